@@ -1,0 +1,45 @@
+"""Argument checks whose messages name the cause and the remedy."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+
+def listed(names: Iterable[Any], most: int = 8) -> str:
+    """Quote the first few names, for a message."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
+
+
+def unknown(kind: str, name: Any, valid: Iterable[Any]) -> ValueError:
+    """The error for a name that is not valid, suggesting the nearest one that is."""
+    valid = list(valid)
+    folded = {str(v).casefold(): v for v in valid}
+    near = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f"did you mean {folded[near[0]]!r}?" if near else f"choose from {listed(valid, 20)}"
+    return ValueError(f"unknown {kind} {name!r}; {hint}")
+
+
+def one_of(kind: str, name: Any, valid: Iterable[Any]) -> Any:
+    valid = list(valid)
+    if name not in valid:
+        raise unknown(kind, name, valid)
+    return name
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, whole: bool = False) -> Any:
+    """Return a finite number in [low, high] as a float, or as an int if it must be whole."""
+    plain: Any = value
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if is_number and low <= plain <= high and (not whole or plain == int(plain)):
+        return int(plain) if whole else float(plain)
+    bounds = {
+        (True, True): f" in [{low:g}, {high:g}]",
+        (True, False): f" of at least {low:g}",
+        (False, True): f" of at most {high:g}",
+    }.get((math.isfinite(low), math.isfinite(high)), "")
+    shown = value if isinstance(value, Real) else repr(value)
+    raise ValueError(f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}")

@@ -1,0 +1,40 @@
+"""The bundled tables. `data/catalog.toml` records where each came from and whom to credit."""
+
+import tomllib
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from ._bundle import DATA
+from ._checks import one_of
+from .table import DecisionTable
+
+__all__ = ["info", "load", "names"]
+
+
+@cache
+def _catalog() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((DATA / "catalog.toml").read_text(encoding="utf-8"))["tables"]
+
+
+def names() -> list[str]:
+    """The names that `load` takes."""
+    return sorted(_catalog())
+
+
+def info(name: str) -> dict[str, Any]:
+    """A table's catalog entry: credit, licence, source, checksum, and the changes that we made."""
+    return dict(_catalog()[one_of("table", name, names())])
+
+
+def load(name: str) -> DecisionTable:
+    """A bundled table, with unit costs and its values as they stand.
+
+    >>> load("weather").attributes
+    ('outlook', 'temperature', 'humidity', 'wind')
+    """
+    entry = info(name)
+    frame = pd.read_csv(DATA / entry["file"], dtype=str, keep_default_na=False, na_values=["?"])
+    frame = frame.dropna(subset=entry["decision"])  # the catalog documents these rows, so no warning is due
+    return DecisionTable.from_frame(frame, decision=entry["decision"], numeric=entry["numeric"])
