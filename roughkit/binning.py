@@ -15,8 +15,8 @@ from .table import DecisionTable
 
 def discretize(
     table: DecisionTable,
-    method: str = "quantile",
     *,
+    method: str = "quantile",
     bins: int = 3,
     cuts: Mapping[Any, Sequence[float]] | None = None,
 ) -> DecisionTable:

@@ -37,6 +37,7 @@ class DecisionTable:
     costs: np.ndarray
     index: pd.Index
     cuts: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
+    complete: bool = field(init=False)
 
     def __post_init__(self) -> None:
         # One layout for every table, so that each kernel is compiled once.
@@ -44,9 +45,10 @@ class DecisionTable:
             array = np.asfortranarray(getattr(self, name), dtype=dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
+        object.__setattr__(self, "complete", bool(self.codes.min(initial=0) >= 0))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, f.name) for f in fields(self))
+        return type(self), tuple(getattr(self, f.name) for f in fields(self) if f.init)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, decision: Any = None, numeric: Names | None = None) -> "DecisionTable":

@@ -1,0 +1,278 @@
+"""The two exact searches. A set of attributes is a row of 64-bit words, a bit for each.
+
+Both are depth-first and resumable: the caller owns their arrays. `cursor` holds the depth, whether that node is yet
+to be examined, and the nodes and steps so far. `limits` holds the budget and the least cost cut off for exceeding it.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import int64
+from numba.extending import intrinsic
+from numpy import uint64 as u64
+
+from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel
+
+DEPTH, FRESH, NODES, STEPS = range(4)
+BUDGET, BEYOND = range(2)
+
+
+@intrinsic
+def _popcount(context: Any, word: Any) -> Any:
+    return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def _lowest(word: np.uint64) -> int:
+    return _popcount(~word & (word - u64(1)))  # type: ignore[call-arg]
+
+
+@kernel
+def _bit(a: int) -> np.uint64:
+    return u64(1) << u64(a & 63)
+
+
+@kernel
+def compare(codes: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Per pair, the attributes on which the rows differ, those known for x, and those known for x alone."""
+    shape = (len(xs), (len(codes) + 63) >> 6)
+    differ, known, lacking = np.zeros(shape, u64), np.zeros(shape, u64), np.zeros(shape, u64)
+    for a in range(len(codes)):
+        for p in range(len(xs)):
+            mine, other = codes[a, xs[p]], codes[a, ys[p]]
+            differ[p, a >> 6] |= _bit(a) * u64((mine != other) & ((mine | other) >= 0))
+            known[p, a >> 6] |= _bit(a) * u64(mine >= 0)
+            lacking[p, a >> 6] |= _bit(a) * u64((mine >= 0) & (other < 0))
+    return differ, known, lacking
+
+
+@kernel
+def absorb(sets: np.ndarray, order: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` of the sets, taken in this order, skipping each that contains one already taken."""
+    kept, count = np.empty((most, sets.shape[1]), u64), 0
+    for s in order:
+        outside = u64(1)
+        for k in range(count):
+            outside = u64(0)
+            for w in range(sets.shape[1]):
+                outside |= kept[k, w] & ~sets[s, w]
+            if not outside:
+                break
+        if outside and count < most:
+            for w in range(sets.shape[1]):
+                kept[count, w] = sets[s, w]
+            count += 1
+    return kept[:count]
+
+
+@kernel
+def _packing_bound(sets: np.ndarray, smallest: int, allowed: np.ndarray, costs: np.ndarray) -> float:
+    """A lower bound on hitting all the sets: each in turn pays the least cost left among its attributes, and takes
+    that much off them all."""
+    left, paid, bound = costs.copy(), np.zeros(len(allowed), u64), 0.0
+    for turn in range(-1, len(sets)):
+        s, touched = smallest if turn < 0 else turn, u64(0)
+        for w in range(len(allowed)):
+            touched |= sets[s, w] & paid[w]
+        if touched:
+            continue
+        least = np.inf
+        for charging in (False, True):
+            for w in range(len(allowed)):
+                word = sets[s, w] & allowed[w]
+                while word:
+                    a = 64 * w + _lowest(word)
+                    word &= word - u64(1)
+                    if charging:
+                        left[a] -= least
+                        paid[w] |= _bit(a) * u64(left[a] <= 0)
+                    else:
+                        least = min(least, left[a])
+        bound += least
+    return bound
+
+
+@kernel
+def _all_needed(sets: np.ndarray, start: np.ndarray, path: np.ndarray, depth: int, later: np.ndarray) -> bool:
+    """Whether each attribute on the path is the only one to hit some set."""
+    for w in range(len(later)):
+        later[w] = 0
+    for d in range(depth - 1, -1, -1):
+        shared = u64(1)
+        for s in range(start[d], start[d + 1]):
+            shared = u64(0)
+            for w in range(len(later)):
+                shared |= sets[s, w] & later[w]
+            if not shared:
+                break
+        if shared:
+            return False
+        later[path[d] >> 6] |= _bit(path[d])
+    return True
+
+
+@kernel
+def hit(
+    sets: np.ndarray,
+    costs: np.ndarray,
+    rank: np.ndarray,
+    minimal: bool,
+    limits: np.ndarray,
+    cursor: np.ndarray,
+    path: np.ndarray,
+    spent: np.ndarray,
+    start: np.ndarray,
+    allowed: np.ndarray,
+    pending: np.ndarray,
+) -> int:
+    """Go on to the next path that hits every set within the budget; with `minimal`, only where no attribute is spare.
+
+    A node branches on its smallest unhit set, in order of `rank`, barring each attribute from its later siblings.
+    The sets unhit at depth d are kept together as sets[start[d]:], so the caller can append more at any FOUND.
+    """
+    width, d, stop = sets.shape[1], cursor[DEPTH], cursor[STEPS] + SLICE
+    common, cheapest = np.empty(width, u64), np.inf
+    for cost in costs:
+        cheapest = min(cheapest, cost)
+    while d >= 0:
+        cursor[DEPTH] = d
+        if cursor[STEPS] > stop:
+            return PAUSED
+        cursor[STEPS] += (len(sets) - start[d] + 16) * width
+        if cursor[FRESH]:
+            cursor[NODES] += 1
+            for w in range(width):
+                pending[d, w], common[w] = 0, ~u64(0)
+            if start[d] == len(sets):
+                return FOUND
+            cursor[FRESH] = 0
+            smallest, least = 0, len(costs) + 1
+            for s in range(start[d], len(sets)):
+                size = 0
+                for w in range(width):
+                    size += _popcount(sets[s, w] & allowed[d, w])  # type: ignore[call-arg]
+                    common[w] &= sets[s, w]
+                if size < least:
+                    smallest, least = s, size
+            floor = spent[d]
+            if least and not minimal and spent[d] + 2 * cheapest <= limits[BUDGET]:
+                floor += _packing_bound(sets[start[d] :], smallest - start[d], allowed[d], costs)
+            for w in range(width):
+                word = sets[smallest, w] & allowed[d, w]
+                while word:
+                    a = 64 * w + _lowest(word)
+                    word &= word - u64(1)
+                    # An attribute that leaves some set unhit needs at least one more.
+                    bound = max(floor, spent[d] + costs[a] + (0.0 if common[w] & _bit(a) else cheapest))
+                    if bound <= limits[BUDGET]:
+                        pending[d, w] |= _bit(a)
+                    else:
+                        limits[BEYOND] = min(limits[BEYOND], bound)
+                        allowed[d, w] &= ~_bit(a)
+        a = -1
+        for w in range(width):
+            word = pending[d, w]
+            while word:
+                b = 64 * w + _lowest(word)
+                word &= word - u64(1)
+                if a < 0 or rank[b] < rank[a]:
+                    a = b
+        if a < 0:
+            d -= 1
+            continue
+        pending[d, a >> 6] &= ~_bit(a)
+        allowed[d, a >> 6] &= ~_bit(a)
+        path[d], spent[d + 1] = a, spent[d] + costs[a]
+        if spent[d + 1] > limits[BUDGET]:  # the budget has fallen to a solution's cost since this node was examined
+            continue
+        edge = start[d]
+        for s in range(start[d], len(sets)):
+            is_hit = (sets[s, a >> 6] & _bit(a)) != 0
+            for w in range(width):  # branch-free: an unhit set only trades places with another
+                sets[s, w], sets[edge, w] = sets[edge, w], sets[s, w]
+            edge += is_hit
+        start[d + 1] = edge
+        if not minimal or _all_needed(sets, start, path, d + 1, common):
+            for w in range(width):
+                allowed[d + 1, w] = allowed[d, w]
+            d, cursor[FRESH] = d + 1, 1
+    return EXHAUSTED
+
+
+@kernel
+def _weigh(word: np.uint64, weights: np.ndarray, w: int) -> float:
+    total = 0.0
+    while word:
+        total += weights[64 * w + _lowest(word)]
+        word &= word - u64(1)
+    return total
+
+
+@kernel
+def branch(
+    owner: np.ndarray,
+    differ: np.ndarray,
+    known: np.ndarray,
+    lacking: np.ndarray,
+    weights: np.ndarray,
+    allowance: float,
+    spare: int,
+    costs: np.ndarray,
+    order: np.ndarray,
+    limits: np.ndarray,
+    cursor: np.ndarray,
+    taken: np.ndarray,
+    spent: np.ndarray,
+    stamp: np.ndarray,
+) -> int:
+    """Go on to the next subset within the budget that these pairs do not rule out. No monotonicity is assumed.
+
+    Attributes are decided in `order`, out before in. A pair's x is lost below a node if no taken or undecided
+    attribute parts the two, even with every undecided one that y lacks weighing against y.
+    """
+    width, d, stop = differ.shape[1], cursor[DEPTH], cursor[STEPS] + SLICE
+    chosen, possible = np.empty(width, u64), np.empty(width, u64)
+    while cursor[STEPS] <= stop:
+        if not cursor[FRESH]:  # back up to the deepest attribute left out, and take it
+            d -= 1
+            while d >= 0 and taken[d]:
+                d -= 1
+            if d < 0:
+                return EXHAUSTED
+            taken[d], spent[d + 1] = True, spent[d] + costs[order[d]]
+            d += 1
+        cursor[DEPTH], cursor[FRESH] = d, 0
+        cursor[NODES] += 1
+        cursor[STEPS] += len(owner) * width + len(order)
+        if spent[d] > limits[BUDGET]:
+            limits[BEYOND] = min(limits[BEYOND], spent[d])
+            continue
+        for w in range(width):
+            chosen[w] = possible[w] = 0
+        for k in range(len(order)):
+            chosen[order[k] >> 6] |= _bit(order[k]) * u64(k < d and taken[k])
+            possible[order[k] >> 6] |= _bit(order[k]) * u64(k >= d or taken[k])
+        lost = 0
+        for p in range(len(owner)):
+            parted = gaps = u64(0)
+            for w in range(width):
+                parted |= differ[p, w] & possible[w]
+                gaps |= lacking[p, w] & possible[w]
+            if parted or stamp[owner[p]] == cursor[NODES]:
+                continue
+            short = whole = 0.0
+            for w in range(width if gaps else 0):
+                short += _weigh(lacking[p, w] & possible[w], weights, w)
+                whole += _weigh((known[p, w] & chosen[w]) | (lacking[p, w] & possible[w]), weights, w)
+            if short <= allowance * whole:
+                stamp[owner[p]] = cursor[NODES]
+                lost += 1
+                if lost > spare:
+                    break
+        if lost <= spare:
+            if d == len(order):
+                return FOUND
+            taken[d], spent[d + 1] = False, spent[d]
+            d += 1
+            cursor[DEPTH], cursor[FRESH] = d, 1
+    return PAUSED
