@@ -2,16 +2,16 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
 
 
-def listed(names: Iterable[Any], most: int = 8) -> str:
+def listed(names: Iterable[Any], most: int = 8, show: Callable[[Any], str] = repr) -> str:
     """Quote the first few names, for a message."""
     names = list(names)
     more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+    return ", ".join(map(show, names[:most])) + more
 
 
 def unknown(kind: str, name: Any, valid: Iterable[Any]) -> ValueError:

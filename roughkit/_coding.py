@@ -11,22 +11,26 @@ MOST_CODED_LEVELS = 10  # whole numbers with this few distinct values are taken 
 
 def encode(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """The column's codes, -1 for missing, and the values that they stand for, sorted where they can be."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy(), column.cat.categories
+    cells = column.array
+    if isinstance(cells, pd.Categorical):
+        return cells.codes, cells.categories
     try:
-        codes, values = pd.factorize(column)
+        codes, values = pd.factorize(np.asarray(cells) if isinstance(cells, pd.arrays.NumpyExtensionArray) else cells)
     except TypeError as error:
         raise ValueError(f"column {column.name!r} holds a cell that is no single value ({error})") from None
-    values = values.infer_objects()
     with suppress(TypeError):  # text mixed with numbers has no order, so keeps that of first appearance
         order = values.argsort()
-        return recode(codes, np.argsort(order)), values[order]
-    return codes, values
+        codes, values = recode(codes, order.argsort()), values[order]
+    return codes, pd.Index(values.tolist() if values.dtype == object else values, tupleize_cols=False)
+
+
+def is_categorical(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
 
 
 def recode(codes: np.ndarray, mapping: np.ndarray) -> np.ndarray:
     """Replace each code by its entry in the mapping; missing stays missing."""
-    return np.append(mapping, -1).astype(np.int32)[codes]
+    return np.concatenate([mapping, [-1]], dtype=np.int32).take(codes)
 
 
 def holds_numbers(values: pd.Index) -> bool:
@@ -54,6 +58,8 @@ def looks_continuous(values: pd.Index, rows: int) -> bool:
 
 def as_numbers(name: Any, values: pd.Index) -> pd.Index:
     """The values as numbers, in the same order."""
+    if values.dtype.kind in "iuf":
+        return values
     numbers = pd.to_numeric(values.astype(object), errors="coerce")
     if numbers.isna().any():
         culprit = values[numbers.isna()][0]

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,13 @@ from . import _coding
 from ._checks import listed, number, one_of, unknown
 
 Names = Iterable[Any] | str
+
+
+class Source(NamedTuple):
+    """How a table was read from a file, and the file's line for each row label."""
+
+    description: str
+    lines: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +44,7 @@ class DecisionTable:
     costs: np.ndarray
     index: pd.Index
     cuts: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
+    _source: "Source | None" = None
     complete: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -59,19 +67,20 @@ class DecisionTable:
         """
         frame, decision = _with_decision(frame, decision)
         decision_codes, classes = _coding.encode(frame[decision])
-        if frame[decision].dtype != "category" and _coding.looks_continuous(classes, len(frame)):
+        if not _coding.is_categorical(frame[decision]) and _coding.looks_continuous(classes, len(frame)):
             raise ValueError(
                 f"the decision {decision!r} is continuous ({len(classes)} distinct numbers in {len(frame)} rows); "
                 "name another column as the decision, or group this one into classes"
             )
         attributes = tuple(name for name in frame.columns if name != decision)
-        named = None if numeric is None else {attributes[j] for j in _places(numeric, attributes)}
+        named = {attributes[j] for j in _places(() if numeric is None else numeric, attributes)}
         codes = np.empty((len(frame), len(attributes)), np.int32, order="F")
         categories, found = [], []
-        for j, name in enumerate(attributes):
-            column = frame[name]
+        for j, (name, column) in enumerate(item for item in frame.items() if item[0] != decision):
             codes[:, j], values = _coding.encode(column)
-            if (column.dtype != "category" and _coding.looks_numeric(values)) if named is None else name in named:
+            if name in named or (
+                numeric is None and not _coding.is_categorical(column) and _coding.looks_numeric(values)
+            ):
                 mapping, values = pd.factorize(_coding.as_numbers(name, values), sort=True)
                 codes[:, j] = _coding.recode(codes[:, j], mapping)
                 found.append(name)
@@ -167,6 +176,18 @@ class DecisionTable:
         checked = [number(f"the cost of {name!r}", c, 0) for name, c in zip(self.attributes, costs, strict=True)]
         return replace(self, costs=np.array(checked))
 
+    def describe(self) -> str:
+        """A few lines on what the table holds and how its file was understood."""
+        counts = np.bincount(self.decision_codes, minlength=len(self.classes))
+        classes = [f"{label} ({count})" for label, count in zip(self.classes, counts, strict=True) if count]
+        lines = [
+            *([f"file: {self._source.description}"] if self._source else []),
+            f"rows: {len(self)}, attributes: {len(self.attributes)}, missing cells: {np.count_nonzero(self.codes < 0)}",
+            f"decision: {self.decision}, with classes {listed(classes, 10, str)}",
+            f"numeric columns: {listed(self.numeric, 15, str) or 'none'}",
+        ]
+        return "\n".join(lines)
+
     def __repr__(self) -> str:
         return (
             f"DecisionTable({len(self)} rows, {len(self.attributes)} attributes ({len(self.numeric)} numeric), "
@@ -176,14 +197,19 @@ class DecisionTable:
 
     def _repr_html_(self) -> str:
         head = self.take(slice(15 if len(self) <= 15 else 8)).to_frame().astype(object).fillna("?")
-        summary = repr(self).removeprefix("DecisionTable(").removesuffix(")")
-        return html_block(summary, head)
+        return html_block(self.describe(), head)
 
 
 def html_block(summary: str, frame: pd.DataFrame) -> str:
     """A line and a table for a notebook, in which no name is taken for markup or maths."""
     grid = frame.to_html(max_cols=24, max_rows=40, border=0) if len(frame) else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(summary)}</p>{grid}</div>'
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space: pre-line">{escape(summary)}</p>{grid}</div>'
+    )
+
+
+def warn_undecided(undecided: np.ndarray, decision: Any) -> None:
+    warnings.warn(f"left out {undecided.sum()} of {len(undecided)} rows that have no {decision!r}", stacklevel=4)
 
 
 def _places(names: Names, attributes: tuple[Any, ...]) -> list[int]:
@@ -207,6 +233,6 @@ def _with_decision(frame: pd.DataFrame, decision: Any) -> tuple[pd.DataFrame, An
     if undecided.all():
         raise ValueError(f"the decision {decision!r} is missing in every row; name another column")
     if undecided.any():
-        warnings.warn(f"left out {undecided.sum()} of {len(frame)} rows that have no {decision!r}", stacklevel=3)
+        warn_undecided(undecided, decision)
         frame = frame[~undecided]
     return frame, decision

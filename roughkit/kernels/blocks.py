@@ -48,44 +48,47 @@ def pack(codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.nda
 
 @kernel
 def match(
-    words: np.ndarray, layout: np.ndarray, columns: np.ndarray, labels: np.ndarray, n: int, most: int
+    words: np.ndarray, layout: np.ndarray, columns: np.ndarray, labels: np.ndarray, rows: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each of the first n rows, the earliest row that equals it on the columns; and the rows whose label differs
-    from that row's. Stops at the `most`-th such clash."""
-    mask = np.zeros(len(words), u64)
+    """For each of the rows, the earliest of them that equals it on the columns; and the places of the rows whose
+    label differs from that one's. Stops at the `most`-th such clash."""
+    mask, n, bits = np.zeros(len(words), u64), len(rows), 4
     for a in columns:
         mask[layout[a, 0]] |= ((u64(1) << u64(layout[a, 2])) - u64(1)) << u64(layout[a, 1])
-    hashes = np.zeros(n, u64)
-    for w in range(len(words)):
-        word, keep = words[w], mask[w]
-        if keep:
-            for i in range(n):
-                mixed = (hashes[i] ^ (word[i] & keep)) * u64(0x9E3779B97F4A7C15)
-                hashes[i] = (mixed ^ (mixed >> u64(29))) * u64(0xBF58476D1CE4E5B9)
-    bits = 4
     while 1 << bits < 4 * n:
         bits += 1
-    slots, last = np.zeros(1 << bits, u32), u64((1 << bits) - 1)
-    first, clashes, found = np.empty(n, np.int32), np.empty(min(most, n), np.int32), 0
-    for i in range(n):
-        slot = hashes[i] >> u64(64 - bits)
-        while slots[slot]:
-            other = u32(slots[slot] - 1)
-            differ = hashes[other] ^ hashes[i]
-            if not differ:
-                for w in range(len(words)):
-                    differ |= (words[w, other] ^ words[w, i]) & mask[w]
-                if not differ:
-                    break
-            slot = (slot + u64(1)) & last
-        if not slots[slot]:
-            slots[slot] = i + 1
-        first[i] = slots[slot] - 1
-        if labels[u32(first[i])] != labels[i]:
-            clashes[found] = i
-            found += 1
-            if found == most:
-                break
+    hashes, slots, last = np.empty(n, u64), np.zeros(1 << bits, u32), u64((1 << bits) - 1)
+    first, clashes, found = np.empty(n, u32), np.empty(min(most, n), u32), 0
+    for low in range(0, n, 256):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
+        some, mixed = rows[low : low + 256], hashes[low : low + 256]
+        for i in range(len(some)):
+            mixed[i] = 0
+        for w in range(len(words)):
+            word, keep = words[w], mask[w]
+            for i in range(len(some) if keep else 0):
+                product = (mixed[i] ^ (word[some[i]] & keep)) * u64(0x9E3779B97F4A7C15)
+                mixed[i] = (product ^ (product >> u64(29))) * u64(0xBF58476D1CE4E5B9)
+        for i in range(len(some)):
+            x = y = some[i]
+            slot = mixed[i] >> u64(64 - bits)
+            while slots[slot]:
+                other = u32(slots[slot] - 1)
+                if hashes[other] == mixed[i]:
+                    differ = u64(0)
+                    for w in range(len(words)):
+                        differ |= (words[w, rows[other]] ^ words[w, x]) & mask[w]
+                    if not differ:
+                        y = rows[other]
+                        break
+                slot = (slot + u64(1)) & last
+            first[u32(low + i)] = y
+            if x == y:
+                slots[slot] = low + i + 1
+            elif labels[x] != labels[y]:
+                clashes[found] = low + i
+                found += 1
+                if found == most:
+                    return first, clashes
     return first, clashes[:found]
 
 
@@ -105,6 +108,13 @@ def has_twin(words: np.ndarray, decision: np.ndarray, rows: np.ndarray) -> bool:
 @kernel
 def by_decision(decision: np.ndarray, classes: int) -> np.ndarray:
     """All rows, in order of decision."""
+    if classes <= 4:  # a branch-free pass per class beats counting, whose increments wait on one another
+        rows, end = np.empty(len(decision) + 1, u32), u64(0)
+        for d in range(classes):
+            for i in range(len(decision)):
+                rows[end] = i
+                end += u64(decision[i] == d)
+        return rows[:-1]
     place = np.zeros(classes + 1, u32)
     for d in decision:
         place[u32(d + 1)] += 1
@@ -123,14 +133,13 @@ def split(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Split each block by the column's values, discarding the parts with one decision unless asked to keep them."""
     values = np.empty(len(rows), u32)
-    for i in range(len(rows)):
-        values[i] = column[rows[i]]
-    parts, part_starts = np.empty(len(rows), u32), np.zeros(len(rows) + 1, u32)
+    parts, part_starts = np.empty(len(rows), u32), np.empty(len(rows) + 1, u32)
     place, seen = np.zeros(size, u32), np.empty(size, u32)
-    kept = count = 0
+    kept = count = part_starts[0] = 0
     for b in range(len(starts) - 1):
         block, block_values, distinct = rows[starts[b] : starts[b + 1]], values[starts[b] : starts[b + 1]], 0
-        for v in block_values:
+        for i in range(len(block)):
+            v = block_values[i] = u32(column[block[i]])
             if not place[v]:
                 seen[distinct] = v
                 distinct += 1
@@ -156,9 +165,10 @@ def split(
 
 
 @kernel
-def class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Where each stretch of one block and one decision starts."""
-    runs, count = np.zeros(len(rows) + 1, u32), 0
+    runs, count = np.empty(starts[-1] - starts[0] + 1, u32), 0
+    runs[0] = starts[0]
     for b in range(len(starts) - 1):
         low, end = np.int64(starts[b]), np.int64(starts[b + 1])
         while low < end:
@@ -184,21 +194,11 @@ def _xlogx(count: int) -> float:
 
 
 @kernel
-def mixture(starts: np.ndarray, runs: np.ndarray) -> float:
-    """The decision's entropy within the blocks, in bits, summed over their rows."""
-    bits = 0.0
-    for b in range(len(starts) - 1):
-        bits += _xlogx(u32(starts[b + 1] - starts[b]))
-    for r in range(len(runs) - 1):
-        bits -= _xlogx(u32(runs[r + 1] - runs[r]))
-    return bits
-
-
-@kernel
-def tally(
+def _tally(
     codes: np.ndarray, sizes: np.ndarray, columns: np.ndarray, rows: np.ndarray, starts: np.ndarray, runs: np.ndarray
 ) -> np.ndarray:
-    """Per column: the rows that splitting on it would settle, and the `mixture` that it would leave."""
+    """Per column: the rows that splitting on it would settle, and the decision's entropy, in bits, that it would
+    leave, summed over the rows."""
     scores = np.zeros((2, len(columns)))
     for c in range(len(columns)):
         column, size = codes[columns[c]], sizes[columns[c]]
@@ -233,27 +233,32 @@ def tally(
 
 
 @kernel
-def tally_words(
+def _tally_words(
     words: np.ndarray, layout: np.ndarray, columns: np.ndarray, rows: np.ndarray, starts: np.ndarray, runs: np.ndarray
 ) -> np.ndarray:
-    """`tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
+    """`_tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
     counters, so eight additions count all its 64 bits."""
-    scores, stretch, lanes = np.zeros((2, len(columns))), np.empty(255, u64), u64(0x0101010101010101)
+    scores, stretch, lanes = np.zeros((2, len(columns))), np.empty(256, u64), u64(0x0101010101010101)
+    sums = np.empty(8, u64)
+    counters = sums.view(np.uint8)
     in_run, in_block, largest = np.zeros(64, u32), np.zeros(64, u32), np.zeros(64, u32)
     for w in range(layout[columns[0], 0], layout[columns[-1], 0] + 1):
         word, settled, bits, r = words[w], np.zeros(64, u32), np.zeros(64), 0
         for b in range(len(starts) - 1):
             while runs[r] < starts[b + 1]:
-                for low in range(np.int64(runs[r]), np.int64(runs[r + 1]), 255):
-                    some = rows[low : min(low + 255, np.int64(runs[r + 1]))]
+                for low in range(np.int64(runs[r]), np.int64(runs[r + 1]), 240):
+                    some = rows[low : min(low + 240, np.int64(runs[r + 1]))]
                     for i in range(len(some)):
                         stretch[i] = word[some[i]]
+                    for i in range(16):  # zeros round the stretch up to whole vectors
+                        stretch[u32(len(some) + i)] = 0
                     for shift in range(8):
-                        counters = u64(0)
-                        for i in range(len(some)):
-                            counters += (stretch[i] >> u64(shift)) & lanes
-                        for lane in range(8):
-                            in_run[8 * shift + lane] += (counters >> u64(8 * lane)) & u64(255)
+                        total = u64(0)
+                        for i in range((len(some) + 15) & ~15):
+                            total += (stretch[i] >> u64(shift)) & lanes
+                        sums[shift] = total
+                    for k in range(64):
+                        in_run[k] += counters[k]
                 for k in range(64):
                     bits[k] -= _xlogx(in_run[k])
                 for k in range(64):
@@ -272,3 +277,56 @@ def tally_words(
                 scores[0, c] += settled[8 * (bit & 7) + (bit >> 3)]
                 scores[1, c] += bits[8 * (bit & 7) + (bit >> 3)]
     return scores
+
+
+@kernel
+def score(
+    codes: np.ndarray,
+    sizes: np.ndarray,
+    words: np.ndarray,
+    layout: np.ndarray,
+    decision: np.ndarray,
+    columns: np.ndarray,
+    rows: np.ndarray,
+    starts: np.ndarray,
+) -> np.ndarray:
+    """Per column, in column order: the rows of these blocks that it settles, and its information gain on them."""
+    runs, bits = _class_runs(decision, rows, starts), 0.0
+    for b in range(len(starts) - 1):
+        bits += _xlogx(u32(starts[b + 1] - starts[b]))
+    for r in range(len(runs) - 1):
+        bits -= _xlogx(u32(runs[r + 1] - runs[r]))
+    narrow, wide, count = np.empty(len(columns), np.int64), np.empty(len(columns), np.int64), 0
+    for c in range(len(columns)):
+        narrow[count] = wide[c - count] = columns[c]
+        count += sizes[columns[c]] <= ONE_HOT
+    # Counting by words pays a toll on every run of one class, so it needs long runs and many columns.
+    n = starts[-1] - starts[0]
+    if 1.5 * len(words) * (n + 40 * len(runs)) >= count * (n + 4 * len(runs)):
+        count, wide = 0, columns
+    by_words = _tally_words(words, layout, narrow[:count], rows, starts, runs) if count else np.empty((2, 0))
+    singly = _tally(codes, sizes, wide[: len(columns) - count], rows, starts, runs)
+    scores, k = np.empty((2, len(columns))), 0
+    for c in range(len(columns)):
+        if k < count and narrow[k] == columns[c]:
+            scores[0, c], scores[1, c] = by_words[0, k], by_words[1, k]
+            k += 1
+        else:
+            scores[0, c], scores[1, c] = singly[0, c - k], singly[1, c - k]
+        scores[1, c] = (bits - scores[1, c]) / max(len(rows), 1)
+    return scores
+
+
+@kernel
+def choose(scores: np.ndarray, by_settled: bool, by_gain: bool) -> tuple[int, int, float]:
+    """The earliest place with the most settled and, within 1e-9, the most gain; and those two scores."""
+    settled = gain = -np.inf
+    for c in range(scores.shape[1]):
+        if by_settled and scores[0, c] > settled:
+            settled, gain = scores[0, c], -np.inf
+        if by_gain and scores[0, c] >= settled:
+            gain = max(gain, scores[1, c])
+    c = 0
+    while scores[0, c] < settled or scores[1, c] < gain - 1e-9:
+        c += 1
+    return c, int(scores[0, c]), max(scores[1, c], 0.0)

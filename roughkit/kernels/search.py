@@ -221,39 +221,49 @@ def branch(
     order: np.ndarray,
     limits: np.ndarray,
     cursor: np.ndarray,
-    taken: np.ndarray,
+    chosen: np.ndarray,
+    possible: np.ndarray,
     spent: np.ndarray,
     stamp: np.ndarray,
+    live: np.ndarray,
+    start: np.ndarray,
 ) -> int:
     """Go on to the next subset within the budget that these pairs do not rule out. No monotonicity is assumed.
 
-    Attributes are decided in `order`, out before in. A pair's x is lost below a node if no taken or undecided
-    attribute parts the two, even with every undecided one that y lacks weighing against y.
+    Attributes are decided in `order`, out before in. A pair's x is lost below a node if no `possible` (chosen or
+    undecided) attribute parts the two, even with every undecided one that y lacks weighing against y. live[start[d]:] lists
+    the pairs that no attribute taken above depth d parts, so the caller can append more at any FOUND.
     """
     width, d, stop = differ.shape[1], cursor[DEPTH], cursor[STEPS] + SLICE
-    chosen, possible = np.empty(width, u64), np.empty(width, u64)
     while cursor[STEPS] <= stop:
         if not cursor[FRESH]:  # back up to the deepest attribute left out, and take it
             d -= 1
-            while d >= 0 and taken[d]:
+            while d >= 0 and chosen[order[d] >> 6] & _bit(order[d]):
+                chosen[order[d] >> 6] ^= _bit(order[d])
                 d -= 1
             if d < 0:
                 return EXHAUSTED
-            taken[d], spent[d + 1] = True, spent[d] + costs[order[d]]
+            a, edge = order[d], start[d]
+            possible[a >> 6] |= _bit(a)
+            spent[d + 1] = spent[d] + costs[a]
+            if spent[d + 1] > limits[BUDGET]:
+                limits[BEYOND] = min(limits[BEYOND], spent[d + 1])
+                continue
+            chosen[a >> 6] |= _bit(a)
+            for k in range(start[d], len(live)):
+                p = live[u64(k)]
+                live[u64(k)], live[u64(edge)] = live[u64(edge)], p
+                edge += (differ[p, u64(a >> 6)] & _bit(a)) != 0
             d += 1
+            start[d] = edge
         cursor[DEPTH], cursor[FRESH] = d, 0
         cursor[NODES] += 1
-        cursor[STEPS] += len(owner) * width + len(order)
-        if spent[d] > limits[BUDGET]:
-            limits[BEYOND] = min(limits[BEYOND], spent[d])
-            continue
-        for w in range(width):
-            chosen[w] = possible[w] = 0
-        for k in range(len(order)):
-            chosen[order[k] >> 6] |= _bit(order[k]) * u64(k < d and taken[k])
-            possible[order[k] >> 6] |= _bit(order[k]) * u64(k >= d or taken[k])
+        cursor[STEPS] += (len(live) - start[d]) * width + len(order)
         lost = 0
-        for p in range(len(owner)):
+        # Taking an attribute seldom loses a row, so the next node can look for both.
+        just_taken = 0 < d < len(order) and chosen[order[d - 1] >> 6] & _bit(order[d - 1]) != 0
+        for k in range(len(live) if just_taken else start[d], len(live)):
+            p = live[u64(k)]
             parted = gaps = u64(0)
             for w in range(width):
                 parted |= differ[p, w] & possible[w]
@@ -269,10 +279,12 @@ def branch(
                 lost += 1
                 if lost > spare:
                     break
-        if lost <= spare:
-            if d == len(order):
-                return FOUND
-            taken[d], spent[d + 1] = False, spent[d]
-            d += 1
-            cursor[DEPTH], cursor[FRESH] = d, 1
+        if lost > spare:
+            continue
+        if d == len(order):
+            return FOUND
+        possible[order[d] >> 6] ^= _bit(order[d])
+        spent[d + 1], start[d + 1] = spent[d], start[d]
+        d += 1
+        cursor[DEPTH], cursor[FRESH] = d, 1
     return PAUSED

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from .._checks import one_of
+from ..kernels.blocks import choose
 from ..regions import CompleteRegions, regions_of
 from ..table import DecisionTable
 from .result import Reduct, result
-
-TIE = 1e-9
 
 
 def decomposition_reduct(table: DecisionTable, *, prune: bool = True, tie_break: str = "gain") -> Reduct:
@@ -35,12 +34,13 @@ def decompose(regions: CompleteRegions, by_gain: bool = True) -> tuple[list[int]
     unused, parts = list(regions.all), regions.whole
     finished = regions.is_trivial()
     while not finished:
-        settled, gain = regions.score(parts, unused)
+        best, settled, gain = choose(regions.score(parts, unused), True, by_gain)
         regions.evaluated += len(unused)
-        best = _most_settled(settled, gain if by_gain else np.zeros(len(gain)))
         chosen.append(unused.pop(best))
+        if 3 * len(parts.rows) < regions.n:  # any pair that this choice alone parts is among these few rows
+            regions.hard_rows[chosen[-1]] = parts.rows
         parts = regions.split(parts, chosen[-1:])
-        steps.append(_step(regions, chosen[-1], settled[best], len(parts.rows), gain[best]))
+        steps.append(_step(regions, chosen[-1], settled, len(parts.rows), gain))
         finished = regions.is_final(parts)
     return chosen, steps
 
@@ -62,26 +62,21 @@ def whole_table_reduct(table: DecisionTable, *, prune: bool = True, measure: str
     unused, positive = list(regions.all), 0
     finished = regions.is_trivial()
     while not finished:
-        scores = [regions.score(regions.split(regions.whole, chosen, keep_settled=True), [a]) for a in unused]
+        rebuilt = (regions.split(regions.whole, chosen, keep_settled=True) for _ in unused)
+        scores = np.hstack([regions.score(parts, [a]) for parts, a in zip(rebuilt, unused, strict=True)])
+        scores[1] *= regions.n / (regions.n - positive)  # gain per unsettled object, as the decomposition measures it
+        best, count, gain = choose(scores, by_region, True)
         regions.evaluated += len(unused)
-        counts, gain = (np.concatenate(column) for column in zip(*scores, strict=True))
-        gain *= regions.n / (regions.n - positive)  # per unsettled object, as the decomposition measures it
-        best = _most_settled(counts if by_region else np.zeros(len(counts)), gain)
         chosen.append(unused.pop(best))
-        steps.append(_step(regions, chosen[-1], counts[best] - positive, regions.n - counts[best], gain[best]))
-        positive = counts[best]
+        steps.append(_step(regions, chosen[-1], count - positive, regions.n - count, gain))
+        positive = count
         finished = positive == regions.target
     return result(regions, regions.prune(chosen) if prune else chosen, "whole_table", steps)
 
 
-def _most_settled(settled: np.ndarray, gain: np.ndarray) -> int:
-    gain = np.where(settled == settled.max(), gain, -np.inf)
-    return int((gain >= gain.max() - TIE).argmax())
-
-
 def _step(regions: CompleteRegions, column: int, settled: int, remaining: int, gain: float) -> dict[str, Any]:
     name = regions.table.attributes[column]
-    return {"attribute": name, "settled": int(settled), "remaining": int(remaining), "gain": max(float(gain), 0.0)}
+    return {"attribute": name, "settled": settled, "remaining": remaining, "gain": gain}
 
 
 def _complete(table: DecisionTable, method: str) -> CompleteRegions:

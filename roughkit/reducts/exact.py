@@ -19,6 +19,7 @@ from .searches import BranchingSearch, HittingSearch
 
 CHEAPER = 1 - 1e-12  # sums that differ by less than this share are equal but for rounding
 EASY = 20_000_000  # steps of search, some tens of milliseconds, after which the heuristics are worth their time
+SMALL_PASS = 2000  # nodes
 GRACE = 1.0  # seconds past the time limit for which the heuristics may go on to further values of θ
 
 
@@ -42,9 +43,9 @@ def optimal_reduct(
         return result(regions, [], "optimal")
     search = HittingSearch(regions) if regions.monotone else BranchingSearch(regions)
     best, least, lower = regions.all, math.inf, float(table.costs.min())
-    budget, stride, previous, guessed = lower, 0.25, math.inf, False
+    stride, previous, guessed = 1.0, 0, False
     while lower < least * CHEAPER and time.monotonic() < deadline:
-        search.restart(min(budget, least * CHEAPER))
+        search.restart(min(lower * (1 + stride), least * CHEAPER))
         before, status = search.cursor[NODES], FOUND
         while status != EXHAUSTED and lower < least * CHEAPER and time.monotonic() < deadline:
             status = search.advance()
@@ -56,13 +57,12 @@ def optimal_reduct(
                 if (cost := cost_of(regions, offer)) < least:
                     best, least = offer, cost
                     search.limits[BUDGET] = min(search.limits[BUDGET], least * CHEAPER)
+            if stride == 1 and search.cursor[NODES] - before > 25 * SMALL_PASS:
+                break
         if status == EXHAUSTED:
             lower = max(lower, min(search.limits[BEYOND], least))
-            # Aim at passes that grow two to four times, so that repeating their work wastes little.
-            nodes = search.cursor[NODES] - before
-            stride *= 0.5 if nodes > max(4 * previous, 5000) else 1.5 if nodes < 2 * previous else 1
-            stride = min(stride, 0.25)
-            budget, previous = lower * (1 + stride), nodes
+        nodes = search.cursor[NODES] - before
+        stride, previous = _next_stride(stride, nodes, previous), nodes
     if lower < least * CHEAPER and not guessed:
         best = min([best, *_guesses(regions, deadline)], key=lambda offer: cost_of(regions, offer))
     regions.evaluated += int(search.cursor[NODES])
@@ -70,6 +70,14 @@ def optimal_reduct(
     proven = lower >= cost_of(regions, best) * CHEAPER
     kept = sorted(best) if proven and table.costs[best].all() else regions.prune(sorted(best))
     return result(regions, kept, "optimal", lower_bound=math.inf if proven else lower)
+
+
+def _next_stride(stride: float, nodes: int, previous: int) -> float:
+    """By what share the next budget exceeds the bound. It doubles while passes are small, abandoning one that
+    overshoots; then it aims at passes that grow two to four times, so that repeating their work wastes little."""
+    if stride == 1:
+        return 1 if nodes < SMALL_PASS else 0.12
+    return min(0.25, stride * (0.5 if nodes > 4 * previous else 1.5 if nodes < 2 * previous else 1))
 
 
 def _guesses(regions: Regions, deadline: float) -> Iterator[list[int]]:

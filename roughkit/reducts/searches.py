@@ -9,16 +9,17 @@ import math
 import numpy as np
 
 from ..kernels import search
-from ..kernels.search import BEYOND, BUDGET, DEPTH, FRESH
+from ..kernels.search import BEYOND, BUDGET, DEPTH, FRESH, NODES
 from ..regions import IncompleteRegions, Regions
 from ..regions.base import as_bits
+from ..regions.complete import by_size
 
 
 class Search:
     def __init__(self, regions: Regions) -> None:
         self.regions, self.costs, self.m = regions, regions.table.costs, len(regions.all)
         self.limits, self.cursor, self.spent = np.zeros(2), np.zeros(4, np.int64), np.zeros(self.m + 1)
-        self.width, self.judged = (self.m + 63) // 64, 0
+        self.start, self.width, self.judged = np.zeros(self.m + 1, np.int64), (self.m + 63) // 64, 0
 
     def restart(self, budget: float) -> None:
         self.limits[BUDGET], self.limits[BEYOND] = budget, math.inf
@@ -35,15 +36,14 @@ class HittingSearch(Search):
     def __init__(self, regions: Regions, minimal: bool = False) -> None:
         super().__init__(regions)
         self.minimal, self.sets = minimal, np.empty((0, self.width), np.uint64)
-        self.path, self.start = np.zeros(self.m, np.int64), np.zeros(self.m + 1, np.int64)
+        self.path = np.zeros(self.m, np.int64)
         self.allowed, self.pending = np.zeros((2, self.m + 1, self.width), np.uint64)
 
     def restart(self, budget: float) -> None:
         super().restart(budget)
         self.allowed[0] = as_bits(self.regions.all, self.m)
         # Small sets first tighten the bound, and attributes that hit many of them cheaply lead to good answers early.
-        sizes = np.bitwise_count(self.sets).sum(axis=1)
-        self.sets = self.sets[sizes.argsort(kind="stable")]
+        self.sets = self.sets[by_size(self.sets)]
         members = np.unpackbits(self.sets[:256].view(np.uint8), axis=1, bitorder="little")[:, : self.m]
         self.rank = self.costs / (members.sum(axis=0) + 1.0)
 
@@ -57,11 +57,11 @@ class HittingSearch(Search):
     def judge(self, subset: list[int]) -> bool:
         self.judged += 1
         missed = self.regions.missed(subset)
-        if len(missed):
-            self.sets = np.concatenate([self.sets, missed])
-        else:
+        if missed is None:
             self.skip()
-        return not len(missed)
+        else:
+            self.sets = np.concatenate([self.sets, missed])
+        return missed is None
 
 
 class BranchingSearch(Search):
@@ -70,21 +70,25 @@ class BranchingSearch(Search):
     def __init__(self, regions: Regions) -> None:
         super().__init__(regions)
         self.order = np.argsort(-self.costs, kind="stable")
-        self.taken, self.stamp = np.zeros(self.m, bool), np.zeros(regions.n, np.int64)
+        self.stamp = np.zeros(regions.n, np.int64)
         self.spare = regions.n - regions.target
-        self.pairs = [np.empty(0, np.int32), *np.empty((3, 0, self.width), np.uint64)]
+        self.live = np.empty(0, np.uint32)
+        self.pairs = [np.empty(0, np.uint32), *np.empty((3, 0, self.width), np.uint64)]
         self.rule = (
             (regions.weights, regions.allowance) if isinstance(regions, IncompleteRegions) else (np.zeros(0), 1.0)
         )
         self.failed: set[tuple[int, ...]] = set()
-        self.learnt: set[tuple[int, int]] = set()
+
+    def restart(self, budget: float) -> None:
+        super().restart(budget)
+        self.chosen, self.possible = as_bits([], self.m), as_bits(self.regions.all, self.m)
 
     def advance(self) -> int:
-        state = (self.limits, self.cursor, self.taken, self.spent, self.stamp)
+        state = (self.limits, self.cursor, self.chosen, self.possible, self.spent, self.stamp, self.live, self.start)
         return search.branch(*self.pairs, *self.rule, self.spare, self.costs, self.order, *state)
 
     def subset(self) -> list[int]:
-        return sorted(self.order[self.taken].tolist())
+        return np.flatnonzero(np.unpackbits(self.chosen.view(np.uint8), bitorder="little")).tolist()
 
     def judge(self, subset: list[int]) -> bool:
         if tuple(subset) in self.failed:
@@ -98,13 +102,12 @@ class BranchingSearch(Search):
 
     def _learn(self, regions: IncompleteRegions, subset: list[int]) -> int:
         """Keep the subset's closest conflicts, which rule out most other subsets. Returns the rows that it loses."""
-        xs, ys = regions.pairs(subset, 4)
-        differ, known, lacking = search.compare(regions.codes, xs, ys)
-        closest = np.bitwise_count(differ).sum(axis=1).argsort(kind="stable")[: 4 * self.spare + 128]
-        keys = zip(xs[closest].tolist(), ys[closest].tolist(), strict=True)
-        new = {key: p for key, p in zip(keys, closest.tolist(), strict=True) if key not in self.learnt}
-        self.learnt.update(new)
-        places = np.fromiter(new.values(), np.int64)
-        parts = zip(self.pairs, (xs, differ, known, lacking), strict=True)
-        self.pairs = [np.concatenate([old, more[places]]) for old, more in parts]
-        return np.count_nonzero(np.diff(xs, prepend=-1))
+        xs, ys = regions.pairs(subset, 2)
+        news = self.stamp[xs] != self.cursor[NODES]  # the search has just stamped the rows that it knows to be lost
+        found = (xs[news], *search.compare(regions.codes, xs[news], ys[news]))
+        closest = by_size(found[1])[: 4 * self.spare + 128]
+        self.pairs = [
+            np.concatenate([old, new.take(closest, axis=0)]) for old, new in zip(self.pairs, found, strict=True)
+        ]
+        self.live = np.concatenate([self.live, np.arange(len(self.live), len(self.pairs[0]), dtype=np.uint32)])
+        return len(xs) and 1 + np.count_nonzero(xs[1:] != xs[:-1])

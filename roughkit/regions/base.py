@@ -70,16 +70,16 @@ class Regions:
             before = len(kept)
             for a in sorted(kept):
                 rest = [b for b in kept if b != a]
-                if self.keeps(rest):
+                if self._spares(a, rest):
                     kept = rest
             if self.monotone or len(kept) == before:  # under a monotone relation, what was needed stays needed
                 return kept
 
-    def missed(self, columns: Columns) -> np.ndarray:
-        """Some sets that every reduct hits and these columns miss; none if they keep dependency. Monotone only."""
+    def missed(self, columns: Columns) -> np.ndarray | None:
+        """Some sets that every reduct hits and these columns miss; None if they keep dependency. Monotone only."""
         row = self._first_lost(columns)
         if row is None:
-            return np.empty((0, (len(self.all) + 63) // 64), np.uint64)
+            return None
         failing = list(columns)
         for a in sorted(set(self.all) - set(columns)):
             if self._is_lost(row, [*failing, a]):
@@ -88,6 +88,9 @@ class Regions:
 
     def _keeps(self, columns: Columns) -> bool:
         return self._first_lost(columns) is None if self.monotone else self.count(columns) == self.target
+
+    def _spares(self, attribute: int, rest: Columns) -> bool:
+        return self.keeps(rest)
 
     def _adding(self, columns: Columns, candidates: Columns) -> np.ndarray:
         return np.array([self.count([*columns, a]) for a in candidates])

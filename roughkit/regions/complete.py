@@ -1,6 +1,7 @@
 """Regions of a complete table, where our relations are all one equivalence."""
 
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class CompleteRegions(Regions):
             range(0, self.n, step),
             step < self.n,
         )
+        self.hard_rows: dict[int, np.ndarray] = {}  # by attribute, rows likely to clash without it
         self._latest: tuple[list[int], Blocks] | None = None
 
     @cached_property
@@ -46,28 +48,15 @@ class CompleteRegions(Regions):
             parts = Blocks(*blocks.split(self.codes[a], self.sizes[a], self.decision, *parts, keep_settled))
         return parts
 
-    def score(self, parts: Blocks, candidates: Columns) -> tuple[np.ndarray, np.ndarray]:
-        """Per candidate, the rows of these blocks that it settles, and its information gain within them."""
-        runs, columns = blocks.class_runs(self.decision, *parts), as_array(candidates)
-        rows, threaded = len(parts.rows), len(parts.rows) > THREADED_ROWS
-        # Counting by words pays a toll on every run of one class, so it needs long runs and many candidates.
-        wordwise = self.sizes[columns] <= blocks.ONE_HOT
-        if len(self.words) * (rows + 40 * len(runs)) > np.count_nonzero(wordwise) * (rows + 4 * len(runs)) / 1.5:
-            wordwise[:] = False
-        narrow, wide = columns[wordwise], columns[~wordwise]
-
-        def tally(share: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-            scores = np.empty((2, len(columns)))
-            if len(narrow):
-                scores[:, wordwise] = blocks.tally_words(self.words, self.layout, narrow, parts.rows, *share)
-            if len(wide):
-                scores[:, ~wordwise] = blocks.tally(self.codes, self.sizes, wide, parts.rows, *share)
-            return scores
-
-        settled, bits = sum(
-            spread(tally, _shares(parts.starts, runs) if threaded else [(parts.starts, runs)], threaded)
-        )
-        return settled.astype(np.int64), (blocks.mixture(parts.starts, runs) - bits) / max(rows, 1)
+    def score(self, parts: Blocks, candidates: Columns) -> np.ndarray:
+        """Two rows, a column per candidate: how many rows of these blocks it settles, and its information gain."""
+        table = (self.codes, self.sizes, self.words, self.layout, self.decision, as_array(candidates), parts.rows)
+        if len(parts.rows) <= THREADED_ROWS:
+            return blocks.score(*table, parts.starts)
+        # Always four shares, so that the sums round alike on any machine.
+        edges = sorted(set(parts.starts.searchsorted(np.arange(5, dtype=np.uint32) * len(parts.rows) // 4).tolist()))
+        shares = [parts.starts[low : high + 1] for low, high in pairwise(edges)]
+        return sum(spread(lambda share: blocks.score(*table, share), shares, len(shares) > 1))
 
     def is_trivial(self) -> bool:
         """Whether the empty set keeps dependency: there is one class, or no positive row."""
@@ -91,7 +80,7 @@ class CompleteRegions(Regions):
 
     def match(self, columns: Columns) -> tuple[np.ndarray, np.ndarray]:
         """Each row's earliest equal on the columns, and the rows whose decision differs from that one's."""
-        return blocks.match(self.words, self.layout, as_array(columns), self.decision, self.n, self.n)
+        return blocks.match(self.words, self.layout, as_array(columns), self.decision, self._rows, self.n)
 
     def region(self, columns: Columns) -> np.ndarray:
         first, clashes = self.match(columns)
@@ -101,12 +90,22 @@ class CompleteRegions(Regions):
         pure[first[clashes]] = False
         return pure[first]
 
-    def missed(self, columns: Columns) -> np.ndarray:
-        differ = search.compare(self.codes, *self._clashes(columns, 512))[0]
-        return smallest_sets(differ)
+    def missed(self, columns: Columns) -> np.ndarray | None:
+        pairs = self._clashes(columns, self._rows, 256)
+        return smallest_sets(search.compare(self.codes, *pairs)[0]) if pairs else None
 
     def _keeps(self, columns: Columns) -> bool:
-        return not len(self._clashes(columns, 1)[0])
+        return self._clashes(columns, self._rows, 1) is None
+
+    def _spares(self, attribute: int, rest: Columns) -> bool:
+        if attribute in self.hard_rows and self._clashes(rest, self.hard_rows[attribute], 1):
+            self.evaluated += 1
+            return False
+        return self.keeps(rest)
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return np.arange(self.n, dtype=np.uint32)
 
     @cached_property
     def _labels(self) -> np.ndarray:
@@ -117,14 +116,13 @@ class CompleteRegions(Regions):
         labels.flags.writeable = False
         return labels
 
-    def _clashes(self, columns: Columns, most: int) -> tuple[np.ndarray, np.ndarray]:
-        """Pairs that the columns fail to part. A short prefix of the table usually holds some, so it goes first."""
-        chosen, n = as_array(columns), 4096
-        while True:
-            first, clashes = blocks.match(self.words, self.layout, chosen, self._labels, min(n, self.n), most)
-            if len(clashes) or n >= self.n:
-                return clashes, first[clashes]
-            n *= 16
+    def _clashes(self, columns: Columns, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """Pairs of these rows that the columns fail to part. Of very many rows, a sample usually holds some."""
+        for some in [rows[:: len(rows) // 8192].copy(), rows] if len(rows) > 32768 else [rows]:
+            first, clashes = blocks.match(self.words, self.layout, as_array(columns), self._labels, some, most)
+            if len(clashes):
+                return some.take(clashes), first.take(clashes)
+        return None
 
     def _adding(self, columns: Columns, candidates: Columns) -> np.ndarray:
         done, parts = self._latest or ([], self.whole)
@@ -132,7 +130,7 @@ class CompleteRegions(Regions):
             done, parts = [], self.whole
         parts = self.split(parts, columns[len(done) :])
         self._latest = list(columns), parts
-        return self.n - len(parts.rows) + self.score(parts, candidates)[0]
+        return self.n - len(parts.rows) + self.score(parts, candidates)[0].astype(np.int64)
 
     def _dropping(self) -> np.ndarray:
         def without_each(parts: Blocks, columns: Columns) -> list[int]:
@@ -146,15 +144,11 @@ class CompleteRegions(Regions):
         return np.array(without_each(self.whole, self.all))
 
 
+def by_size(sets: np.ndarray) -> np.ndarray:
+    """The order of the sets, smallest first."""
+    return np.bitwise_count(sets).sum(axis=1, dtype=np.uint16).argsort(kind="stable")
+
+
 def smallest_sets(sets: np.ndarray) -> np.ndarray:
     """The smallest sets, which constrain most, without any that contains another."""
-    return search.absorb(sets, np.bitwise_count(sets).sum(axis=1).argsort(kind="stable"), 64) if len(sets) else sets
-
-
-def _shares(starts: np.ndarray, runs: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The blocks and their runs in eight even shares. Their number is fixed, so sums round alike on any machine."""
-    edges = np.unique(np.searchsorted(starts, np.linspace(0, starts[-1], 9).astype(starts.dtype)))
-    run_edges = np.searchsorted(runs, starts[edges])
-    return [
-        (starts[edges[k] : edges[k + 1] + 1], runs[run_edges[k] : run_edges[k + 1] + 1]) for k in range(len(edges) - 1)
-    ]
+    return search.absorb(sets, by_size(sets), 64)

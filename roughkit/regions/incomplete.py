@@ -27,7 +27,7 @@ class IncompleteRegions(Regions):
         self, columns: Columns, most: int, queries: np.ndarray | None = None, tolerant: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` rows in conflict with each query, and how many were listed; under plain tolerance if asked."""
-        found, counts = np.empty((self.n, most), np.int32), np.zeros(self.n, np.int32)
+        found, counts = np.empty((self.n, most), np.uint32), np.zeros(self.n, np.int32)
         order = as_array(sorted(columns, key=self._sizes.__getitem__, reverse=True))  # the finest splits first
         rule = (self.weights * 0, 1.0) if tolerant else (self.weights, self.allowance)
         table = (self.codes, self.cells, self.decision, self._size)
@@ -37,8 +37,7 @@ class IncompleteRegions(Regions):
     def pairs(self, columns: Columns, most: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The same conflicts as two arrays of rows."""
         found, counts = self.conflicts(columns, most, queries)
-        xs, places = np.nonzero(np.arange(most) < counts[:, None])
-        return xs.astype(np.int32), found[xs, places]
+        return self._rows.repeat(counts), found[np.arange(most) < counts[:, None]]
 
     def region(self, columns: Columns) -> np.ndarray:
         found, counts = self.conflicts(columns, 1)
@@ -51,8 +50,10 @@ class IncompleteRegions(Regions):
         """The arguments of `refute` that follow the columns."""
         return self.weights, self.allowance, self.n - self.target, self.suspects, self.witness
 
-    def missed(self, columns: Columns) -> np.ndarray:
+    def missed(self, columns: Columns) -> np.ndarray | None:
         xs, ys = self.pairs(columns, 4, self._rows[self.positive])
+        if not len(xs):
+            return None
         step = len(xs) // 4096 + 1
         differ, _, lacking = search.compare(self.codes, xs[::step].copy(), ys[::step].copy())
         # At alpha 1 an attribute of any weight also parts x from a y that lacks it. Tolerance has no weights.

@@ -1,0 +1,90 @@
+"""Drawing a tree, and the text settings that keep users' names readable in any figure. Private."""
+
+import textwrap
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+
+from .rules import condition_text
+from .trees import Tree
+
+# Okabe and Ito's colour-blind-safe palette.
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#555555", "#B8A400"]
+CJK_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
+             "Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS"]  # fmt: skip
+MOST_TIPS = 28  # leaves that fit one figure
+
+
+@cache
+def font_family() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", *[name for name in CJK_FONTS if name in installed][:1]]
+
+
+def check_glyphs(texts: Iterable[str]) -> None:
+    if len(font_family()) == 1 and any("\u2e80" <= letter <= "\ud7af" for text in texts for letter in text):
+        _say_no_cjk_font()
+
+
+@cache
+def _say_no_cjk_font() -> None:
+    warnings.warn("no CJK font is installed, so figures show boxes for Chinese; install Noto Sans CJK", stacklevel=1)
+    warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+
+def shorten(text: Any, width: int = 24, lines: int = 2) -> str:
+    """Wrap a name, cutting out its middle if it is too long: long names usually differ at an end."""
+    text, room = str(text), width * lines - 2
+    text = text if len(text) <= room + 1 else f"{text[: room // 2]}…{text[-(room // 2) :]}"
+    return "\n".join(textwrap.wrap(text, width))
+
+
+def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) -> Figure:
+    """Draw left to right, a leaf to a line, so that labels of any length stay apart."""
+    if max_depth is None:
+        max_depth = max([1, *(d for d in range(1, min(tree.depth, 5) + 1) if len(_tips(tree, d)) <= MOST_TIPS)])
+    shown = set(_tips(tree, max_depth)[: 3 * MOST_TIPS])
+    nodes = [node for node in tree._walk(max_depth) if any(tip[: len(node.path)] == node.path for tip in shown)]
+    line = {path: k for k, path in enumerate(node.path for node in nodes if node.path in shown)}
+    place: dict[Any, float] = {}
+    for node in reversed(nodes):
+        below = [y for path, y in place.items() if path[:-1] == node.path]
+        place[node.path] = (min(below) + max(below)) / 2 if below else line[node.path]
+    depth = max(len(node.path) for node in nodes)
+    if ax is None:
+        _, ax = plt.subplots(figsize=(2.2 + 2.9 * depth, 0.8 + 0.46 * len(line)), layout="constrained")
+    style: dict[str, Any] = {"family": font_family(), "parse_math": False, "fontsize": 9}
+    for node in nodes:
+        x, y = len(node.path), place[node.path]
+        if node.path:
+            ax.plot([x - 1, x - 0.72, x - 0.72, x], [place[node.path[:-1]]] * 2 + [y] * 2, color="0.55", linewidth=1)
+            test = condition_text(tree._header, *node.path[-1], name="").replace("<  ≤", "< · ≤").strip()
+            ax.text(x - 0.7, y - 0.04, shorten(test.removeprefix("= "), 20, 1), va="bottom", **style | {"fontsize": 8})
+        if node.attribute is None or node.path in shown:
+            label = shorten(tree._verdict(node), 26) + ("" if node.attribute is None else " …")
+            tint = to_rgba(PALETTE[int(tree._counts[node.number].argmax()) % len(PALETTE)])
+            colour: Any = [0.7 + 0.3 * channel for channel in tint[:3]]
+        else:
+            label, colour = shorten(node.attribute, 16), "white"
+        box = {"boxstyle": "round,pad=0.3", "facecolor": colour, "edgecolor": "0.4"}
+        tip = node.path in shown
+        ax.text(x - 0.15 * tip, y, label, ha="left" if tip else "center", va="center", bbox=box, **style)
+    if max_depth < tree.depth or len(shown) < len(_tips(tree, max_depth)):
+        note = f"The top of a tree of {tree.n_leaves} leaves; … marks a subtree, named by its majority."
+        ax.text(0, 0, note, transform=ax.transAxes, va="top", color="0.3", **style)
+    ax.set(xlim=(-0.3, depth + 0.5), ylim=(len(line) - 0.4, -0.6))
+    ax.set_axis_off()
+    check_glyphs(text.get_text() for text in ax.texts)
+    figure: Any = ax.figure
+    return figure
+
+
+def _tips(tree: Tree, depth: int) -> list[Any]:
+    return [node.path for node in tree._walk(depth) if node.attribute is None or len(node.path) == depth]

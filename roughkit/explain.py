@@ -1,0 +1,70 @@
+"""Preparing a user's table for a search, and explaining a result that would surprise. Private."""
+
+from collections import Counter
+
+import numpy as np
+
+from ._checks import listed, one_of
+from .approximations import dependency, positive_region
+from .binning import CUT_FINDERS, discretize
+from .reducts.result import Reduct
+from .regions import IncompleteRegions, regions_of
+from .relations import Relation
+from .table import DecisionTable
+
+BINNINGS = [*CUT_FINDERS, "none"]
+ON_MISSING = ["tolerance", "value", "drop"]
+
+
+def prepare(table: DecisionTable, binning: str, on_missing: str = "tolerance") -> DecisionTable:
+    one_of("binning", binning, BINNINGS)
+    if one_of("treatment of missing cells", on_missing, ON_MISSING) == "drop":
+        table = table.dropna()
+    if binning != "none":
+        table = discretize(table, method=binning)
+    return table.missing_as_value() if on_missing == "value" else table
+
+
+def explain(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str = "tolerance") -> list[str]:
+    """Sentences on what binning and missing cells did to the table, and on an empty or unproven reduct."""
+    notes = []
+    if len(table) < len(raw):
+        notes.append(f"Left out {len(raw) - len(table)} of {len(raw)} rows for their missing cells.")
+    if table.cuts:
+        before = dependency(prepare(raw, "none", on_missing), relation=found.relation)
+        notes.append(f"Dependency is {before:.4g} before binning and {found.dependency:.4g} after.")
+        if flat := [name for name, cuts in table.cuts.items() if not cuts]:
+            notes.append(f"These fell into one bin, so they can tell no rows apart: {listed(flat, 15, str)}.")
+    notes += _blame_missing(table, found.relation)
+    if not found.attributes:
+        one_class = len(np.unique(table.decision_codes)) == 1
+        why = "all rows have one decision" if one_class else "even all attributes together decide no row for certain"
+        remedy = " Try quantile binning, or none." if table.cuts and not one_class else ""
+        notes.append(f"The reduct is empty because {why}.{remedy}")
+    elif not found.optimal and found.method in ("optimal", "backtracking"):
+        notes.append(f"Time ran out before a proof. No reduct costs less than {found.lower_bound:g}.")
+    return notes
+
+
+def _blame_missing(table: DecisionTable, relation: Relation) -> list[str]:
+    regions = regions_of(table, relation)
+    if not isinstance(regions, IncompleteRegions):
+        return []
+    distinct = positive_region(table.missing_as_value())
+    lost = np.flatnonzero(distinct & ~regions.positive).astype(np.uint32)
+    if not len(lost):
+        return []
+    gaps = (table.codes < 0).sum(axis=1)
+    xs, ys = regions.pairs(regions.all, 32, lost)
+    blamed = Counter(np.where(gaps[ys] >= gaps[xs], ys, xs).tolist())
+    place = (
+        (lambda row: f"line {table._source.lines[table.index[row]]}")
+        if table._source
+        else (lambda row: f"row {table.index[row]}")
+    )
+    worst = [f"{place(row)} ({gaps[row]} of {len(regions.all)} cells missing)" for row, _ in blamed.most_common()]
+    return [
+        f"Missing cells shrink the positive region from {distinct.sum()} rows to {regions.target}, since a missing "
+        f"cell matches any value. The rows most to blame: {listed(worst, 5, str)}. Remove them, treat missing as a "
+        "value, or raise alpha."
+    ]

@@ -1,0 +1,115 @@
+"""What a file's cells mean: missing, number or category."""
+
+import unicodedata
+import warnings
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from .._coding import looks_numeric, recode
+from .layout import Column
+from .numbers import NO_NUMBER, PATTERNS, is_number, marks_that_fit, to_numbers
+
+
+def interpret(
+    columns: dict[str, Column],
+    lines: np.ndarray,
+    missing: Collection[str],
+    mark: str | None,
+    separator: str | None,
+    textual: Collection[str] = (),
+    lenient: Collection[str] = (),
+) -> tuple[dict[str, pd.Categorical], list[str]]:
+    """Each column's values, and the names of those that hold numbers.
+
+    `textual` columns are never numbers, and `lenient` ones may mix numbers with words.
+    """
+    known = {name: np.array([t not in missing for t in column.texts], bool) for name, column in columns.items()}
+    figures = {
+        name: known[name] & np.array([t.lower() not in NO_NUMBER for t in column.texts], bool)
+        for name, column in columns.items()
+    }
+    fits = {
+        name: marks_that_fit(column.texts[figures[name]].tolist())
+        if figures[name].any() and name not in textual
+        else []
+        for name, column in columns.items()
+    }
+    evidence = {marks[0] for marks in fits.values() if len(marks) == 1}
+    mark = mark or (evidence.pop() if len(evidence) == 1 else None)
+    coded = [
+        to_numbers([text], "." if PATTERNS["."].fullmatch(text) else ",")[0] for text in missing if is_number(text)
+    ]
+    result = {}
+    for name, column in columns.items():
+        mapping = np.full(len(column.texts), -1)
+        if fits[name]:
+            own = fits[name][0] if len(fits[name]) == 1 else mark or _guess_mark(name, column, lines, separator)
+            numbers = to_numbers(column.texts[figures[name]].tolist(), own)
+            mapping[figures[name]], values = pd.factorize(np.where(np.isin(numbers, coded), np.nan, numbers), sort=True)
+            if (np.abs(values) < 2**53).all() and (values == np.floor(values)).all():
+                values = values.astype(np.int64)
+        else:
+            if name not in textual and name not in lenient:
+                _refuse_stray_text(name, column, figures[name], lines)
+            words = [unicodedata.normalize("NFC", text) for text in column.texts[known[name]]]
+            mapping[known[name]], values = pd.factorize(np.array(words, dtype=object), sort=True)
+        result[name] = pd.Categorical.from_codes(recode(column.codes, mapping), values)
+    return result, [name for name in columns if fits[name]]
+
+
+def _place(column: Column, which: np.ndarray, lines: np.ndarray) -> tuple[int, str]:
+    """The line and text of the first cell among these texts."""
+    row = np.argmax(which[column.codes])
+    return lines[row], column.texts[column.codes[row]]
+
+
+def _guess_mark(name: str, column: Column, lines: np.ndarray, separator: str | None) -> str:
+    """For numbers such as 1,234 that read both ways, in a file with no others to tell."""
+    commas = np.array(["," in text for text in column.texts])
+    if not commas.any() or separator == ",":
+        return "."
+    if separator == ";":
+        return ","
+    line, text = _place(column, commas, lines)
+    raise ValueError(f"line {line}: {text!r} in column {name!r} is ambiguous; set decimal to ',' or '.'")
+
+
+def _refuse_stray_text(name: str, column: Column, figures: np.ndarray, lines: np.ndarray) -> None:
+    """One typing slip would silently turn a measurement into hundreds of categories."""
+    counts = np.bincount(column.codes, minlength=len(column.texts))
+    if not any(map(is_number, column.texts[figures][:20])) or any(
+        t[:1] == "0" and t[1:].isdigit() for t in column.texts
+    ):
+        return
+    for mark, pattern in PATTERNS.items():
+        numbers = figures & np.array([bool(pattern.fullmatch(text)) for text in column.texts])
+        mostly = counts[numbers].sum() >= 0.8 * counts[figures].sum()
+        if mostly and looks_numeric(pd.Index(to_numbers(column.texts[numbers].tolist(), mark))):
+            line, text = _place(column, figures & ~numbers, lines)
+            raise ValueError(
+                f"line {line}: column {name!r} holds numbers, but {text!r} is none; correct it, list it in missing, "
+                "or name the numeric columns in numeric"
+            )
+
+
+def warn_of_slips(name: str, values: pd.Categorical, is_decision: bool) -> None:
+    distinct = values.categories
+    if distinct.dtype.kind not in "iuf":
+        spellings: dict[str, str] = {}
+        for text in distinct:
+            if (other := spellings.setdefault(text.casefold(), text)) != text:
+                warnings.warn(
+                    f"column {name!r} has both {other!r} and {text!r}, which differ only in case and count as two values",
+                    stacklevel=3,
+                )
+                break
+    if len(distinct) == len(values) >= 5 and distinct.dtype.kind != "f" and not is_decision:
+        counted = distinct.dtype.kind == "i"
+        if not counted or len(values) >= 50 or distinct[-1] - distinct[0] < 2 * len(values):
+            warnings.warn(
+                f"column {name!r} looks like an identifier: each row has its own value, so it alone is a reduct; "
+                "leave it out with drop",
+                stacklevel=3,
+            )

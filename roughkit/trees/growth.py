@@ -1,0 +1,68 @@
+"""Scoring splits, growing a tree and pruning it."""
+
+import numpy as np
+import pandas as pd
+
+from .._checks import number, one_of
+from ..kernels import trees
+from ..kernels.trees import ATTRIBUTE, CHILDREN, CRITERIA, FIRST_CHILD, HIGH
+from ..table import DecisionTable
+from .tree import Tree
+
+CONFIDENCE = 0.25
+
+
+def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
+    """Each attribute's score at the root, before any tie-break; 0 for an attribute with one value.
+
+    >>> import roughkit as rk
+    >>> rk.split_scores(rk.datasets.load("weather"), "compatibility").idxmax()
+    'humidity'
+    """
+    rows = np.arange(len(table), dtype=np.uint32)
+    totals = np.bincount(table.decision_codes, minlength=len(table.classes)).astype(np.int32)
+    scores = trees.node_scores(
+        _number_of(criterion), table.codes.T, table.decision_codes, rows, totals, *_work_space(table)
+    )
+    return pd.Series(scores[:, 0].clip(0), index=list(table.attributes), name=criterion)
+
+
+def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None) -> Tree:
+    """Split until a node is pure or no attribute has two values there. Ties go to the earliest column."""
+    depth = len(table.attributes) if max_depth is None else number("max_depth", max_depth, 0, whole=True)
+    problem = (_number_of(criterion), table.codes.T, table.decision_codes, depth)
+    rows, space = np.arange(len(table), dtype=np.uint32), _work_space(table)
+    # Every split has two branches or more, so there are fewer than twice as many nodes as rows.
+    nodes, counts = np.zeros((2 * len(table), 8), np.int32), np.zeros((2 * len(table), len(table.classes)), np.int32)
+    nodes[0, HIGH], done, size = len(table), 0, 1
+    while done < size:
+        done, size = trees.grow(*problem, rows, nodes, counts, done, size, *space)
+    nodes, counts = nodes[:size].copy(), counts[:size].copy()
+    if prune:
+        _replace_subtrees(nodes, counts)
+    return Tree(table, nodes, counts)
+
+
+def _replace_subtrees(nodes: np.ndarray, counts: np.ndarray) -> None:
+    """C4.5's error-based pruning: a subtree becomes a leaf if that predicts no more errors. A leaf's prediction is
+    its size times the exact binomial upper limit of its error rate."""
+    from scipy.special import betaincinv
+
+    sizes, right = counts.sum(axis=1), counts.max(axis=1)
+    errors = sizes * betaincinv(sizes - right + 1, right, 1 - CONFIDENCE)
+    for node in np.flatnonzero(nodes[:, ATTRIBUTE] >= 0)[::-1]:
+        first = nodes[node, FIRST_CHILD]
+        below = errors[first : first + nodes[node, CHILDREN]].sum()
+        if errors[node] <= below + trees.TIE:
+            nodes[node, [ATTRIBUTE, CHILDREN]] = -1, 0
+        else:
+            errors[node] = below
+
+
+def _number_of(criterion: str) -> int:
+    return CRITERIA.index(one_of("criterion", criterion, CRITERIA))
+
+
+def _work_space(table: DecisionTable) -> tuple[np.ndarray, ...]:
+    values = 1 + max(map(len, table.categories), default=0)
+    return np.zeros(values, np.uint32), np.empty(values, np.uint32), np.empty((values, len(table.classes)), np.int32)

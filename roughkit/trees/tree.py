@@ -1,0 +1,81 @@
+"""A grown tree: its size, text and rules."""
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, VALUE, descend
+from ..rules import Conditions, Rules, condition_text
+from ..table import DecisionTable
+
+
+class Node(NamedTuple):
+    number: int
+    path: Conditions
+    attribute: Any  # None at a leaf
+
+
+class Tree:
+    """The `tree_` of a fitted `RoughTreeClassifier`. `print` gives it as text, with each leaf's rows and errors."""
+
+    def __init__(self, table: DecisionTable, nodes: np.ndarray, counts: np.ndarray) -> None:
+        self._header, self._nodes, self._counts = table.take([0]), nodes, counts
+
+    @property
+    def n_nodes(self) -> int:
+        return sum(1 for _ in self._walk())
+
+    @property
+    def n_leaves(self) -> int:
+        return sum(node.attribute is None for node in self._walk())
+
+    @property
+    def depth(self) -> int:
+        return max(len(node.path) for node in self._walk())
+
+    @property
+    def root(self) -> Any:
+        """The attribute tested first, or None if the tree is one leaf."""
+        return next(self._walk()).attribute
+
+    def rules(self) -> Rules:
+        """A rule for each leaf and each decision found there."""
+        leaves = [node for node in self._walk() if node.attribute is None]
+        counts = self._counts[[leaf.number for leaf in leaves]]
+        return Rules(self._header, [leaf.path for leaf in leaves], counts, self._counts[0])
+
+    def __str__(self) -> str:
+        lines = []
+        for node in self._walk():
+            test = ["|   " * (len(node.path) - 1) + condition_text(self._header, *node.path[-1])] if node.path else []
+            lines.append(": ".join([*test, self._verdict(node)] if node.attribute is None else test))
+        return "\n".join(filter(None, lines))
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(str(self))}</pre>"
+
+    def _verdict(self, node: Node) -> str:
+        counts = self._counts[node.number]
+        wrong = counts.sum() - counts.max()
+        return f"{self._header.classes[counts.argmax()]} ({counts.sum()}{f', {wrong} wrong' if wrong else ''})"
+
+    def _walk(self, max_depth: float = np.inf) -> Iterator[Node]:
+        """The nodes, depth-first."""
+        stack: list[tuple[int, Conditions]] = [(0, ())]
+        while stack:
+            number, path = stack.pop()
+            column, first, children = self._nodes[number, [ATTRIBUTE, FIRST_CHILD, CHILDREN]].tolist()
+            yield Node(number, path, self._header.attributes[column] if column >= 0 else None)
+            if len(path) < max_depth:
+                below = range(first + children - 1, first - 1, -1)
+                stack += [(child, (*path, (column, int(self._nodes[child, VALUE])))) for child in below]
+
+    def _tested(self) -> set[int]:
+        return set(self._nodes[:, ATTRIBUTE].tolist()) - {-1}
+
+    def _votes(self, cells: np.ndarray) -> np.ndarray:
+        return self._counts[descend(self._nodes, cells)]
