@@ -39,7 +39,11 @@ def explain(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing:
     if not found.attributes:
         one_class = len(np.unique(table.decision_codes)) == 1
         why = "all rows have one decision" if one_class else "even all attributes together decide no row for certain"
-        remedy = " Try quantile binning, or none." if table.cuts and not one_class else ""
+        remedy = (
+            f" Is {table.decision!r} the decision?"
+            if one_class
+            else " Try quantile binning, or none." * bool(table.cuts)
+        )
         notes.append(f"The reduct is empty because {why}.{remedy}")
     elif not found.optimal and found.method in ("optimal", "backtracking"):
         notes.append(f"Time ran out before a proof. No reduct costs less than {found.lower_bound:g}.")

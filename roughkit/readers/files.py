@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from array import array
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import listed, unknown
+from .numbers import is_number
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000_000, 20_000, 250_000_000
 MOST_BYTES = 2 * 10**9
@@ -82,7 +84,7 @@ def _delimited(text: io.TextIOWrapper, sep: str | None) -> Grid:
     from clevercsv import Sniffer
 
     if sep is None:
-        dialect = Sniffer().sniff(text.read(20_000), delimiters=[",", ";", "\t"])
+        dialect = Sniffer().sniff(text.read(20_000).replace("\0", ""), delimiters=[",", ";", "\t"])
         sep = (dialect and dialect.delimiter) or ","
         text.seek(0)
     sep = {"\\t": "\t", "tab": "\t"}.get(sep, sep)
@@ -208,8 +210,11 @@ def _collect(rows: Rows) -> Grid:
                 _within(len(row), MOST_COLUMNS, "columns")
                 _within(len(lines) - 1, MOST_ROWS, "rows")
                 _within(len(cells), MOST_CELLS, "cells")
-    texts = np.array([text.strip().strip("\ufeff\u200b\x1a") for text in pool], dtype=object)
+    texts = np.array([_clean(text) for text in pool], dtype=object)
     grid = Grid(np.asarray(cells), np.asarray(starts), np.asarray(lines), texts)
+    if damaged := [k for k, text in enumerate(texts) if "\0" in text]:
+        line = grid.lines[np.searchsorted(grid.starts, np.argmax(grid.cells == damaged[0]), "right") - 1]
+        raise ValueError(f"line {line} holds a NUL character, so the file is damaged or no text; save it again")
     if (blank := texts == "")[1:].any():
         grid.cells[blank[grid.cells]] = 0
         filled = np.maximum.reduceat(grid.cells, grid.starts[:-1]) > 0
@@ -219,6 +224,18 @@ def _collect(rows: Rows) -> Grid:
     if not len(grid.lines):
         raise ValueError("the file is empty")
     return grid
+
+
+def _clean(text: str) -> str:
+    text = text.strip().strip("\ufeff\u200b\x1a")
+    if text.isascii():
+        return text
+    plain = unicodedata.normalize("NFKC", text)  # Chinese input methods type full-width digits and question marks
+    return (
+        plain
+        if plain == "?" or (is_number(plain) and re.search("[０-９]", text))
+        else unicodedata.normalize("NFC", text)
+    )
 
 
 def _within(amount: int, limit: int, what: str) -> None:

@@ -1,6 +1,5 @@
 """What a file's cells mean: missing, number or category."""
 
-import unicodedata
 import warnings
 from collections.abc import Collection
 
@@ -53,8 +52,7 @@ def interpret(
         else:
             if name not in textual and name not in lenient:
                 _refuse_stray_text(name, column, figures[name], lines)
-            words = [unicodedata.normalize("NFC", text) for text in column.texts[known[name]]]
-            mapping[known[name]], values = pd.factorize(np.array(words, dtype=object), sort=True)
+            mapping[known[name]], values = pd.factorize(column.texts[known[name]], sort=True)
         result[name] = pd.Categorical.from_codes(recode(column.codes, mapping), values)
     return result, [name for name in columns if fits[name]]
 

@@ -3,8 +3,7 @@ information systems". It credits the first two to Min et al."""
 
 import math
 import time
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -54,21 +53,27 @@ def cost_sensitive_reduct(
 def fused_runs(regions: Regions, thetas: Iterable[float]) -> Iterator[Run]:
     """Each θ's reduct and steps. Runs often pass through the same subsets, so they share their evaluations."""
     if regions.keeps([]):
-        yield [], []
+        yield from (([], []) for _ in thetas)
         return
-    inner = regions.target - regions.dropping()
-    first_count = cache(lambda a: regions.count([a]))
-    pruned = cache(regions.prune)
-    seen: dict[frozenset[int], np.ndarray] = {}
+    answers: dict[Hashable, tuple[Any, int]] = {}
+
+    def shared(key: Hashable, ask: Callable[..., Any], *arguments: Any) -> Any:
+        """Ask once, but count the work every time, so that `evaluated` is the paper's."""
+        before = regions.evaluated
+        if key not in answers:
+            answers[key] = ask(*arguments), regions.evaluated - before
+        regions.evaluated = before + answers[key][1]
+        return answers[key][0]
+
     for theta in thetas:
         thrift = np.array([0.9 * _power(cost, theta) for cost in regions.table.costs.tolist()])
         chosen: list[int] = []
         steps: list[dict[str, Any]] = []
-        unused, gains, count = list(regions.all), inner, 0
+        unused, gains, count = list(regions.all), regions.target - shared("in", regions.dropping), 0
         while True:
             best = int(np.argmax(0.1 * gains / regions.n + thrift[unused]))
             chosen.append(unused.pop(best))
-            count = count + int(gains[best]) if steps else first_count(chosen[0])
+            count = count + int(gains[best]) if steps else shared(chosen[0], regions.count, chosen)
             steps.append(
                 {
                     "attribute": regions.table.attributes[chosen[-1]],
@@ -80,10 +85,8 @@ def fused_runs(regions: Regions, thetas: Iterable[float]) -> Iterator[Run]:
             )
             if count == regions.target or not unused:
                 break
-            if frozenset(chosen) not in seen:
-                seen[frozenset(chosen)] = regions.adding(chosen, unused)
-            gains = seen[frozenset(chosen)] - count
-        kept = pruned(tuple(sorted(chosen)))
+            gains = shared(frozenset(chosen), regions.adding, chosen, unused) - count
+        kept = shared(tuple(sorted(chosen)), regions.prune, chosen)
         yield [a for a in chosen if a in kept], steps
 
 

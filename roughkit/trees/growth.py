@@ -19,12 +19,14 @@ def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
     >>> rk.split_scores(rk.datasets.load("weather"), "compatibility").idxmax()
     'humidity'
     """
+    return pd.Series(root_scores(table, criterion)[:, 0].clip(0), index=list(table.attributes), name=criterion)
+
+
+def root_scores(table: DecisionTable, criterion: str) -> np.ndarray:
     rows = np.arange(len(table), dtype=np.uint32)
     totals = np.bincount(table.decision_codes, minlength=len(table.classes)).astype(np.int32)
-    scores = trees.node_scores(
-        _number_of(criterion), table.codes.T, table.decision_codes, rows, totals, *_work_space(table)
-    )
-    return pd.Series(scores[:, 0].clip(0), index=list(table.attributes), name=criterion)
+    problem = (_number_of(criterion), table.codes.T, table.decision_codes)
+    return trees.node_scores(*problem, rows, totals, *_work_space(table))
 
 
 def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None) -> Tree:

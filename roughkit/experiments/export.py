@@ -1,0 +1,88 @@
+"""Tables as CSV, LaTeX, Markdown and HTML. In each, users' text stays text."""
+
+import re
+from html import escape
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LATEX = str.maketrans(
+    {
+        **{letter: "\\" + letter for letter in "&%$#_{}"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
+        **{"α": r"$\alpha$", "θ": r"$\theta$", "λ": r"$\lambda$", "γ": r"$\gamma$", "−": "$-$", "…": r"\ldots{}"},
+        **{"≤": r"$\leq$", "≥": r"$\geq$", "±": r"$\pm$", "×": r"$\times$", "–": "--", "µ": r"$\mu$"},
+    }
+)
+
+
+def cell_text(value: Any) -> str:
+    """A value for readers: three or four significant figures, yes or no, and a dash for none."""
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, float | np.floating):
+        return f"{value:.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return str(value)
+
+
+def _texts(frame: pd.DataFrame) -> tuple[list[str], list[list[str]], list[bool]]:
+    """The header, the rows, and whether each column is aligned as numbers."""
+    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
+    rows = [[cell_text(value) for value in row] for row in frame.astype(object).to_numpy().tolist()]
+    return [cell_text(name) for name in frame.columns], rows, numeric
+
+
+def write_csv(frame: pd.DataFrame, path: Path, marked: bool = True) -> None:
+    """A spreadsheet would run text that starts with = + - or @, so such a cell gets a leading apostrophe. It would
+    also garble UTF-8 without a byte-order mark, so a `marked` file that is not ASCII gets one."""
+
+    def inert(value: Any) -> Any:
+        if isinstance(value, Real) or pd.isna(value):
+            return value
+        runs = re.match(r"\s*[=+\-@].|[\t\r]", str(value), re.DOTALL) and not re.fullmatch(r"-[\d.]+", str(value))
+        return f"'{value}" if runs else value
+
+    safe = frame.apply(lambda column: column if column.dtype.kind in "iufb" else column.astype(object).map(inert))
+    text = safe.rename(columns=inert).to_csv(index=False, float_format="%.12g", lineterminator="\n")
+    path.write_bytes(text.encode("utf-8-sig" if marked and not text.isascii() else "utf-8"))
+
+
+def to_latex(frame: pd.DataFrame) -> str:
+    header, rows, numeric = _texts(frame)
+    lines = [" & ".join(cell.translate(LATEX) for cell in row) + r" \\" for row in [header, *rows]]
+    columns = "".join("r" if right else "l" for right in numeric)
+    body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
+    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, "\\end{tabular}\n"])
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]|$~#])", r"\\\1", escape(text, quote=False)).replace("\n", " ")
+
+
+def to_markdown(frame: pd.DataFrame) -> str:
+    header, rows, numeric = _texts(frame)
+    lines = ["| " + " | ".join(map(markdown_text, row)) + " |" for row in [header, *rows]]
+    return "\n".join([lines[0], "|" + "".join("--:|" if right else "---|" for right in numeric), *lines[1:]])
+
+
+def to_html(frame: pd.DataFrame) -> str:
+    header, rows, numeric = _texts(frame)
+
+    def line(tag: str, row: list[str]) -> str:
+        sides = ("right" if right else "left" for right in numeric)
+        cells = (f'<{tag} style="text-align:{side}">{escape(c)}</{tag}>' for c, side in zip(row, sides, strict=True))
+        return f"<tr>{''.join(cells)}</tr>\n"
+
+    body = "".join(line("td", row) for row in rows)
+    return plain(f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>")
+
+
+def plain(markup: str) -> str:
+    """Keep Jupyter from reading $x_1$ as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
