@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).resolve().parents[1]
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ["PYTHONPATH"] = str(ROOT)
+
+
+def roughkit(*arguments, cwd, **options):
+    command = [sys.executable, "-m", "roughkit", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=280, **options)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(here, capsys):
+    """The command line in this process: its exit code, output and errors."""
+    from roughkit.cli import main
+
+    return lambda *arguments: (main(list(map(str, arguments))), *capsys.readouterr())

@@ -1,0 +1,164 @@
+"""The definitions, written slowly and literally on Python lists, and the random tables that the kernels must match."""
+
+import math
+from collections import Counter, defaultdict
+from fractions import Fraction
+from itertools import combinations
+
+import pandas as pd
+from hypothesis import strategies as st
+
+import roughkit as rk
+
+ALPHAS = [0, 0.1, 0.3, 0.5, 0.6, 0.9, 1]
+
+
+def typed(text, costs=None):
+    """A table from words such as '1?>0': a character for each attribute a, b, …, and then the decision."""
+    cells = [[None if c == "?" else c for c in word.replace(">", "")] for word in text.split()]
+    table = rk.DecisionTable.from_frame(pd.DataFrame(cells, columns=[*"abcdefg"[: len(cells[0]) - 1], "z"]))
+    return table if costs is None else table.with_costs(costs)
+
+
+@st.composite
+def tables(draw, complete=False):
+    """Small tables, often inconsistent; some with one row, one class, constant columns or free attributes."""
+    n, m = draw(st.integers(1, 24)), draw(st.integers(1, 6))
+    columns = {}
+    for j in range(m):
+        values = list(range(draw(st.integers(1, 4)))) + [None] * (0 if complete else draw(st.integers(0, 2)))
+        columns[f"a{j}"] = pd.Series(draw(st.lists(st.sampled_from(values), min_size=n, max_size=n)), dtype=object)
+    columns["d"] = draw(st.lists(st.integers(0, draw(st.sampled_from([0, 1, 1, 1, 2, 5]))), min_size=n, max_size=n))
+    costs = draw(st.lists(st.sampled_from([0, 0.1, 0.2, 0.3, 1, 1, 2.5, 7.27, 10, 40]), min_size=m, max_size=m))
+    return rk.DecisionTable.from_frame(pd.DataFrame(columns)).with_costs(costs)
+
+
+class Literal:
+    def __init__(self, table, alpha=0, weighted=True):
+        self.rows, self.labels = table.codes.tolist(), table.decision_codes.tolist()
+        self.costs, self.alpha = table.costs.tolist(), Fraction(str(alpha))
+        self.weights = [int(Fraction(str(c)) * 100) if weighted else 1 for c in self.costs]
+        self.names, self.all, self.n, self.counts = table.attributes, range(len(self.costs)), len(table), {}
+        self.target = self.count(self.all)
+
+    def related(self, x, y, subset):
+        known = [a for a in subset if self.rows[x][a] >= 0]
+        shared = [a for a in known if self.rows[y][a] >= 0]
+        if any(self.rows[x][a] != self.rows[y][a] for a in shared):
+            return False
+        return sum(self.weights[a] for a in shared) >= self.alpha * sum(self.weights[a] for a in known)
+
+    def members(self, x, subset):
+        return [y for y in range(self.n) if self.related(x, y, subset)]
+
+    def positive(self, subset):
+        def conflict(x, y):
+            return self.labels[x] != self.labels[y] and self.related(x, y, subset)
+
+        return [not any(conflict(x, y) for y in range(self.n)) for x in range(self.n)]
+
+    def count(self, subset):
+        if frozenset(subset) not in self.counts:
+            self.counts[frozenset(subset)] = sum(self.positive(subset))
+        return self.counts[frozenset(subset)]
+
+    def keeps(self, subset):
+        return self.count(subset) == self.target
+
+    def is_reduct(self, subset):
+        return self.keeps(subset) and not any(self.keeps(set(subset) - {a}) for a in subset)
+
+    def reducts(self):
+        return [s for k in range(len(self.all) + 1) for s in combinations(self.all, k) if self.is_reduct(s)]
+
+    def cost(self, subset):
+        return math.fsum(self.costs[a] for a in subset)
+
+    def named(self, subset):
+        return tuple(self.names[a] for a in subset)
+
+    def prune(self, chosen):
+        before = None
+        while before != chosen:
+            before = list(chosen)
+            for a in sorted(before):
+                if self.keeps(set(chosen) - {a}):
+                    chosen = [b for b in chosen if b != a]
+        return chosen
+
+    def fused(self, theta):
+        def score(a, gain):
+            return 0.1 * gain / self.n + 0.9 * (math.inf if theta and not self.costs[a] else self.costs[a] ** theta)
+
+        if self.keeps([]):
+            return []
+        chosen = [max(self.all, key=lambda a: score(a, self.target - self.count(set(self.all) - {a})))]
+        while not self.keeps(chosen):
+            unused = [a for a in self.all if a not in chosen]
+            chosen.append(max(unused, key=lambda a: score(a, self.count([*chosen, a]) - self.count(chosen))))
+        return self.prune(chosen)
+
+    def blocks(self, subset, rows=None):
+        found = defaultdict(list)
+        for x in range(self.n) if rows is None else rows:
+            found[tuple(self.rows[x][a] for a in subset)].append(x)
+        return list(found.values())
+
+    def pure(self, block):
+        return len({self.labels[x] for x in block}) == 1
+
+    def entropy(self, blocks):
+        sizes = [(k, len(block)) for block in blocks for k in Counter(self.labels[x] for x in block).values()]
+        return -sum(k * math.log2(k / size) for k, size in sizes) / sum(map(len, blocks))
+
+    def forward(self, by_settled=True, by_gain=True):
+        """The choices of the decomposition or, without `by_settled`, of the entropy baseline."""
+        chosen = []
+        while sum(len(b) for b in self.blocks(chosen) if self.pure(b)) != self.target:
+            left = [x for block in self.blocks(chosen) if not self.pure(block) for x in block]
+            splits = {a: self.blocks([*chosen, a], left) for a in self.all if a not in chosen}
+            settled = {a: by_settled * sum(len(b) for b in blocks if self.pure(b)) for a, blocks in splits.items()}
+            bits = {a: by_gain * self.entropy(splits[a]) for a in splits if settled[a] == max(settled.values())}
+            chosen.append(next(a for a in bits if bits[a] <= min(bits.values()) + 1e-9))
+        return chosen
+
+    def scores(self, criterion, a, rows, active):
+        blocks, n = self.blocks([a], rows), len(rows)
+        counts = [sorted(Counter(self.labels[x] for x in block).values(), reverse=True) + [0] for block in blocks]
+        pairs, gain = sum(len(b) ** 2 for b in blocks), self.entropy([rows]) - self.entropy(blocks)
+        peak = min(counts, key=lambda c: (-c[0], c[1]))
+
+        def gamma(subset):
+            return sum(len(b) for b in self.blocks(subset, rows) if self.pure(b)) / n
+
+        def precision(label):
+            upper = [b for b in blocks if label in [self.labels[x] for x in b]]
+            return sum(len(b) for b in upper if self.pure(b)) / sum(map(len, upper))
+
+        return {
+            "compatibility": (
+                sum(c[0] ** 2 - c[1] ** 2 for c in counts) / pairs,
+                sum(c[0] ** 2 for c in counts) / pairs,
+            ),
+            "compatibility_peak": ((peak[0] - peak[1]) / n, peak[0] / n),
+            "coordination": (sum(k**2 for c in counts for k in c) / pairs, 0),
+            "information_gain": (gain, 0),
+            "gain_ratio": (gain / -sum(len(b) / n * math.log2(len(b) / n) for b in blocks), 0),
+            "roughness": (sum(precision(self.labels[x]) for x in rows) / n, gain),
+            "significance": (gamma(active) - gamma([b for b in active if b != a]), gain),
+        }[criterion]
+
+    def tree(self, criterion, rows, active, path=()):
+        """The paths of an unpruned tree's leaves."""
+        scores = {a: self.scores(criterion, a, rows, active) for a in active if len(self.blocks([a], rows)) > 1}
+        if self.pure(rows) or not scores:
+            return {path}
+        for k in (0, 1):
+            scores = {a: s for a, s in scores.items() if s[k] >= max(t[k] for t in scores.values()) - 1e-9}
+        a = min(scores)
+        rest = [b for b in active if b != a]
+        return {
+            leaf
+            for block in self.blocks([a], rows)
+            for leaf in self.tree(criterion, block, rest, (*path, (a, self.rows[block[0]][a])))
+        }

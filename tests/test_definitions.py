@@ -1,0 +1,142 @@
+"""The kernels against the literal definitions."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from literal import ALPHAS, Literal, tables
+
+import roughkit as rk
+from roughkit.regions import complete, incomplete, regions_of
+from roughkit.trees import CRITERIA, grow_tree
+
+alphas = st.sampled_from(ALPHAS)
+
+
+class Plain:
+    """One of our relations as a user would supply it, which takes the uncompiled path."""
+
+    def __init__(self, relation):
+        self.related, self.monotone = relation.related, relation.monotone
+
+
+def both_paths(alpha, weighted=True):
+    relation = rk.VariablePrecisionTolerance(alpha, weighted=weighted)
+    return relation, Plain(relation)
+
+
+@given(tables(), alphas, st.booleans(), st.sets(st.integers(0, 5)))
+def test_regions_and_approximations(table, alpha, weighted, subset):
+    slow = Literal(table, alpha, weighted)
+    subset = [a for a in slow.all if a in subset]
+    names, label = slow.named(subset), table.classes[0]
+    inside = [[slow.labels[y] == 0 for y in slow.members(x, subset)] for x in range(slow.n)]
+    for relation in both_paths(alpha, weighted):
+        assert rk.positive_region(table, names, relation=relation).tolist() == slow.positive(subset)
+        assert rk.lower_approximation(table, label, names, relation=relation).tolist() == list(map(all, inside))
+        assert rk.upper_approximation(table, label, names, relation=relation).tolist() == list(map(any, inside))
+        assert rk.is_reduct(table, names, relation=relation) == slow.is_reduct(subset)
+    blocks = rk.partition(table, names)
+    assert [np.flatnonzero(blocks == b).tolist() for b in range(blocks.max() + 1)] == slow.blocks(subset)
+
+
+@given(tables(complete=True))
+def test_decomposition_and_its_baselines(table):
+    slow = Literal(table)
+    found = rk.decomposition_reduct(table, prune=False)
+    control = rk.whole_table_reduct(table, prune=False)
+    assert found.attributes == control.attributes == slow.named(slow.forward())
+    pd.testing.assert_frame_equal(found.steps, control.steps, atol=1e-9)
+    assert rk.decomposition_reduct(table).attributes == slow.named(slow.prune(slow.forward()))
+    assert rk.decomposition_reduct(table, prune=False, tie_break="first").attributes == slow.named(
+        slow.forward(by_gain=False)
+    )
+    assert rk.whole_table_reduct(table, prune=False, measure="entropy").attributes == slow.named(
+        slow.forward(by_settled=False)
+    )
+    assert found.dependency == slow.target / slow.n
+
+
+@given(tables() | tables(complete=True), alphas)
+def test_heuristics(table, alpha):
+    slow = Literal(table, alpha)
+    cheapest = min((slow.fused(-k / 2) for k in range(11)), key=slow.cost)
+    for relation in both_paths(alpha):
+        assert rk.greedy_reduct(table, relation=relation).attributes == slow.named(slow.fused(0))
+        assert rk.cost_sensitive_reduct(table, relation=relation).attributes == slow.named(cheapest)
+
+
+@pytest.mark.parametrize("alpha", [0, 0.3, 0.6, 1])
+@given(table=tables() | tables(complete=True), weighted=st.booleans())
+def test_exact_searches_against_brute_force(table, alpha, weighted):
+    slow = Literal(table, alpha, weighted)
+    reducts = slow.reducts()
+    for relation in both_paths(alpha, weighted):
+        for search in (rk.optimal_reduct, rk.backtracking_reduct):
+            found = search(table, relation=relation)
+            assert found.attributes in map(slow.named, reducts)
+            assert found.cost == pytest.approx(min(map(slow.cost, reducts)), rel=1e-12)
+            assert found.optimal and found.lower_bound == found.cost
+        if relation.monotone:
+            assert sorted(rk.all_reducts(table, relation=relation)) == sorted(map(slow.named, reducts))
+            assert rk.core(table, relation=relation) == slow.named(a for a in slow.all if all(a in r for r in reducts))
+
+
+@given(tables(), st.sampled_from(CRITERIA))
+def test_trees(table, criterion):
+    slow, rows = Literal(table), list(range(len(table)))
+    scores = [slow.scores(criterion, a, rows, slow.all)[0] if len(slow.blocks([a])) > 1 else 0 for a in slow.all]
+    assert rk.split_scores(table, criterion).tolist() == pytest.approx(scores, abs=1e-9)
+    leaves = {node.path for node in grow_tree(table, criterion, prune=False)._walk() if node.attribute is None}
+    assert leaves == slow.tree(criterion, rows, list(slow.all))
+
+
+def random_table(seed, rows, sizes, missing=0.0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.integers(0, sizes, (rows, len(sizes))))
+    labels = np.where(rng.random(rows) < 0.02, 2, (frame[0] + frame[len(sizes) - 1]) % 2)
+    frame = frame.mask(rng.random(frame.shape) < missing).assign(d=labels)
+    return rk.DecisionTable.from_frame(frame, numeric=()).with_costs(rng.integers(1, 30, len(sizes)))
+
+
+@pytest.mark.parametrize("threaded", [False, True])
+@pytest.mark.parametrize("sizes", [[2] * 70, [3, 40, 4, 16, 17, 2, 5, 3, 4, 4, 300, 2], [2, 3, 2, 4]])
+def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
+    """Small tables never reach word-wise counting, a second word of attributes, or threads."""
+    monkeypatch.setattr(complete, "THREADED_ROWS", 50 if threaded else 10**9)
+    table = random_table(0, 700, sizes)
+    slow = Literal(table)
+    found = rk.decomposition_reduct(table, prune=False)
+    assert found.attributes == slow.named(slow.forward())
+    gain = slow.entropy(slow.blocks([])) - slow.entropy(slow.blocks(table.columns(found.attributes[:1])))
+    assert found.steps["gain"][0] == pytest.approx(gain)
+    assert rk.is_reduct(table, rk.decomposition_reduct(table), relation=Plain(rk.Tolerance()))
+
+
+@pytest.mark.parametrize("alpha", [0, 0.7, 1])
+def test_overflowing_conflict_lists_and_threads(alpha, monkeypatch):
+    monkeypatch.setattr(incomplete, "THREADED_ROWS", 20)
+    table = random_table(1, 260, [2, 3, 2, 25, 2, 3, 2], missing=0.08)
+    slow, fast = Literal(table, alpha), regions_of(table, rk.VariablePrecisionTolerance(alpha))
+    assert fast.dropping().tolist() == [slow.count(set(slow.all) - {a}) for a in slow.all]
+    for chosen in ([], [0], [0, 3]):
+        unused = [a for a in slow.all if a not in chosen]
+        assert fast.adding(chosen, unused).tolist() == [slow.count([*chosen, a]) for a in unused]
+
+
+@pytest.mark.parametrize("alpha", [0, 0.5, 1])
+def test_exact_search_beyond_64_attributes(alpha):
+    table, relation = random_table(2, 30, [4] * 70, missing=0.03), rk.VariablePrecisionTolerance(alpha)
+    found = rk.optimal_reduct(table, relation=relation)
+    assert found.optimal and Literal(table, alpha).is_reduct(table.columns(found.attributes))
+    assert found.cost == rk.backtracking_reduct(table, relation=relation).cost
+
+
+def test_large_table_against_group_by():
+    table = random_table(3, 60_000, [4] * 9)
+    frame = table.to_frame()
+    pure = frame.groupby(list(table.attributes))["d"].transform("nunique") == 1
+    assert rk.positive_region(table).tolist() == pure.tolist()
+    kept = list(rk.decomposition_reduct(table).attributes)
+    assert (frame.groupby(kept)["d"].transform("nunique") == 1).sum() == pure.sum()

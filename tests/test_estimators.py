@@ -1,0 +1,118 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from literal import tables, typed
+from sklearn import datasets
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import roughkit as rk
+
+CLASSIFIERS = [rk.RoughTreeClassifier, rk.ReductRuleClassifier]
+
+
+def split(table):
+    frame = table.to_frame()
+    return frame.iloc[:, :-1], frame.iloc[:, -1]
+
+
+@pytest.mark.filterwarnings("ignore")
+@parametrize_with_checks([rk.RoughTreeClassifier(), rk.ReductRuleClassifier(), rk.ReductSelector()])
+def test_scikit_learn_contract(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer])
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_accuracy_is_near_scikit_learns_tree(classifier, load):
+    ours, theirs = (
+        cross_val_score(m, *load(return_X_y=True)).mean()
+        for m in (classifier(), DecisionTreeClassifier(random_state=0))
+    )
+    assert ours > theirs - 0.08
+
+
+def test_the_weather_scores_and_trees():
+    weather = rk.datasets.load("weather")
+    assert rk.split_scores(weather, "compatibility").round(4).tolist() == [0.3939, 0.2941, 0.4286, 0.32]
+    assert rk.split_scores(weather, "information_gain").round(4).tolist() == [0.2467, 0.0292, 0.1518, 0.0481]
+    assert rk.RoughTreeClassifier(prune=False).fit(*split(weather)).tree_.root == "humidity"
+    model = rk.RoughTreeClassifier(criterion="information_gain").fit(*split(weather))
+    assert str(model).splitlines()[:3] == ["outlook = overcast: yes (4)", "outlook = rain", "|   wind = strong: no (2)"]
+    assert (model.tree_.n_nodes, model.tree_.n_leaves, model.tree_.depth, len(model.rules_)) == (8, 5, 2, 5)
+    assert {"outlook", "sunny", "no (3)"} <= {text.get_text() for text in model.plot().axes[0].texts}
+    unseen = pd.DataFrame([["fog", "hot", "high", "weak"], ["sunny", "hot", None, "weak"]], columns=weather.attributes)
+    assert model.predict_proba(unseen) == pytest.approx(np.array([[5 / 14, 9 / 14], [3 / 5, 2 / 5]]))
+
+
+def test_pruning_replaces_quinlans_example_by_a_leaf():
+    x, y = split(typed("n>d " * 6 + "y>d " * 9 + "u>r"))
+    assert [rk.RoughTreeClassifier(prune=prune).fit(x, y).tree_.n_leaves for prune in (False, True)] == [3, 1]
+
+
+@pytest.mark.parametrize("labels", [["p", "q"], [3, 7], [False, True], pd.Categorical([5, 1])])
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_mixed_frames_and_label_types(classifier, labels):
+    x = pd.DataFrame({"class": ["u", None, "v", "v"] * 10, "size": np.arange(40) / 2})
+    y = pd.Series(labels).repeat(20)
+    model = pickle.loads(pickle.dumps(classifier().fit(x, y)))
+    assert model.cuts_ == {"size": (9.75,)}
+    predicted = model.predict(pd.DataFrame({"class": ["new", None, "u"], "size": [-5, 99, np.nan]}))
+    assert predicted[:2].tolist() == list(labels) and predicted.dtype == y.to_numpy().dtype
+    assert classifier().fit(x.to_numpy(), y).score(x.to_numpy().tolist(), y) == 1
+
+
+def test_selector_in_a_grid_search():
+    x, y = split(rk.datasets.load("house-votes-84"))
+    pipeline = make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier())
+    search = GridSearchCV(pipeline, {"reductselector__method": ["greedy", "optimal"]}, cv=3, error_score="raise").fit(
+        x, y
+    )
+    selector = search.best_estimator_[0]
+    assert search.best_score_ > 0.9
+    assert set(selector.get_feature_names_out()) == set(selector.transform(x)) == set(selector.reduct_.attributes)
+    assert selector.get_support().sum() == 11
+
+
+def test_an_empty_reduct_predicts_the_majority():
+    x, y = split(typed("0>a 0>b 0>b"))
+    assert make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier()).fit(x, y).predict(x).tolist() == ["b"] * 3
+    assert rk.ReductRuleClassifier().fit(x, y).rules_["conditions"].tolist() == ["always"] * 2
+
+
+@given(tables())
+def test_rules_state_true_figures_need_each_condition_and_cover_every_row(table):
+    rules, frame = rk.reduct_rules(table, table.attributes).to_frame(), table.to_frame().astype(object).map(str)
+
+    def matching(tests):
+        return np.all([frame[name] == value for name, value in tests] or [[True] * len(frame)], axis=0)
+
+    covered = np.zeros(len(table), bool)
+    for rule in rules.itertuples():
+        tests = [test.split(" = ") for test in rule.conditions.split(" and ")][: rule.length]
+        matched, own = matching(tests), (frame["d"] == str(rule.decision)).to_numpy()
+        right = (matched & own).sum()
+        assert (rule.support, rule.confidence, rule.coverage) == (right, right / matched.sum(), right / own.sum())
+        for test in tests:
+            wider = matching([other for other in tests if other != test])
+            assert (wider & ~(own if rule.confidence == 1 else matched)).any()
+        covered |= matched & own
+    assert covered.all()
+
+
+def test_conflicts_and_unmatched_rows():
+    model = rk.ReductRuleClassifier().fit(*split(typed("00>p 00>q 00>q 01>p 10>r 11>q")))
+    rows = pd.DataFrame([["0", "0"], ["1", "new"], ["new", None]], columns=["a", "b"])
+    assert model.predict_proba(rows) == pytest.approx(
+        np.array([[1 / 3, 2 / 3, 0], [0, 1 / 2, 1 / 2], [2 / 6, 3 / 6, 1 / 6]])
+    )
+
+
+def test_rules_show_intervals():
+    rules = rk.ReductRuleClassifier().fit(pd.DataFrame({"宽": np.arange(60) / 2}), np.repeat(list("xyz"), 20)).rules_
+    assert rules["conditions"].tolist() == ["宽 ≤ 9.75", "9.75 < 宽 ≤ 19.75", "宽 > 19.75"]

@@ -1,0 +1,84 @@
+"""What is public stays supported, so it is listed in interface.txt. Lines there may be added, but never changed."""
+
+import ast
+import importlib
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+from conftest import ROOT
+
+import roughkit as rk
+from roughkit.experiments.runner import _defaults
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+MODULES = [
+    "roughkit",
+    "roughkit.datasets",
+    "roughkit.experiments",
+    *(f"roughkit.experiments.{p.stem}" for p in NOTEBOOKS),
+]
+BUILT_BY_THE_KIT = (rk.DecisionTable, rk.Reduct, rk.Rules, rk.Tree, rk.Relation)
+
+
+def signature(function):
+    plain = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    return str(inspect.Signature(plain))
+
+
+def interface():
+    for module in map(importlib.import_module, MODULES):
+        for name in sorted(module.__all__):
+            thing, title = getattr(module, name), f"{module.__name__}.{name}"
+            yield title + (signature(thing) if callable(thing) and thing not in BUILT_BY_THE_KIT else "")
+            owners = [base for base in getattr(thing, "__mro__", []) if base.__module__.startswith("roughkit")]
+            members = {m for base in owners for m in [*vars(base), *inspect.get_annotations(base)] if m[0] != "_"}
+            for member in sorted(members):
+                value = getattr(thing, member, None)
+                yield f"{title}.{member}" + (signature(value) if callable(value) else "")
+    for path in NOTEBOOKS:
+        yield from (f"notebook {path.stem}: {name}" for name in sorted(_defaults(path)))
+    yield from (f"make {target}" for target in re.findall(r"(?m)^(\w+):.*##", (ROOT / "Makefile").read_text()))
+
+
+def test_the_public_interface_is_the_listed_one():
+    assert list(interface()) == Path(__file__).with_name("interface.txt").read_text().splitlines()
+
+
+def test_notebooks_use_only_what_is_public():
+    public = {line.partition("(")[0] for line in interface()} | set(MODULES)
+    for path in NOTEBOOKS:
+        tree = ast.parse("\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code"))
+        imports = [n for n in ast.walk(tree) if isinstance(n, ast.ImportFrom) and n.module.startswith("roughkit")]
+        names = {"rk": "roughkit"} | {a.asname or a.name: f"{n.module}.{a.name}" for n in imports for a in n.names}
+        uses = [n for n in ast.walk(tree) if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") in names]
+        assert {*names.values(), *(f"{names[n.value.id]}.{n.attr}" for n in uses)} <= public
+
+
+def test_importing_loads_nothing_heavy():
+    script = (
+        "import sys, roughkit; print({'matplotlib', 'sklearn', 'papermill', 'dask', 'distributed'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_imports_point_one_way():
+    layers = [
+        "_checks _bundle kernels",
+        "_coding table relations regions approximations",
+        "readers datasets binning",
+        "reducts trees rules explain",
+        "drawing estimators",
+        "experiments",
+        "cli __main__ __init__",
+    ]
+    layer = {name: k for k, names in enumerate(layers) for name in names.split()} | {"__version__": 0}
+    for path in (ROOT / "roughkit").rglob("*.py"):
+        parts = path.relative_to(ROOT / "roughkit").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                for name in [node.module] if node.module else [alias.name for alias in node.names]:
+                    assert layer[name.partition(".")[0]] <= layer[parts[0]], (path, name)

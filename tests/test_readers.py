@@ -1,0 +1,206 @@
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import roughkit as rk
+from roughkit.readers import files
+
+ROWS = [
+    ["größe", "colour", "dose", "Class"],
+    [1.5, "None", 1, "café"],
+    [2.25, "NA", 2, "thé"],
+    ["NA", "?", 1, "café"],
+    [1200.5, "red", "", "thé"],
+]
+CLEAN = "\n".join(",".join(map(str, row)) for row in ROWS) + "\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+EXPECTED = {
+    "größe": [1.5, 2.25, None, 1200.5],
+    "colour": ["None", "NA", None, "red"],
+    "dose": [1, 2, 1, None],
+    "Class": ["café", "thé", "café", "thé"],
+}
+ARFF = """% a note
+@relation t
+@attribute 'größe' integer
+@attribute colour string
+@attribute dose {1,2}
+@attribute Class {café,thé}
+@data
+"""
+
+
+def cells(table):
+    return {name: [None if pd.isna(v) else v for v in column] for name, column in table.to_frame().items()}
+
+
+def saved(folder, content, name="t.csv"):
+    (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder / name
+
+
+def workbook(folder, rows, before=()):
+    book = openpyxl.Workbook()
+    for row in before:
+        book.active.append(row)
+    page = book.create_sheet("data")
+    for row in rows:
+        page.append([cell if cell != "" else None for cell in row])
+    book.save(folder / "t.xlsx")
+    return folder / "t.xlsx"
+
+
+FORMS = {
+    **{encoding: CLEAN.encode(encoding) for encoding in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]},
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": SEMICOLONS,
+    "thousands": SEMICOLONS.replace("1200", "1.200"),
+    "quoted thousands": CLEAN.replace("1200.5", '"1,200.5"'),
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "spaces": CLEAN.replace(",", " , "),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,,,\n\n"),
+    "title": "Trial, spring\n\n" + CLEAN,
+    "padded title": "Trial,,,\n" + CLEAN,
+    "note below": CLEAN + "\nSource: the lab\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "row labels": "".join(f"{label},{line}\n" for label, line in zip(["", *"0123"], CLEAN.splitlines(), strict=True)),
+    "full-width digits": CLEAN.replace("2.25", "２．２５"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_ways_of_saving_text(form, tmp_path):
+    table = rk.read_table(saved(tmp_path, FORMS[form], "t.txt"), decision="class")
+    assert cells(table) == EXPECTED and table.numeric == ("größe",)
+
+
+def test_workbooks(tmp_path):
+    path = workbook(tmp_path, [["Trial"], [], *(["", *row] for row in ROWS)], before=[["Read me"]])
+    assert cells(rk.read_table(path)) == cells(rk.read_table(path, sheet="data")) == EXPECTED
+    with pytest.raises(ValueError, match="did you mean 'data'"):
+        rk.read_table(path, sheet="date")
+    with pytest.raises(ValueError, match="line 6: the formula in A6 has no saved value"):
+        rk.read_table(workbook(tmp_path, [*ROWS, ["=1+1", "red", 1, "thé"]]))
+
+
+def test_arff(tmp_path):
+    text = ARFF + "1.5,None,1,café\n2.25,NA,2,thé\n?,?,1,café\n1200.5,red,?,thé\n"
+    assert cells(rk.read_table(saved(tmp_path, text, "t.arff"))) == EXPECTED | {"dose": ["1", "2", "1", None]}
+
+
+def test_gbk(tmp_path):
+    table = rk.read_table(saved(tmp_path, "天气,温度,打球\n晴,高,否\n雨,低,是\n".encode("gbk")))
+    assert cells(table) == {"天气": ["晴", "雨"], "温度": ["高", "低"], "打球": ["否", "是"]}
+
+
+def test_files_without_a_header(tmp_path):
+    text, expected = "x,1,p\ny,2,q\nx,3,p\n", {"a1": list("xyx"), "a2": [1, 2, 3], "class": list("pqp")}
+    assert cells(rk.read_table(saved(tmp_path, text, "t.data"))) == expected
+    assert cells(rk.read_table(saved(tmp_path, text), header=False)) == expected
+    with pytest.warns(UserWarning, match="line 1 looks like data"):
+        assert cells(rk.read_table(saved(tmp_path, text))) == expected
+
+
+def test_options(tmp_path):
+    table = rk.read_table(saved(tmp_path, CLEAN), missing=["None", 2], numeric=["dose"], drop="größe", decision="CLASS")
+    assert cells(table) == {"colour": [None, "NA", None, "red"], "dose": [1, None, 1, None], "Class": EXPECTED["Class"]}
+    assert table.numeric == ("dose",)
+
+
+def test_codes_with_leading_zeros_stay_apart(tmp_path):
+    assert cells(rk.read_table(saved(tmp_path, "code,d\n01,p\n1,q\n001,p\n")))["code"] == ["01", "1", "001"]
+
+
+def test_warnings(tmp_path):
+    text = "id,answer,d\n" + "".join(f"{k},{['yes', 'Yes'][k % 2]},{'pq?'[k % 3]}\n" for k in range(12))
+    with pytest.warns(UserWarning) as caught:
+        rk.read_table(saved(tmp_path, text))
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "left out 4 of 12" in said and "'id' looks like an identifier" in said and "only in case" in said
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (" \n\n", "empty"),
+        ("a,b,d\n", "no rows below the header on line 1"),
+        ("Title\n\na,b,d\n1,2,p\n\n1,q\n2,2,p\n3,2,p\n", "line 6 has 2 cells where the other rows have 3"),
+        ('a,b,d\n"two\nlines",2,p\n1,2,3,q\n2,2,p\n', "line 4 has 4 cells"),
+        ("\na,a,d\n1,2,p\n", "line 2: duplicate column name 'a'"),
+        ('a,b,d\n1,2,p\n1,2,"q\n2,2,p\n3,1,q\n', "line 3.*quotation mark"),
+        ("a,d\nx,0.1\ny,0.7\nz,2.3\n", "decision 'd' .* is continuous"),
+        ("a\td\n1,234\tp\n567\tq\n", "line 2: '1,234' in column 'a' is ambiguous"),
+        ("a,d\n1.5,p\n2.5,q\n3..5,p\n4.5,q\n5.5,p\n", "line 4: column 'a' holds numbers, but '3..5'"),
+        ("a,d\n" + "x,p\n" * 200 + "y\0,q\n", "line 202 holds a NUL"),
+        (b"\xd0\xcf\x11\xe0" + bytes(range(256)), "not a text file"),
+    ],
+)
+def test_refusals_name_the_cause_and_the_place(content, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        rk.read_table(saved(tmp_path, content))
+
+
+@pytest.mark.parametrize(
+    ("limit", "what"), [("MOST_ROWS", "rows"), ("MOST_COLUMNS", "columns"), ("MOST_UNPACKED_BYTES", "bytes")]
+)
+def test_limits(limit, what, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, limit, 3)
+    with pytest.raises(ValueError, match=f"more than 3 {what}"):
+        rk.read_table(workbook(tmp_path, ROWS) if "BYTES" in limit else saved(tmp_path, CLEAN))
+
+
+@pytest.mark.parametrize(
+    "text", ["a,1.5\nb,2\n", "attribute,cost\na,1.5\nb,2\n", "\ufeffa;1,5\r\nb;2\r\n", "a\t$1.50\nb\t$2.00"]
+)
+def test_cost_files(text, tmp_path):
+    assert rk.read_costs(saved(tmp_path, text)) == {"a": 1.5, "b": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a,1\nb,-2\n", "line 2: the cost of 'b'"), ("a,1\nb,x\n", "line 2"), ("a,1\na,2\n", "second cost")],
+)
+def test_bad_cost_files(text, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        rk.read_costs(saved(tmp_path, text))
+
+
+def test_reduct_command(cli, here):
+    saved(here, "a,b,d\n0,0,p\n1,1,q\n0,0,p\n")
+    saved(here, "a,5\nb,2\n", "costs.csv")
+    code, out, errors = cli("reduct", "t.csv", "--costs", "costs.csv", "--json")
+    answer = json.loads(out)
+    assert [answer[key] for key in ("attributes", "cost", "dependency", "optimal", "rows")] == [["b"], 2, 1, True, 3]
+    assert code == 0 and "encoding" in errors and "classes p (2), q (1)" in errors
+    assert "if a = 0 then d = p" in cli("reduct", "t.csv", "--rules", "--method", "greedy")[1]
+
+
+def test_reduct_command_explains_surprises(cli, here):
+    saved(here, "a,b,d\n0,0,p\n\n0,1,p\n1,0,q\n?,?,r\n")
+    out = cli("reduct", "t.csv")[1]
+    assert "from 4 rows to 0" in out and "line 6 (2 of 2 cells missing)" in out and "The reduct is empty" in out
+    assert "reduct: a\n" in cli("reduct", "t.csv", "--on-missing", "drop")[1]
+    saved(here, "x,d\n0.1,p\n0.2,q\n0.3,p\n0.4,q\n")
+    out = cli("reduct", "t.csv")[1]
+    assert "1 before binning and 0 after" in out and "one bin, so they can tell no rows apart: x" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["none.csv"], "no such file"),
+        (["t.csv", "--decision", "clas"], "did you mean 'Class'"),
+        (["t.csv", "--alpha", "2"], "alpha must be"),
+        (["t.csv", "--method", "decomposition"], "--on-missing drop"),
+        (["t.csv", "--bins", "3"], "unrecognized arguments"),
+    ],
+)
+def test_reduct_command_refuses_in_one_line(arguments, message, cli, here):
+    saved(here, CLEAN)
+    code, out, errors = cli("reduct", *arguments)
+    assert (code, out, errors.count("\n")) == (2, "", 1) and message in errors

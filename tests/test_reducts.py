@@ -1,0 +1,171 @@
+"""The papers' figures, an independent implementation's, and the corners of the reduct methods."""
+
+import os
+import signal
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from literal import typed
+
+import roughkit as rk
+from roughkit import VariablePrecisionTolerance as Precision
+
+
+def priced(name):
+    table = rk.datasets.load(name)
+    return table.with_costs([10 + 37 * j % 91 for j in range(len(table.attributes))])
+
+
+def test_the_decomposition_papers_figures():
+    steps = rk.decomposition_reduct(rk.datasets.load("decomposition-example"), prune=False).steps
+    assert steps.round(4).to_numpy().tolist() == [["d", 1, 6, 0.7695], ["b", 2, 4, 0.2516], ["c", 4, 0, 1.0]]
+    mushroom = rk.datasets.load("mushroom").dropna()
+    steps = rk.decomposition_reduct(mushroom, prune=False).steps
+    assert [j + 1 for j in mushroom.columns(steps["attribute"])] == [5, 20, 3]
+    assert steps[["settled", "remaining"]].to_numpy().tolist() == [[2868, 2776], [2664, 112], [112, 0]]
+    chess = rk.datasets.load("kr-vs-kp")
+    assert [len(rk.decomposition_reduct(chess, prune=prune)) for prune in (False, True)] == [31, 29]
+
+
+@pytest.mark.parametrize(
+    ("name", "complete", "positive", "core", "reducts", "size", "cost"),
+    [
+        ("mushroom", True, 5644, 0, 156, 3, 138),
+        ("kr-vs-kp", True, 3196, 27, 4, 29, 1543),
+        ("tic-tac-toe", True, 958, 0, 9, 8, 334),
+        ("zoo", True, 101, 2, 33, 5, 201),
+        ("dermatology", True, 358, 0, 112708, 6, 154),
+        ("letter", True, 20000, 3, None, 11, 490),
+        ("house-votes-84", False, 142, 11, None, 11, 525),
+        ("soybean-large", False, 600, 10, None, 15, 595),
+        ("hepatitis", False, 151, 1, None, 4, 91),
+    ],
+)
+def test_exact_answers(name, complete, positive, core, reducts, size, cost):
+    table = priced(name).dropna() if complete else priced(name)
+    assert (rk.positive_region(table).sum(), len(rk.core(table))) == (positive, core)
+    assert rk.optimal_reduct(table).cost == cost
+    assert len(rk.optimal_reduct(table.with_costs([1] * len(table.attributes)))) == size
+    if reducts:
+        found = list(rk.all_reducts(table))
+        assert len(found) == len(set(found)) == reducts
+
+
+@pytest.mark.parametrize(
+    ("name", "alpha", "positive", "costs"),
+    [
+        ("credit-approval", 0.5, 690, [254, 170, 170, 170]),
+        ("hepatitis", 0.3, 152, [65, 65, 65, 65]),
+        ("hepatitis", 0.7, 153, [199, 91, 91, 91]),
+        ("house-votes-84", 0.1, 425, [624, 624, 624, 624]),
+        ("house-votes-84", 0.9, 429, [745, 574, 574, 574]),
+    ],
+)
+def test_variable_precision_costs(name, alpha, positive, costs):
+    table, relation = priced(name), Precision(alpha)
+    assert rk.positive_region(table, relation=relation).sum() == positive
+    methods = ["greedy", "cost_sensitive", "backtracking", "optimal"]
+    assert [rk.find_reduct(table, method, relation=relation).cost for method in methods] == costs
+
+
+def test_dependency_is_not_monotone_between_0_and_1():
+    table, relation = typed("111>0 1?1>1"), Precision(0.6)
+    assert [rk.dependency(table, names, relation=relation) for names in (["a", "b"], None)] == [0.5, 0]
+    for refusing in (rk.core, rk.all_reducts):
+        with pytest.raises(ValueError, match="monotone"):
+            refusing(table, relation=relation)
+
+
+def test_alpha_behaves_as_typed():
+    assert rk.dependency(typed("11>0 1?>1", [3, 7]), relation=Precision(0.1 * 3)) == 0
+    assert Precision(sum([0.1] * 10)).monotone
+
+
+def test_a_time_limit_gives_a_reduct_and_a_true_bound():
+    table = priced("splice")
+    found = rk.optimal_reduct(table, time_limit=0.3)
+    assert not found.optimal and 0 < found.lower_bound < found.cost <= rk.cost_sensitive_reduct(table).cost
+    assert rk.is_reduct(table, found.attributes)
+    stopped = rk.backtracking_reduct(table, time_limit=0.05)
+    assert not stopped.optimal and rk.is_reduct(table, stopped.attributes)
+
+
+@pytest.mark.parametrize("alpha", [0, 0.5])
+@pytest.mark.parametrize("ticks", [0, 3, 8, 20, 45])
+def test_the_bound_is_true_wherever_the_search_stops(alpha, ticks, monkeypatch):
+    table, relation = rk.discretize(priced("hepatitis")), Precision(alpha)
+    least, heuristic = (rk.find_reduct(table, m, relation=relation).cost for m in ("backtracking", "cost_sensitive"))
+    readings = iter(range(10**6))
+    for module in (rk.reducts.exact, rk.reducts.cost_sensitive):
+        monkeypatch.setattr(module, "clock", lambda: next(readings) / 1000)
+    found = rk.optimal_reduct(table, relation=relation, time_limit=ticks / 1000)
+    assert found.lower_bound <= least <= found.cost <= heuristic
+    assert rk.is_reduct(table, found.attributes, relation=relation)
+
+
+@pytest.mark.parametrize(
+    "search", [rk.optimal_reduct, rk.backtracking_reduct, lambda table: list(rk.all_reducts(table))]
+)
+def test_ctrl_c_stops_a_search_that_would_take_hours(search):
+    search(rk.datasets.load("zoo"))
+    table = rk.datasets.load("splice")
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+        search(table)
+
+
+def test_all_reducts_is_lazy():
+    table = rk.datasets.load("splice")
+    found = list(rk.all_reducts(table, limit=3))
+    assert len(set(found)) == 3 and all(rk.is_reduct(table, names) for names in found)
+
+
+@pytest.mark.parametrize("method", rk.reducts.METHODS)
+def test_the_empty_set_comes_first(method):
+    for table in (typed("01>0 10>0"), typed("01>0 01>1"), typed("01>0"), typed("01>0 10>1").select([])):
+        found = rk.find_reduct(table, method)
+        assert (found.attributes, found.cost, found.optimal, len(found.steps)) == ((), 0, True, 0)
+
+
+def test_a_neighbourhood_relation_on_raw_numbers():
+    class Near:
+        monotone = True
+
+        def related(self, table, attributes, row):
+            values = table.to_frame()[list(attributes)].to_numpy(float)
+            return (np.abs(values - values[row]) <= 0.5).all(axis=1)
+
+    frame = pd.DataFrame(
+        {"x": [0.1, 0.2, 0.3, 0.4], "y": [0.1, 0.3, 2.1, 2.3], "z": [0.1, 0.9, 0.3, 1.8], "d": list("aabb")}
+    )
+    table = rk.DecisionTable.from_frame(frame)
+    assert rk.optimal_reduct(table).attributes == ("x",)
+    assert (
+        rk.greedy_reduct(table, relation=Near()).attributes
+        == rk.optimal_reduct(table, relation=Near()).attributes
+        == ("y",)
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda t: rk.find_reduct(t, "gredy"), "did you mean 'greedy'"),
+        (lambda t: rk.find_reduct(t, "greedy", time_limit=1), "greedy cannot honour time_limit"),
+        (lambda t: rk.find_reduct(t, "decomposition", relation=Precision(0.5)), "cannot honour relation"),
+        (lambda t: rk.find_reduct(t, "cost_sensitive", theta=[0]), "did you mean 'thetas'"),
+        (lambda t: rk.decomposition_reduct(t), r"dropna\(\) or table.missing_as_value"),
+        (lambda t: rk.whole_table_reduct(t), "needs a complete table"),
+        (lambda t: rk.cost_sensitive_reduct(t, thetas=[1]), "theta must be"),
+        (lambda t: rk.optimal_reduct(t, time_limit=-1), "time_limit must be"),
+        (lambda t: rk.greedy_reduct(t, relation=0.5), "is no relation"),
+        (lambda t: rk.greedy_reduct(t.to_frame()), "from_frame"),
+        (lambda t: rk.prune(t, ["b"]), "do not keep dependency"),
+        (lambda t: Precision(1.5), r"alpha must be .* \[0, 1\]"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(ValueError, match=message):
+        call(typed("0?>0 11>1"))

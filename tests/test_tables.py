@@ -1,0 +1,112 @@
+import hashlib
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT
+from literal import typed
+
+import roughkit as rk
+
+from_frame = rk.DecisionTable.from_frame
+SHAPES = {
+    "mushroom": (8124, 22, 2, 2480), "kr-vs-kp": (3196, 36, 2, 0), "house-votes-84": (435, 16, 2, 392),
+    "tic-tac-toe": (958, 9, 2, 0), "bridges": (106, 11, 7, 65), "credit-approval": (690, 15, 2, 67),
+    "heart-disease": (303, 13, 5, 6), "hepatitis": (155, 19, 2, 167), "zoo": (101, 16, 7, 0),
+    "dermatology": (366, 34, 6, 8), "breast-cancer-wisconsin": (699, 9, 2, 16), "car": (1728, 6, 4, 0),
+    "letter": (20000, 16, 26, 0), "soybean-large": (683, 35, 19, 2337), "splice": (3190, 60, 3, 0),
+    "weather": (14, 4, 2, 0), "decomposition-example": (7, 4, 3, 0),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", sorted({*SHAPES, *rk.datasets.names()}))
+def test_bundled_tables_match_their_catalog(name):
+    table, entry = rk.datasets.load(name), rk.datasets.info(name)
+    assert (len(table), len(table.attributes), len(table.classes), (table.codes < 0).sum()) == SHAPES[name]
+    assert hashlib.sha256((ROOT / "data" / entry["file"]).read_bytes()).hexdigest() == entry["sha256"]
+    assert entry["credit"] and list(table.numeric) == entry["numeric"]
+
+
+def test_which_columns_are_numeric():
+    n = range(12)
+    columns = {"many": n, "few": [k % 3 for k in n], "fraction": [0.5, 1] * 6, "coded": pd.Categorical(n)}
+    columns |= {
+        "digits": list(map(str, n)),
+        "objects": pd.Series([*range(11), None], dtype=object),
+        "flag": [True, False] * 6,
+    }
+    frame = pd.DataFrame(columns | {"nullable": pd.array([*range(11), None]), "d": list("ab") * 6})
+    assert from_frame(frame).numeric == ("many", "fraction", "objects", "nullable")
+    assert from_frame(frame, numeric=["digits"]).to_frame()["digits"].tolist() == list(n)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [3, -1, 3, 7],
+        [10**12, 0, 5, 5],
+        np.array([-100, 100, 0, 0], np.int8),
+        ["b", 1, None, 2.5],
+        ["NA", "None", None, ""],
+    ],
+)
+def test_values_survive_coding(values):
+    back = from_frame(pd.DataFrame({"x": values, "d": list("aabb")})).to_frame()["x"]
+    assert [None if pd.isna(value) else value for value in back] == list(values)
+
+
+def test_derived_tables_keep_costs_and_labels_and_stay_read_only():
+    frame = pd.DataFrame({"x": ["?", None, "q"], "y": [1.5, 2, 3], "d": [0, 1, 1]}, index=["r", "s", "t"])
+    table = from_frame(frame).with_costs({"y": 2, "x": 5})
+    derived = pickle.loads(pickle.dumps(table.dropna().select(["y", "x"]).take([1])))
+    assert (list(derived.index), derived.costs.tolist(), derived.numeric) == (["t"], [2, 5], ("y",))
+    assert not (
+        derived.codes.flags.writeable or derived.decision_codes.flags.writeable or derived.costs.flags.writeable
+    )
+    assert table.missing_as_value().to_frame()["x"].tolist() == ["?", "??", "q"]
+    assert table.drop("x").attributes == ("y",)
+
+
+def test_rows_without_a_decision_are_counted():
+    with pytest.warns(UserWarning, match="left out 1 of 3 rows"):
+        assert len(typed("0>0 1>? 1>1")) == 2
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: rk.datasets.load("mushrom"), "did you mean 'mushroom'"),
+        (lambda: from_frame(pd.DataFrame({"x": [1, 2, 3], "d": [0.1, 0.5, 0.7]})), "continuous"),
+        (lambda: from_frame(pd.DataFrame([[1, 2, 3]], columns=list("xxd"))), "duplicate column name 'x'"),
+        (lambda: from_frame(pd.DataFrame({"x": [[1]], "d": [1]})), "no single value"),
+        (lambda: typed("01>0", [1, -2]), "cost of 'b' must be .* at least 0"),
+        (lambda: typed("01>0", [1, np.inf]), "cost of 'b'"),
+        (lambda: typed("01>0", [1]), "one cost for each of the 2"),
+        (lambda: typed("01>0", {"a": 1, "c": 2}), "unknown attribute 'c'.*no cost is given for 'b'"),
+        (lambda: typed("0?>0").dropna(), "every row has a missing cell"),
+        (lambda: rk.discretize(typed("01>0"), method="mld"), "did you mean 'mdl'"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_binning():
+    table = from_frame(pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, 10.5, None], "d": list("aaabbbbb")}))
+    binned = rk.discretize(table)
+    assert binned.cuts == {"x": (3, 5)} and binned.numeric == ()
+    assert binned.codes[:, 0].tolist() == [0, 0, 0, 1, 1, 2, 2, -1]
+    assert rk.discretize(table, method="uniform", bins=2).cuts == {"x": (5.75,)}
+    other = from_frame(pd.DataFrame({"x": [-9, 5, 99], "d": list("aab")}))
+    assert rk.discretize(other, cuts=binned.cuts).codes[:, 0].tolist() == [0, 1, 2]
+
+
+def test_mdl_gives_the_known_cuts_of_iris_and_none_for_noise():
+    from sklearn.datasets import load_iris
+
+    frame = load_iris(as_frame=True).frame
+    frame.insert(0, "noise", np.random.default_rng(0).random(150))
+    cuts = rk.discretize(from_frame(frame), method="mdl").cuts
+    assert list(cuts.values()) == [(), (5.55, 6.15), (2.95, 3.35), (2.45, 4.75), (0.8, 1.75)]
