@@ -23,7 +23,7 @@ def weighted_gain(table: rk.DecisionTable, relation: rk.Relation, lam: float = -
 
 def entropy(table: rk.DecisionTable, attributes: list[str]) -> float:
     """The decision's entropy given the attributes, in bits. Missing counts as a value."""
-    blocks = rk.partition(table.select(attributes))
+    blocks = rk.partition(table, attributes)
     sizes, joint = (
         np.bincount(blocks),
         np.unique(blocks * len(table.classes) + table.decision_codes, return_counts=True)[1],

@@ -14,14 +14,27 @@ def encode(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     cells = column.array
     if isinstance(cells, pd.Categorical):
         return cells.codes, cells.categories
+    cells = np.asarray(cells) if isinstance(cells, pd.arrays.NumpyExtensionArray) else cells
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "i" and len(cells) and (dense := _dense_codes(cells)):
+        return dense
     try:
-        codes, values = pd.factorize(np.asarray(cells) if isinstance(cells, pd.arrays.NumpyExtensionArray) else cells)
+        codes, values = pd.factorize(cells)
     except TypeError as error:
         raise ValueError(f"column {column.name!r} holds a cell that is no single value ({error})") from None
     with suppress(TypeError):  # text mixed with numbers has no order, so keeps that of first appearance
         order = values.argsort()
         codes, values = recode(codes, order.argsort()), values[order]
     return codes, pd.Index(values.tolist() if values.dtype == object else values, tupleize_cols=False)
+
+
+def _dense_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Index] | None:
+    """Integers that are codes already, running from one to another without a gap, need no hashing."""
+    numbers = np.ascontiguousarray(numbers, np.int64)
+    low, high = int(numbers.min()), int(numbers.max())
+    if high - low >= len(numbers):
+        return None
+    codes = numbers - low if low else numbers
+    return (codes, pd.RangeIndex(low, high + 1)) if high - low < 2 or np.bincount(codes).all() else None
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -38,6 +51,8 @@ def holds_numbers(values: pd.Index) -> bool:
 
 
 def has_fraction(values: pd.Index) -> bool:
+    if values.dtype.kind in "iu":
+        return False
     numbers = values.to_numpy(dtype=float)
     return bool((numbers != np.floor(numbers)).any())
 

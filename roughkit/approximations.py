@@ -14,7 +14,12 @@ from .table import DecisionTable, Names
 
 def partition(table: DecisionTable, attributes: Names | None = None) -> np.ndarray:
     """A block number for each row, in order of first appearance. Missing counts as a value."""
-    first, _ = CompleteRegions(table.missing_as_value(), Tolerance()).match(table.columns(attributes))
+    codes = table.codes[:, table.columns(attributes)] + 1
+    names = tuple(range(codes.shape[1]))
+    categories = tuple(pd.RangeIndex(size) for size in codes.max(axis=0, initial=0) + 1)
+    first, _ = CompleteRegions(replace(table, attributes=names, codes=codes, categories=categories), Tolerance()).match(
+        names
+    )
     return np.unique(first, return_inverse=True)[1]
 
 

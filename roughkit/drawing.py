@@ -60,13 +60,18 @@ def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) 
     depth = max(len(node.path) for node in nodes)
     if ax is None:
         _, ax = plt.subplots(figsize=(2.2 + 2.9 * depth, 0.8 + 0.46 * len(line)), layout="constrained")
-    style: dict[str, Any] = {"family": font_family(), "parse_math": False, "fontsize": 9}
+    style: dict[str, Any] = {"family": font_family(), "parse_math": False}
     for node in nodes:
-        x, y = len(node.path), place[node.path]
+        x, y, tip = len(node.path), place[node.path], node.path in shown
         if node.path:
-            ax.plot([x - 1, x - 0.72, x - 0.72, x], [place[node.path[:-1]]] * 2 + [y] * 2, color="0.55", linewidth=1)
+            ax.plot(
+                [x - 1, x - 0.72, x - 0.72, x - 0.15 * tip],
+                [place[node.path[:-1]]] * 2 + [y] * 2,
+                color="0.55",
+                linewidth=1,
+            )
             test = condition_text(tree._header, *node.path[-1], name="").replace("<  ≤", "< · ≤").strip()
-            ax.text(x - 0.7, y - 0.04, shorten(test.removeprefix("= "), 20, 1), va="bottom", **style | {"fontsize": 8})
+            ax.text(x - 0.7, y - 0.04, shorten(test.removeprefix("= "), 20, 1), va="bottom", size=8, **style)
         if node.attribute is None or node.path in shown:
             label = shorten(tree._verdict(node), 26) + ("" if node.attribute is None else " …")
             tint = to_rgba(PALETTE[int(tree._counts[node.number].argmax()) % len(PALETTE)])
@@ -74,11 +79,10 @@ def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) 
         else:
             label, colour = shorten(node.attribute, 16), "white"
         box = {"boxstyle": "round,pad=0.3", "facecolor": colour, "edgecolor": "0.4"}
-        tip = node.path in shown
-        ax.text(x - 0.15 * tip, y, label, ha="left" if tip else "center", va="center", bbox=box, **style)
+        ax.text(x - 0.15 * tip, y, label, ha="left" if tip else "center", va="center", bbox=box, size=9, **style)
     if max_depth < tree.depth or len(shown) < len(_tips(tree, max_depth)):
         note = f"The top of a tree of {tree.n_leaves} leaves; … marks a subtree, named by its majority."
-        ax.text(0, 0, note, transform=ax.transAxes, va="top", color="0.3", **style)
+        ax.text(0, 0, note, transform=ax.transAxes, va="top", color="0.3", size=9, **style)
     ax.set(xlim=(-0.3, depth + 0.5), ylim=(len(line) - 0.4, -0.6))
     ax.set_axis_off()
     check_glyphs(text.get_text() for text in ax.texts)

@@ -62,7 +62,7 @@ class _TableEstimator(BaseEstimator):
         frame[name] = pd.Categorical.from_codes(codes, classes)
         table = DecisionTable.from_frame(frame)
         if self.discretize not in (None, "none"):
-            table = discretize(table, method=self.discretize)  # type: ignore[arg-type]
+            table = discretize(table, method=self.discretize)
         self._header, self.cuts_ = table.take([0]), dict(table.cuts)
         return table
 

@@ -61,11 +61,10 @@ def _blame_missing(table: DecisionTable, relation: Relation) -> list[str]:
     gaps = (table.codes < 0).sum(axis=1)
     xs, ys = regions.pairs(regions.all, 32, lost)
     blamed = Counter(np.where(gaps[ys] >= gaps[xs], ys, xs).tolist())
-    place = (
-        (lambda row: f"line {table._source.lines[table.index[row]]}")
-        if table._source
-        else (lambda row: f"row {table.index[row]}")
-    )
+
+    def place(row: int) -> str:
+        return f"line {table._source.lines[table.index[row]]}" if table._source else f"row {table.index[row]}"
+
     worst = [f"{place(row)} ({gaps[row]} of {len(regions.all)} cells missing)" for row, _ in blamed.most_common()]
     return [
         f"Missing cells shrink the positive region from {distinct.sum()} rows to {regions.target}, since a missing "

@@ -44,7 +44,7 @@ class Rules:
                 "support": support,
                 "confidence": support / self._counts.sum(axis=1)[which],
                 "coverage": support / self._class_sizes[label],
-                "length": [len(self._conditions[r]) for r in which],
+                "length": [len(self._conditions[r]) for r in which.tolist()],
             }
         )
         return frame.sort_values("support", ascending=False, kind="stable", ignore_index=True)
@@ -85,7 +85,7 @@ def reduct_rules(table: DecisionTable, attributes: Names) -> Rules:
 
     >>> import roughkit as rk
     >>> print(str(rk.reduct_rules(rk.datasets.load("weather"), ["outlook", "humidity", "wind"])).splitlines()[0])
-    if outlook = overcast then play = yes  (support 4, confidence 1, coverage 0.444)
+    if humidity = normal and wind = weak then play = yes  (support 4, confidence 1, coverage 0.444)
     """
     columns = sorted(table.columns(attributes))
     _, firsts, sizes = np.unique(

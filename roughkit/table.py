@@ -87,8 +87,8 @@ class DecisionTable:
             categories.append(values)
         costs = np.ones(len(attributes))
         return cls(
-            attributes, decision, codes, decision_codes.copy(), tuple(categories), classes, tuple(found), costs,
-            frame.index,
+            attributes, decision, codes, decision_codes.astype(np.int32), tuple(categories), classes, tuple(found),
+            costs, frame.index,
         )  # fmt: skip
 
     def __len__(self) -> int:

@@ -61,7 +61,10 @@ def test_the_wheel_runs_a_notebook_from_an_empty_folder(tmp_path):
 def test_it_works_where_no_cache_can_be_written(tmp_path):
     copy = shutil.copytree(ROOT / "roughkit", tmp_path / "roughkit", ignore=shutil.ignore_patterns("__pycache__"))
     (copy / "kernels/__pycache__").touch()  # a file in the folder's place stops even root
-    script = "import roughkit as rk, pandas; print(rk.dependency(rk.DecisionTable.from_frame(pandas.DataFrame([[0, 0], [1, 1]]))))"
+    script = (
+        "import roughkit as rk, pandas; print(rk.dependency(rk.DecisionTable.from_frame(pandas.DataFrame([[0, "
+        "0], [1, 1]]))))"
+    )
     nowhere = {"HOME": "/dev/null", "XDG_CACHE_HOME": "/dev/null", "PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": ""}
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | nowhere, capture_output=True, text=True

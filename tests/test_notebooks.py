@@ -13,6 +13,7 @@ import pytest
 import yaml
 from conftest import ROOT, roughkit
 
+import roughkit as rk
 from roughkit.experiments.parameters import CHECKS
 from roughkit.experiments.runner import _defaults
 
@@ -153,12 +154,7 @@ def test_benchmark_units_check_their_answers(monkeypatch):
         == (races["rival seconds"] / races["seconds"]).tolist()
     )
     assert benchmark.growth("decomposition", 5000, 1, 0)[0]["size"] == 6
-    find = benchmark.find_reduct
-    monkeypatch.setitem(
-        benchmark.CALLS,
-        "decomposition",
-        lambda table: find(table.drop("a0"), "decomposition").__class__(("a1",), 1, 1, "", None),
-    )
+    monkeypatch.setitem(benchmark.CALLS, "decomposition", lambda _: rk.Reduct(("a1",), 1, 1, "wrong", rk.Tolerance()))
     with pytest.raises(AssertionError, match="gave no reduct"):
         benchmark.growth("decomposition", 500, 1, 0)
 

@@ -44,8 +44,10 @@ def write_notebook(folder):
     sources = [
         "mode = 'fine'",
         "import sys, time, pandas as pd\nfrom roughkit.experiments import Run\nrun = Run('own', mode=mode)",
-        "run.table('numbers', pd.DataFrame({'mode': [mode], 'answer': [42], 'clock': [time.time()]}), timings=['clock'])",
-        "assert mode != 'fails'\nif mode == 'hangs':\n    print('hanging', file=sys.stderr, flush=True)\n    sum(range(10**13))",
+        "run.table('numbers', pd.DataFrame({'mode': [mode], 'answer': [42], 'clock': [time.time()]}), "
+        "timings=['clock'])",
+        "assert mode != 'fails'\nif mode == 'hangs':\n    print('hanging', file=sys.stderr, flush=True)\n    "
+        "sum(range(10**13))",
         "run.finish()",
     ]
     cells = [nbformat.v4.new_code_cell(source) for source in sources]

@@ -1,4 +1,4 @@
-"""Work units of the benchmark. Each checks every answer that it times, and gives each call a table never seen before."""
+"""Work units of the benchmark. Each checks every answer that it times, and gives each call a new table."""
 
 import json
 import os
@@ -145,7 +145,7 @@ def against_backtracking(dataset: str, repeats: int, seed: int) -> Rows:
 
 
 def against_sklearn(dataset: str, repeats: int) -> Rows:
-    """Fitting an unpruned information-gain tree on the table, and scikit-learn's on its one-hot form. Size is leaves."""
+    """Fitting an unpruned information-gain tree, and scikit-learn's on the one-hot table. Size is leaves."""
     from sklearn.tree import DecisionTreeClassifier
 
     table, rows = datasets.load(dataset), []
@@ -170,7 +170,7 @@ def against_sklearn(dataset: str, repeats: int) -> Rows:
 
 def growth(work: str, rows: int, repeats: int, seed: int) -> Rows:
     """One method on the synthetic table; for the greedy ones, with 2% of cells missing."""
-    frame = synthetic(rows, 40, seed, missing=0.02 * work.startswith("greedy"))
+    frame = synthetic(rows, 40, seed, missing=_missing(work))
     CALLS[work](DecisionTable.from_frame(frame.head(2000)))
     return [{"repeat": repeat, **_time_ours(work, frame)} for repeat in range(repeats)]
 
@@ -183,33 +183,46 @@ def hard_case(dataset: str, time_limit: float) -> Rows:
     return [{"seconds": seconds, "lower bound": found.lower_bound, "size": len(found), "proven": found.optimal}]
 
 
+# Linux alone tells a process its peak memory and lets it start the count again; elsewhere the figures are NaN.
+METER = """
+import sys
+def megabytes(key):
+    if sys.platform != "linux":
+        return "nan"
+    return float(open("/proc/self/status").read().split(key)[1].split()[0]) * 1024 / 1e6
+"""
+MEMORY = """
+from roughkit.experiments.benchmark import CALLS, DecisionTable, synthetic
+frame = synthetic({rows}, 40, {seed}, missing={missing})
+CALLS[{work!r}](DecisionTable.from_frame(frame.head(2000)))
+if sys.platform == "linux":
+    open("/proc/self/clear_refs", "w").write("5")
+print(megabytes("VmRSS:"))
+CALLS[{work!r}](DecisionTable.from_frame(frame))
+"""
+
+
 def _in_new_process(code: str, **environment: str) -> tuple[float, float, str]:
-    """The wall seconds, peak megabytes and output of a Python program. Linux alone tells the peak."""
-    report = f"\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0] if {sys.platform == 'linux'} else 'nan')"
-    options: dict[str, Any] = {"env": os.environ | environment | {"PYTHONPATH": str(PACKAGE.parent)}, "text": True}
-    seconds, done = timed(
-        lambda: subprocess.run([sys.executable, "-c", code + report], capture_output=True, check=True, **options)
-    )
+    """The wall seconds, peak megabytes and output of a Python program."""
+    command = [sys.executable, "-c", f"{METER}{code}\nprint(megabytes('VmHWM:'))"]
+    environment = {**os.environ, **environment, "PYTHONPATH": str(PACKAGE.parent)}
+    seconds, done = timed(lambda: subprocess.run(command, capture_output=True, check=True, text=True, env=environment))
     *output, peak = done.stdout.splitlines()
-    return seconds, float(peak) * 1024 / 1e6, "\n".join(output)
+    return seconds, float(peak), "\n".join(output)
 
 
 def memory(work: str, rows: int, seed: int) -> Rows:
     """Peak memory of coding and searching beyond the input frame, and that of the whole process."""
-    _, peak, before = _in_new_process(
-        f"from {__name__} import CALLS, DecisionTable, synthetic\n"
-        f"frame = synthetic({rows}, 40, {seed}, missing={0.02 * work.startswith('greedy')})\n"
-        f"CALLS[{work!r}](DecisionTable.from_frame(frame.head(2000)))\n"
-        "import sys; linux = sys.platform == 'linux'\n"
-        "linux and open('/proc/self/clear_refs', 'w').write('5')\n"
-        "print(open('/proc/self/status').read().split('VmRSS:')[1].split()[0] if linux else 'nan')\n"
-        f"CALLS[{work!r}](DecisionTable.from_frame(frame))"
-    )
-    return [{"extra megabytes": peak - float(before) * 1024 / 1e6, "process megabytes": peak}]
+    _, peak, before = _in_new_process(MEMORY.format(work=work, rows=rows, seed=seed, missing=_missing(work)))
+    return [{"extra megabytes": peak - float(before), "process megabytes": peak}]
+
+
+def _missing(work: str) -> float:
+    return 0.02 if work.startswith("greedy") else 0
 
 
 def from_file(rows: int, repeats: int, seed: int) -> Rows:
-    """`roughkit reduct` on the synthetic table as a CSV, and `pandas.read_csv` alone; whole processes, start-up included."""
+    """`roughkit reduct` on the synthetic table as a CSV, and `pandas.read_csv` alone, as whole processes."""
     with tempfile.TemporaryDirectory() as scratch:
         path, results = str(Path(scratch, "synthetic.csv")), []
         synthetic(rows, 40, seed).to_csv(path, index=False)

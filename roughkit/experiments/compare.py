@@ -76,7 +76,8 @@ def trial(
 ) -> Rows:  # fmt: skip
     """One method on one case. Whatever the method does, this returns a row that says so."""
     raw, relation = _priced(table, dataset, draw, seed, cost_range), VariablePrecisionTolerance(alpha)
-    table, row = prepare(raw, binning), dict.fromkeys(["status", "note", *MEASURES], np.nan)
+    table = prepare(raw, binning)
+    row: dict[str, Any] = dict.fromkeys(["status", "note", *MEASURES], np.nan)
 
     def ask(table: DecisionTable, *key: Any) -> dict[str, Any]:
         rng = rng_for(seed, "method", dataset, alpha, draw, *key)
@@ -163,7 +164,7 @@ def failures(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row per method, over its valid runs. Against a mere bound, excess is overstated and share optimal understated."""
+    """A row per method, over its valid runs. A mere bound overstates excess, and understates share optimal."""
     valid = runs[runs["status"] == "ok"].astype({"same region": float, "minimal": float})
     groups = valid.assign(optimal=valid["excess"] == 0, bound=valid["optimum is"] != "proven").groupby("method")
     columns = {

@@ -59,7 +59,9 @@ def against_id3(scores: pd.DataFrame) -> pd.DataFrame:
             outcome = "no difference" if p >= 0.05 else "better" if gaps.mean() > 0 else "worse"
             row = {"dataset": dataset, "pruning": pruning, "criterion": criterion, "accuracy": own["accuracy"].mean()}
             row |= {"sd": own["accuracy"].std(), "leaves": own["leaves"].mean()}
-            rows.append(row | ({} if criterion == ID3 else {"gap": gaps.mean(), "p": p, "against ID3": outcome}))
+            rows.append(
+                row | ({} if criterion == ID3 else {"gap": round(gaps.mean(), 2), "p": p, "against ID3": outcome})
+            )
     return pd.DataFrame(rows)
 
 
@@ -130,7 +132,10 @@ def claims(
         own, id3 = (pruned[pruned["criterion"] == name] for name in (criterion, ID3))
         better, worse = ((own["against ID3"] == outcome).sum() for outcome in ("better", "worse"))
         means = own["accuracy"].mean(), id3["accuracy"].mean()
-        text = f"mean {means[0]:.2f}% against {means[1]:.2f}%; significantly better on {better} of 3 tables, worse on {worse}"
+        text = (
+            f"mean {means[0]:.2f}% against {means[1]:.2f}%; significantly better on {better} of 3 tables, worse "
+            f"on {worse}"
+        )
         return Finding(
             text, better > 0 and worse == 0, means[0] > means[1], "The paper's protocol and figures are lost."
         )
@@ -138,7 +143,14 @@ def claims(
     def unbiased(criterion: str) -> Finding:
         design = bias.query("rows == 200 and classes == 2 and values == 50").set_index("criterion")
         own, id3 = design.loc[[criterion, ID3], "wins"]
-        text = f"the 50-valued noise attribute wins {own:.1f}% of {design['tables'].iloc[0]} roots, against ID3's {id3:.1f}%"
+        text = (
+            f"the 50-valued noise attribute wins {own:.1f}% of {design['tables'].iloc[0]} roots, against ID3's "
+            f"{id3:.1f}%"
+        )
+        narrow = (
+            bias.query("rows == 200 and classes == 2 and values == 2").set_index("criterion").loc[criterion, "wins"]
+        )
+        text += f"; the 2-valued one {narrow:.1f}%"
         return Finding(text, own <= 30, own <= 0.9 * id3, "The design is ours, and the result depends on it.")
 
     def cheaper(criterion: str) -> Finding:

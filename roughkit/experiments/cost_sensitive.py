@@ -202,7 +202,10 @@ def claims(tables: Mapping[str, DecisionTable], costs: pd.DataFrame, by_theta: p
         need([-0.5, -5], by_theta["theta"], "thetas")
         sums = papers(by_theta).groupby(["binning", "dataset", "theta"])[["highest", "choices"]].sum()
         share = (100 * sums["highest"] / sums["choices"]).unstack()
-        text = f"{share[-0.5].mean():.0f}% of choices take the highest Sig at θ = −0.5, {share[-5].mean():.0f}% at −5; greater"
+        text = (
+            f"{share[-0.5].mean():.0f}% of choices take the highest Sig at θ = −0.5, {share[-5].mean():.0f}% at "
+            "−5; greater"
+        )
         return on_each(share[-5] > share[-0.5], text, "This holds almost by arithmetic: cost^θ vanishes as θ falls.")
 
     lost = "its aim; the figures are lost"

@@ -129,7 +129,10 @@ def claims(
         steps = decomposition_reduct(tables["mushroom"], prune=False).steps
         chosen = [j + 1 for j in tables["mushroom"].columns(steps["attribute"])]
         settled, left = steps["settled"].tolist()[:2], steps["remaining"].tolist()[:2]
-        text = f"{', '.join(f'a{j}' for j in chosen)}; settles {' then '.join(map(str, settled))}, leaving {' then '.join(map(str, left))}"
+        text = (
+            f"{', '.join(f'a{j}' for j in chosen)}; settles {' then '.join(map(str, settled))}, leaving "
+            f"{' then '.join(map(str, left))}"
+        )
         return Finding(text, (chosen, settled, left) == ([5, 20, 3], [2868, 2664], [2776, 112]))
 
     def chess() -> Finding:
@@ -156,7 +159,10 @@ def claims(
     def faster() -> Finding:
         need(["mushroom"], tables)
         ratio = ms["speed-up"]
-        text = f"faster on {(ratio > 1).sum()} of {len(ratio)} tables; {ratio['mushroom']:.1f}× on mushroom, most on {ratio.idxmax()} ({ratio.max():.1f}×)"
+        text = (
+            f"faster on {(ratio > 1).sum()} of {len(ratio)} tables; {ratio['mushroom']:.1f}× on mushroom, most on "
+            f"{ratio.idxmax()} ({ratio.max():.1f}×)"
+        )
         return Finding(
             text,
             (ratio > 1).all() and ratio.idxmax() == "mushroom",
@@ -202,7 +208,10 @@ def claims(
             f"{v.iloc[0]:.1f}× to {v.iloc[-1]:.1f}× with {name}"
             for name, (v, _) in zip(["rows", "redundant attributes"], trends.values(), strict=True)
         ]
-        note = "Growth is a positive log-log slope with the last ratio above the first. A small change may be timing noise."
+        note = (
+            "Growth is a positive log-log slope with the last ratio above the first. A small change may be "
+            "timing noise."
+        )
         return Finding("; ".join(texts), all(grows), any(grows), note)
 
     return [

@@ -20,22 +20,29 @@ LATEX = str.maketrans(
 )
 
 
-def cell_text(value: Any) -> str:
-    """A value for readers: three or four significant figures, yes or no, and a dash for none."""
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
-    return str(value)
+def _column_texts(column: pd.Series) -> list[str]:
+    """A column for readers: numbers to one count of decimals, yes or no, and a dash for none."""
+    decimals = 0
+    if column.dtype.kind == "f" and (sizes := column[np.isfinite(column)].abs()).any():
+        most = 1 if sizes.median() >= 100 else 2 if sizes.max() >= 10 else 3 if sizes.max() > 1 else 4
+        decimals = next((d for d in range(most) if np.allclose(sizes, sizes.round(d), rtol=1e-9, atol=0)), most)
+
+    def text(value: Any) -> str:
+        if pd.isna(value):
+            return "–"
+        if isinstance(value, bool | np.bool_):
+            return "yes" if value else "no"
+        if column.dtype.kind == "f":
+            return f"{value:.1g}" if 0 < abs(value) < 0.5 * 10**-decimals else f"{value + 0:.{decimals}f}"
+        return str(value)
+
+    return [text(value) for value in column.tolist()]
 
 
 def _texts(frame: pd.DataFrame) -> tuple[list[str], list[list[str]], list[bool]]:
     """The header, the rows, and whether each column is aligned as numbers."""
-    numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-    rows = [[cell_text(value) for value in row] for row in frame.astype(object).to_numpy().tolist()]
-    return [cell_text(name) for name in frame.columns], rows, numeric
+    rows = [list(row) for row in zip(*(_column_texts(column) for _, column in frame.items()), strict=True)]
+    return list(map(str, frame.columns)), rows, [dtype.kind in "iuf" for dtype in frame.dtypes]
 
 
 def write_csv(frame: pd.DataFrame, path: Path, marked: bool = True) -> None:
@@ -73,10 +80,13 @@ def to_markdown(frame: pd.DataFrame) -> str:
 
 def to_html(frame: pd.DataFrame) -> str:
     header, rows, numeric = _texts(frame)
+    sides = [f"text-align:{'right' if right else 'left'}" for right in numeric]
+    short = [all(len(row[k]) <= 24 for row in rows) for k in range(len(header))]
+    wraps = [";white-space:nowrap" if fits else ";min-width:11em" for fits in short]
+    looks = {"th": sides, "td": [side + wrap for side, wrap in zip(sides, wraps, strict=True)]}
 
     def line(tag: str, row: list[str]) -> str:
-        sides = ("right" if right else "left" for right in numeric)
-        cells = (f'<{tag} style="text-align:{side}">{escape(c)}</{tag}>' for c, side in zip(row, sides, strict=True))
+        cells = (f'<{tag} style="{look}">{escape(c)}</{tag}>' for c, look in zip(row, looks[tag], strict=True))
         return f"<tr>{''.join(cells)}</tr>\n"
 
     body = "".join(line("td", row) for row in rows)

@@ -36,22 +36,23 @@ def bars(runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, log: bool
     """Horizontal bars at the median of `x`, grouped by `y`, with whiskers from its least to its greatest value."""
     groups, slots = list(runs[y].unique()), _slots(runs[hue])
     figure, ax = plt.subplots(figsize=(8.5, 1.3 + len(groups) * (0.12 + 0.17 * len(slots))))
-    height = 0.84 / len(slots)
+    height, beside = 0.84 / len(slots), ax.get_yaxis_transform()
+    margin: dict[str, Any] = {"textcoords": "offset points", "fontsize": 7.5}
     for k, (name, slot) in enumerate(slots.items()):
         spread = runs[runs[hue] == name].groupby(y)[x].agg(["min", "median", "max"]).reindex(groups)
         places, middle = np.arange(len(groups)) - 0.42 + (k + 0.5) * height, spread["median"]
         whiskers = [middle - spread["min"], spread["max"] - middle]
         ax.barh(places, middle, height, xerr=whiskers, color=_colour(slot), label=_text(name), error_kw={"lw": 0.9})
-        for place, value, end in zip(places, middle, spread["max"], strict=True):
-            if not math.isnan(value):
-                ax.annotate(_tick(value), (end, place), (4, 0), textcoords="offset points", va="center", fontsize=7.5)
+        for place, value in zip(places, middle, strict=True):
+            text = "–" if math.isnan(value) else _tick(value)
+            ax.annotate(text, (1, place), (6, 0), va="center", xycoords=beside, **margin)
     _rows(ax, groups)
     ax.set_xlabel(xlabel + ", log scale" * log)
-    ax.margins(x=0.09)
+    ax.annotate("median", (1, 1), (6, 2), xycoords="axes fraction", **margin)
     if log and (runs[x] > 0).any():
         _log(ax, "x")
         ax.set_xlim(left=10 ** math.floor(math.log10(runs.loc[runs[x] > 0, x].min() / 1.5)))
-    _legend(figure, [ax])
+    _legend(figure, ax)
     return figure
 
 
@@ -64,13 +65,17 @@ def dots(runs: pd.DataFrame, *, x: str, y: str, hue: str, panel: str, xlabel: st
         for (group, variant), values in runs[runs[panel] == name].groupby([y, hue], sort=False)[x]:
             k, colour = variants.index(variant), _colour(slots[group])
             place = groups.index(group) + 0.3 * (k - (len(variants) - 1) / 2)
-            look = {"marker": MARKERS[slots[group] % 8], "color": colour, "markerfacecolor": "white" if k else colour}
+            look: dict[str, Any] = {
+                "marker": MARKERS[slots[group] % 8],
+                "color": colour,
+                "markerfacecolor": "white" if k else colour,
+            }
             ax.errorbar(values.mean(), place, xerr=values.std() if len(values) > 1 else None, linewidth=1, **look)
         _rows(ax, groups)
         ax.set_xlabel(xlabel)
     for k, variant in enumerate(variants):
         ax.plot([], [], "o", color="0.3", markerfacecolor="white" if k else "0.3", label=_text(variant))
-    _legend(figure, [ax])
+    _legend(figure, ax)
     return figure
 
 
@@ -100,14 +105,19 @@ def curves(
             low, high = (values.min(), values.max()) if timings else (middle - values.sem(), middle + values.sem())
             ax.fill_between(middle.index, low, high, color=_colour(slot), alpha=0.15, linewidth=0)
             size = 10 - 6.5 * k / (len(slots) - 1) if len(slots) > 1 else 6
-            look = {"marker": MARKERS[slot % 8], "markersize": size, "markerfacecolor": "none", "markeredgewidth": 1.2}
+            look: dict[str, Any] = {
+                "marker": MARKERS[slot % 8],
+                "markersize": size,
+                "markerfacecolor": "none",
+                "markeredgewidth": 1.2,
+            }
             ax.plot(middle, color=_colour(slot), linestyle=DASHES[k % 4], linewidth=1.4, label=_text(label), **look)
         ax.set(xlabel=xlabel, ylabel=ylabel)
         for axis in log:
             _log(ax, axis)
         if "x" not in log and part[x].dtype.kind == "i":
             ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
-    _legend(figure, list(axes.values()))
+    _legend(figure, ax)
     return figure
 
 
@@ -119,7 +129,12 @@ def rank_diagram(ranks: Mapping[str, float], alike: Sequence[Sequence[str]]) -> 
     for place, name in enumerate(order):
         left = place < half
         depth, edge = top + (place if left else k - 1 - place), 0.85 if left else k + 0.15
-        look = {"color": _colour(slots[name]), "clip_on": False, "marker": MARKERS[slots[name] % 8], "markevery": [0]}
+        look: dict[str, Any] = {
+            "color": _colour(slots[name]),
+            "clip_on": False,
+            "marker": MARKERS[slots[name] % 8],
+            "markevery": [0],
+        }
         ax.plot([ranks[name], ranks[name], edge], [0, depth, depth], **look)
         ax.text(edge, depth, f" {_text(name)} ({ranks[name]:.2f}) ", ha="right" if left else "left", va="center")
     for place, group in enumerate(alike):
@@ -151,7 +166,8 @@ def _colour(slot: int) -> str:
 
 def _text(name: Any) -> str:
     check_glyphs([str(name)])
-    return shorten(name, 32).replace("$", r"\$")
+    text = shorten(name, 32).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text  # legends hide labels that start so
 
 
 def _tick(value: float, _: Any = None) -> str:
@@ -188,12 +204,7 @@ def _panels(
     return figure, dict(zip(names, axes.flat, strict=False))
 
 
-def _legend(figure: Figure, axes: Sequence[Axes]) -> None:
-    entries = {
-        a.get_label(): a
-        for ax in axes
-        for a in [*ax.lines, *ax.containers]
-        if not str(a.get_label()).startswith(("_child", "_container", "_nolegend"))
-    }
-    if len(entries) > 1:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(len(entries), 4), frameon=False)
+def _legend(figure: Figure, ax: Axes) -> None:
+    handles, labels = ax.get_legend_handles_labels()
+    if len(labels) > 1:
+        figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 4), frameon=False)

@@ -24,7 +24,10 @@ def friedman(scores: pd.DataFrame) -> RankTest:
     """Rank the columns within each row, the lowest score first."""
     n, k = scores.shape
     if n < LEAST_DATASETS or k < 2:
-        text = f"Too few data sets or methods for a rank test: it needs {LEAST_DATASETS} data sets and 2 methods, and has {n} and {k}."
+        text = (
+            f"Too few data sets or methods for a rank test: it needs {LEAST_DATASETS} data sets and 2 methods, "
+            f"and has {n} and {k}."
+        )
         return RankTest(text, {}, pd.DataFrame(), [])
     ranks = scores.round(9).rank(axis=1)
     mean, spread = ranks.mean(), ((ranks - (k + 1) / 2) ** 2).to_numpy().sum()

@@ -4,7 +4,6 @@ import ast
 import os
 import tempfile
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from html import escape
@@ -20,7 +19,7 @@ from matplotlib.figure import Figure
 
 from .._checks import one_of
 from . import export, folders
-from .claims import Claim
+from .claims import VERDICTS, Claim
 from .figures import set_style
 from .parameters import check_parameters, home, load_tables
 from .sweeps import Rows, connect, digest, sweep
@@ -118,10 +117,9 @@ class Run:
 
     def finish(self, *, claims: Sequence[Claim] = (), summary: str = "") -> None:
         """Write runs.csv, claims.csv and run.json, publish the folder, and fill in the notebook's opening."""
-        tally = Counter(claim.verdict for claim in claims)
-        summary = summary or ", ".join(f"{count} {verdict}" for verdict, count in tally.most_common()) + "." * bool(
-            tally
-        )
+        counts = {verdict: sum(claim.verdict == verdict for claim in claims) for verdict in VERDICTS}
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count)
+        summary = f"{tally}. {summary}".strip() if tally else summary
         opening = export.plain(f"<p><b>{escape(summary)}</b></p>") if summary else ""
         if self._sweeps:
             runs = pd.concat(self._sweeps, names=["experiment"]).reset_index("experiment")

@@ -53,7 +53,7 @@ def _csv_differences(old: Path, new: Path, skipped: list[str], timed_claims: lis
     for column in before.columns.difference(skipped, sort=False):
         for row in before.index[before[column] != after[column]]:
             key, was, now = before.iloc[row, 0], before.loc[row, column], after.loc[row, column]
-            if not _same(was, now) and key not in timed_claims:
+            if not _same(was, now) and not (key in timed_claims and column in ("measured", "verdict", "note")):
                 yield f"{old.name}, line {row + 2} ({key}), column {column}: stored {was!r}, rerun {now!r}"
 
 

@@ -5,10 +5,12 @@ A kernel calls only kernels in its own file, because Numba's disk cache misses c
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
+from numba.core import event
 
 # What a resumable search kernel returns. It pauses after SLICE steps, so that time limits and Ctrl-C are heard.
 FOUND, PAUSED, EXHAUSTED = 0, 1, 2
@@ -21,6 +23,28 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     except RuntimeError:  # no cache folder is writable, so compile in each process
         return numba.njit(nogil=True, error_model="numpy")(function)
+
+
+class _Compiling(event.Listener):
+    """Adds up the time that Numba spends compiling kernels, or loading them from its cache."""
+
+    depth, began, seconds = 0, 0.0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        self.began, self.depth = self.began if self.depth else time.monotonic(), self.depth + 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        self.seconds += 0 if self.depth else time.monotonic() - self.began
+
+
+_compiling = _Compiling()
+event.register("numba:compiler_lock", _compiling)
+
+
+def clock() -> float:
+    """Seconds, not counting compilation: on a first call it would use up a time limit before any search."""
+    return time.monotonic() - _compiling.seconds
 
 
 def spread(function: Callable[[Any], Any], items: Sequence[Any], threaded: bool) -> list[Any]:

@@ -25,7 +25,9 @@ def lay_out(sizes: np.ndarray) -> np.ndarray:
             width = 1
             while 1 << width < sizes[a]:
                 width += 1
-        if bit + width > 64:
+        if bit < 32 < bit + width:  # no field straddles the halves of a word
+            bit = 32
+        if bit + width > 64 or bit == 64:
             word, bit = word + 1, 0
         layout[a, 0], layout[a, 1], layout[a, 2] = word, bit, width
         bit += width
@@ -34,16 +36,25 @@ def lay_out(sizes: np.ndarray) -> np.ndarray:
 
 @kernel
 def pack(codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.ndarray, low: int, high: int) -> None:
-    for begin in range(low, high, 2048):  # in stretches, so that the words stay in cache
-        end = min(begin + 2048, high)
+    halves = np.empty((2 * len(words), 512), u32)  # twice as many 32-bit shifts fit one vector instruction
+    for begin in range(low, high, 512):
+        n = min(512, high - begin)
+        for h in range(len(halves)):
+            for i in range(n):
+                halves[h, i] = 0
         for a in range(len(sizes)):
-            column, out, bit = codes[a, begin:end], words[layout[a, 0], begin:end], u64(layout[a, 1])
+            column, out = codes[a, begin : begin + n], halves[2 * layout[a, 0] + (layout[a, 1] >> 5)]
+            unit = u32(1 << (layout[a, 1] & 31))
             if sizes[a] <= ONE_HOT:
-                for i in range(len(out)):
-                    out[i] |= u64(1) << (bit + u64(u32(column[i])))
+                for i in range(n):
+                    out[i] |= u32(unit << (u32(column[i]) & u32(31)))
             else:
-                for i in range(len(out)):
-                    out[i] |= u64(u32(column[i])) << bit
+                for i in range(n):
+                    out[i] |= u32(unit * u32(column[i]))
+        for w in range(len(words)):
+            word = words[w, begin : begin + n]
+            for i in range(n):
+                word[i] = u64(halves[2 * w, i]) | u64(halves[2 * w + 1, i]) << u64(32)
 
 
 @kernel
@@ -132,14 +143,17 @@ def split(
     column: np.ndarray, size: int, decision: np.ndarray, rows: np.ndarray, starts: np.ndarray, keep_settled: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Split each block by the column's values, discarding the parts with one decision unless asked to keep them."""
-    values = np.empty(len(rows), u32)
-    parts, part_starts = np.empty(len(rows), u32), np.empty(len(rows) + 1, u32)
+    n = len(rows[starts[0] : starts[-1]])
+    values, parts = np.empty(n, u32), np.empty(n, u32)
+    part_starts = np.empty(min(n, (len(starts) - 1) * size) + 1, u32)
     place, seen = np.zeros(size, u32), np.empty(size, u32)
-    kept = count = part_starts[0] = 0
+    kept, count, part_starts[0] = np.int64(0), 0, 0
     for b in range(len(starts) - 1):
-        block, block_values, distinct = rows[starts[b] : starts[b + 1]], values[starts[b] : starts[b + 1]], 0
+        block, distinct = rows[starts[b] : starts[b + 1]], 0
+        for i in range(len(block)):  # a loop of its own, so that its cache misses overlap
+            values[i] = column[block[i]]
         for i in range(len(block)):
-            v = block_values[i] = u32(column[block[i]])
+            v = values[i]
             if not place[v]:
                 seen[distinct] = v
                 distinct += 1
@@ -148,8 +162,8 @@ def split(
         for s in range(distinct):
             end, place[seen[s]] = end + place[seen[s]], end
         for i in range(len(block)):
-            parts[place[block_values[i]]] = block[i]
-            place[block_values[i]] += 1
+            parts[place[values[i]]] = block[i]
+            place[values[i]] += 1
         for s in range(distinct):
             high = np.int64(place[seen[s]])
             place[seen[s]] = 0

@@ -231,8 +231,8 @@ def branch(
     """Go on to the next subset within the budget that these pairs do not rule out. No monotonicity is assumed.
 
     Attributes are decided in `order`, out before in. A pair's x is lost below a node if no `possible` (chosen or
-    undecided) attribute parts the two, even with every undecided one that y lacks weighing against y. live[start[d]:] lists
-    the pairs that no attribute taken above depth d parts, so the caller can append more at any FOUND.
+    undecided) attribute parts the two, even with every undecided one that y lacks weighing against y.
+    live[start[d]:] lists the pairs that no chosen attribute parts, so the caller can append more at any FOUND.
     """
     width, d, stop = differ.shape[1], cursor[DEPTH], cursor[STEPS] + SLICE
     while cursor[STEPS] <= stop:

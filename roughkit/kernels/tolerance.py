@@ -52,7 +52,7 @@ def _group(column: np.ndarray, rows: np.ndarray, place: np.ndarray, seen: np.nda
         end, place[seen[s]] = end + place[seen[s]], end
     place[0] = end
     for i in range(len(rows)):
-        rows[place[spare[1, i]]] = spare[0, i]
+        rows[u32(place[spare[1, i]])] = spare[0, i]
         place[spare[1, i]] += 1
     place[0] = 0
     return distinct
@@ -82,7 +82,7 @@ def conflicts(
     for i in range(n):
         ys[i] = i
     spare, per_class = np.empty((2, n), u32), np.zeros(size, np.int64)
-    x_place, y_place, y_start = np.zeros(size + 1, u32), np.zeros(size + 1, u32), np.zeros(size + 1, u32)
+    x_place, y_place, y_start = np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64), np.zeros(size + 1, np.int64)
     x_seen, y_seen = np.empty(size + 1, u32), np.empty(size + 1, u32)
     tasks = [(0, len(xs), 0, n, 0, 0.0, 0.0)]
     while tasks:
@@ -134,8 +134,8 @@ def conflicts(
         y_distinct = _group(column, ys[y0:y1], y_place, y_seen, spare)
         y_gap = 0
         for s in range(y_distinct):
-            y_start[y_seen[s]], y_gap = y_gap, np.int64(y_place[y_seen[s]])
-        x_gap = np.int64(x_place[x_seen[x_distinct - 1]]) if x_distinct else 0
+            y_start[y_seen[s]], y_gap = y_gap, y_place[y_seen[s]]
+        x_gap = x_place[x_seen[x_distinct - 1]] if x_distinct else 0
         if x0 + x_gap < x1:
             tasks.append((x0 + x_gap, x1, y0, y1, depth + 1, known, lacking))
         if y0 + y_gap < y1 and (allowance > 0 or weight == 0):

@@ -66,7 +66,8 @@ def read_table(
         values, counted = interpret(columns, body.lines, gaps, decimal, separator, textual - {*(named or ())}, lenient)
         if decision in counted and looks_continuous(values[decision].categories, len(body.lines)):
             raise ValueError(
-                f"the decision {decision!r} (column {names.index(decision) + 1}, from line {body.lines[0]}) is continuous, "
+                f"the decision {decision!r} (column {names.index(decision) + 1}, from line {body.lines[0]}) is "
+                "continuous, "
                 f"with {len(values[decision].categories)} distinct numbers; name the column of classes as the decision"
             )
         for name, column in values.items():

@@ -3,15 +3,17 @@
 import csv
 import io
 import re
+import struct
 import unicodedata
 import warnings
 import zipfile
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import count
+from itertools import chain, count, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +26,7 @@ MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000_000, 20_000, 250_000_000
 MOST_BYTES = 2 * 10**9
 MOST_UNPACKED_BYTES = 5 * 10**8
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
-Rows = Iterable[tuple[int, Sequence[str]]]  # each with its line in the file, from 1
+Rows = Iterator[tuple[int, Sequence[str]]]  # those with any text, each with its line in the file, from 1
 
 
 @dataclass
@@ -98,7 +100,8 @@ def _delimited(text: io.TextIOWrapper, sep: str | None) -> Grid:
             for cells in reader:
                 if reader.line_num > line and any(cell.count(sep) >= len(cells) and "\n" in cell for cell in cells):
                     raise csv.Error("a quoted cell swallows the rows below")
-                yield line, cells
+                if any(cells):
+                    yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:
             raise ValueError(f"line {line}: {error}; is a quotation mark left open?") from None
@@ -184,7 +187,8 @@ def _sheet_rows(page: Any, formulas: list[tuple[int, int]], computed: Any = ()) 
                 raise ValueError(
                     f"line {line}: the formula in {cell.coordinate} has no saved value; open and save the workbook"
                 )
-        yield line, ["" if cell.data_type == "e" else _text(cell.value) for cell in row]
+        if any(cells := ["" if cell.data_type == "e" else _text(cell.value) for cell in row]):
+            yield line, cells
 
 
 def _text(value: Any) -> str:
@@ -200,27 +204,26 @@ def _text(value: Any) -> str:
 
 def _collect(rows: Rows) -> Grid:
     pool: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    cells, starts, lines, number = array("i"), array("q", [0]), array("q"), pool.__getitem__
-    for line, row in rows:
-        if any(row):
-            cells.fromlist(list(map(number, row)))
-            starts.append(len(cells))
-            lines.append(line)
-            if len(row) > MOST_COLUMNS or len(lines) % 1024 == 0:
-                _within(len(row), MOST_COLUMNS, "columns")
-                _within(len(lines) - 1, MOST_ROWS, "rows")
-                _within(len(cells), MOST_CELLS, "cells")
+    cells, lengths, lines = array("i"), array("q", [0]), array("q")
+    while batch := list(islice(rows, 64)):
+        places, contents = zip(*batch, strict=True)
+        lines.extend(places)
+        lengths.extend(map(len, contents))
+        _within(max(lengths[-len(batch) :]), MOST_COLUMNS, "columns")
+        _within(len(lines) - 1, MOST_ROWS, "rows")
+        _within(len(cells), MOST_CELLS, "cells")
+        numbers = itemgetter("", *chain.from_iterable(contents))(pool)[1:]  # every lookup in one call, for speed
+        cells.frombytes(struct.pack(f"{len(numbers)}i", *numbers))
     texts = np.array([_clean(text) for text in pool], dtype=object)
-    grid = Grid(np.asarray(cells), np.asarray(starts), np.asarray(lines), texts)
+    grid = Grid(np.asarray(cells).astype(np.min_scalar_type(len(texts))), np.cumsum(lengths), np.asarray(lines), texts)
     if damaged := [k for k, text in enumerate(texts) if "\0" in text]:
         line = grid.lines[np.searchsorted(grid.starts, np.argmax(grid.cells == damaged[0]), "right") - 1]
         raise ValueError(f"line {line} holds a NUL character, so the file is damaged or no text; save it again")
     if (blank := texts == "")[1:].any():
         grid.cells[blank[grid.cells]] = 0
-        filled = np.maximum.reduceat(grid.cells, grid.starts[:-1]) > 0
-        lengths = np.diff(grid.starts)
-        grid.cells, grid.lines = grid.cells[filled.repeat(lengths)], grid.lines[filled]
-        grid.starts = np.append(0, lengths[filled].cumsum())
+        kept, widths = np.maximum.reduceat(grid.cells, grid.starts[:-1]) > 0, np.diff(grid.starts)
+        grid.cells, grid.lines = grid.cells[kept.repeat(widths)], grid.lines[kept]
+        grid.starts = np.append(0, widths[kept].cumsum())
     if not len(grid.lines):
         raise ValueError("the file is empty")
     return grid

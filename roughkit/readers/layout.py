@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from .numbers import is_number
 
 
 class Column(NamedTuple):
-    """Cell i holds texts[codes[i]]."""
+    """Cell i holds texts[codes[i]]. The texts are in order of first appearance."""
 
     codes: np.ndarray
     texts: np.ndarray
@@ -60,14 +61,20 @@ def find_body(grid: Grid) -> Body:
         grid.notes.append(f"titles or notes skipped on line {listed(skipped)}")
     starts, lengths, lines = grid.starts[first:last], lengths[first:last], grid.lines[first:last]
     columns, places = [], []
-    for j in range(int(lengths.max())):
-        cells = grid.cells.take(starts + j, mode="clip") * (j < lengths)
+    for j, cells in enumerate(_by_column(grid.cells, starts, lengths)):
         if cells.any():
             columns.append(_column(cells, grid.texts))
             places.append(j)
     if grid.separator:  # a worksheet's rows simply end at their last cell
         _check_lengths(lengths, lines, places[-1] + 1, grid.separator)
     return Body(columns, lines)
+
+
+def _by_column(cells: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Each column's cells, empty where a row is too short."""
+    if lengths.min() == lengths.max():
+        return iter(np.asfortranarray(cells[starts[0] :][: lengths.sum()].reshape(len(starts), -1)).T)
+    return (cells.take(starts + j, mode="clip") * (j < lengths) for j in range(lengths.max()))
 
 
 def _check_lengths(lengths: np.ndarray, lines: np.ndarray, needed: int, separator: str) -> None:
@@ -102,16 +109,14 @@ def split_header(body: Body, grid: Grid, header: bool | None, usually: bool) -> 
         grid.notes.append("no header")
         return [*(f"a{j}" for j in range(1, len(names))), "class"], body
     grid.notes.append(f"header on line {line}")
-    repeats = np.all(
-        [(column.texts == name)[column.codes] for column, name in zip(body.columns, names, strict=True)], axis=0
-    )
+    repeats = np.all([column.codes == 0 for column in body.columns], axis=0)
     if repeats.all():
         raise ValueError(f"there are no rows below the header on line {line}")
     if repeats[1:].any() and not any(map(is_number, names)):
         grid.notes.append(f"repeated header skipped on line {listed(body.lines[repeats][1:].tolist())}")
     else:
         repeats[1:] = False
-    body = body.take(~repeats)
+    body = body.take(~repeats if repeats[1:].any() else slice(1, None))
     if not names[0] and len(body.columns[0].texts) == len(body.lines):
         grid.notes.append("unnamed first column of row labels skipped")
         names, body = names[1:], Body(body.columns[1:], body.lines)

@@ -99,7 +99,8 @@ def warn_of_slips(name: str, values: pd.Categorical, is_decision: bool) -> None:
         for text in distinct:
             if (other := spellings.setdefault(text.casefold(), text)) != text:
                 warnings.warn(
-                    f"column {name!r} has both {other!r} and {text!r}, which differ only in case and count as two values",
+                    f"column {name!r} has both {other!r} and {text!r}, which differ only in case and count as two "
+                    "values",
                     stacklevel=3,
                 )
                 break

@@ -2,14 +2,13 @@
 information systems". It credits the first two to Min et al."""
 
 import math
-import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from .._checks import number
-from ..kernels import EXHAUSTED, FOUND, tolerance
+from ..kernels import EXHAUSTED, FOUND, clock, tolerance
 from ..regions import CompleteRegions, IncompleteRegions, Regions, regions_of
 from ..relations import Relation
 from ..table import DecisionTable
@@ -120,7 +119,7 @@ def backtracking_reduct(
         test = (np.zeros((0, 0), np.int32), table.decision_codes, np.zeros(0), 1.0, len(table), nothing, nothing)
     path, spent = np.zeros(len(regions.all), np.int64), np.zeros(len(regions.all) + 1)
     best, least, depth, status = regions.all, math.inf, 0, FOUND
-    while status != EXHAUSTED and time.monotonic() < deadline:
+    while status != EXHAUSTED and clock() < deadline:
         status, depth, tried = tolerance.backtrack(*test, table.costs, least, path, spent, depth)
         regions.evaluated += tried
         if status == FOUND and quick.count(path[:depth].tolist()) == regions.target:
@@ -129,4 +128,4 @@ def backtracking_reduct(
 
 
 def deadline_after(time_limit: float | None) -> float:
-    return math.inf if time_limit in (None, math.inf) else time.monotonic() + number("time_limit", time_limit, 0)
+    return math.inf if time_limit in (None, math.inf) else clock() + number("time_limit", time_limit, 0)

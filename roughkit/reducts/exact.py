@@ -1,13 +1,12 @@
 """Exact answers: the cheapest reduct, all reducts and the core. These are known art, and in none of the papers."""
 
 import math
-import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from .._checks import number
-from ..kernels import EXHAUSTED, FOUND
+from ..kernels import EXHAUSTED, FOUND, clock
 from ..kernels.search import BEYOND, BUDGET, NODES, STEPS
 from ..regions import CompleteRegions, Regions, regions_of
 from ..relations import Relation
@@ -44,10 +43,10 @@ def optimal_reduct(
     search = HittingSearch(regions) if regions.monotone else BranchingSearch(regions)
     best, least, lower = regions.all, math.inf, float(table.costs.min())
     stride, previous, guessed = 1.0, 0, False
-    while lower < least * CHEAPER and time.monotonic() < deadline:
+    while lower < least * CHEAPER and clock() < deadline:
         search.restart(min(lower * (1 + stride), least * CHEAPER))
         before, status = search.cursor[NODES], FOUND
-        while status != EXHAUSTED and lower < least * CHEAPER and time.monotonic() < deadline:
+        while status != EXHAUSTED and lower < least * CHEAPER and clock() < deadline:
             status = search.advance()
             offers = [subset] if status == FOUND and search.judge(subset := search.subset()) else []
             # Work, not the clock, calls in the heuristics, so that a proven answer never depends on timing.
@@ -85,7 +84,7 @@ def _guesses(regions: Regions, deadline: float) -> Iterator[list[int]]:
         yield regions.prune(decompose(regions)[0])
     for columns, _ in fused_runs(regions, THETAS if len(set(regions.table.costs)) > 1 else [0.0]):
         yield columns
-        if time.monotonic() > deadline + GRACE:
+        if clock() > deadline + GRACE:
             return
 
 

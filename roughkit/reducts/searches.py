@@ -110,4 +110,4 @@ class BranchingSearch(Search):
             np.concatenate([old, new.take(closest, axis=0)]) for old, new in zip(self.pairs, found, strict=True)
         ]
         self.live = np.concatenate([self.live, np.arange(len(self.live), len(self.pairs[0]), dtype=np.uint32)])
-        return len(xs) and 1 + np.count_nonzero(xs[1:] != xs[:-1])
+        return 1 + int(np.count_nonzero(xs[1:] != xs[:-1])) if len(xs) else 0

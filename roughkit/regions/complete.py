@@ -1,8 +1,9 @@
 """Regions of a complete table, where our relations are all one equivalence."""
 
-from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..relations import Relation
 from ..table import DecisionTable
 from .base import Columns, Regions, as_array
 
-THREADED_ROWS = 50_000  # below this, starting threads costs more than they save
+THREADED_ROWS = 80_000  # below this, starting threads costs more than they save
 
 
 class Blocks(NamedTuple):
@@ -28,7 +29,7 @@ class CompleteRegions(Regions):
         self.codes, self.decision = table.codes.T, table.decision_codes
         self.sizes = as_array([len(values) for values in table.categories])
         self.layout = blocks.lay_out(self.sizes)
-        self.words = np.zeros((self.layout[-1, 0] + 1 if self.all else 0, self.n), np.uint64)
+        self.words = np.empty((self.layout[-1, 0] + 1 if self.all else 0, self.n), np.uint64)
         step = -(-self.n // THREADS) if self.n > THREADED_ROWS else self.n
         spread(
             lambda low: blocks.pack(self.codes, self.sizes, self.layout, self.words, low, min(low + step, self.n)),
@@ -45,7 +46,15 @@ class CompleteRegions(Regions):
 
     def split(self, parts: Blocks, columns: Columns, keep_settled: bool = False) -> Blocks:
         for a in columns:
-            parts = Blocks(*blocks.split(self.codes[a], self.sizes[a], self.decision, *parts, keep_settled))
+            work = partial(blocks.split, self.codes[a], self.sizes[a], self.decision, parts.rows)
+            if len(parts.rows) <= THREADED_ROWS:
+                parts = Blocks(*work(parts.starts, keep_settled))
+            else:
+                rows, starts = zip(*_by_shares(parts, partial(work, keep_settled=keep_settled)), strict=True)
+                ends = [
+                    own[1:] + offset for own, offset in zip(starts, accumulate(map(len, rows), initial=0), strict=False)
+                ]
+                parts = Blocks(np.concatenate(rows), np.concatenate([starts[0][:1], *ends]))
         return parts
 
     def score(self, parts: Blocks, candidates: Columns) -> np.ndarray:
@@ -53,10 +62,7 @@ class CompleteRegions(Regions):
         table = (self.codes, self.sizes, self.words, self.layout, self.decision, as_array(candidates), parts.rows)
         if len(parts.rows) <= THREADED_ROWS:
             return blocks.score(*table, parts.starts)
-        # Always four shares, so that the sums round alike on any machine.
-        edges = sorted(set(parts.starts.searchsorted(np.arange(5, dtype=np.uint32) * len(parts.rows) // 4).tolist()))
-        shares = [parts.starts[low : high + 1] for low, high in pairwise(edges)]
-        return sum(spread(lambda share: blocks.score(*table, share), shares, len(shares) > 1))
+        return np.sum(_by_shares(parts, partial(blocks.score, *table)), axis=0)
 
     def is_trivial(self) -> bool:
         """Whether the empty set keeps dependency: there is one class, or no positive row."""
@@ -98,10 +104,15 @@ class CompleteRegions(Regions):
         return self._clashes(columns, self._rows, 1) is None
 
     def _spares(self, attribute: int, rest: Columns) -> bool:
-        if attribute in self.hard_rows and self._clashes(rest, self.hard_rows[attribute], 1):
+        likely = self.hard_rows.get(attribute, self._sample)
+        if len(likely) < self.n and self._clashes(rest, likely, 1):
             self.evaluated += 1
             return False
         return self.keeps(rest)
+
+    @cached_property
+    def _sample(self) -> np.ndarray:
+        return self._rows[:: self.n // 256 + 1].copy()
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -142,6 +153,12 @@ class CompleteRegions(Regions):
         if len(self.all) == 1:
             return np.array([self.count([])])
         return np.array(without_each(self.whole, self.all))
+
+
+def _by_shares(parts: Blocks, work: Callable[[np.ndarray], Any]) -> list[Any]:
+    """Work on even shares of the blocks, in threads. There are always four, so that sums round alike on any machine."""
+    edges = sorted(set(parts.starts.searchsorted(np.arange(5, dtype=np.uint32) * len(parts.rows) // 4).tolist()))
+    return spread(work, [parts.starts[low : high + 1] for low, high in pairwise(edges)], len(edges) > 2)
 
 
 def by_size(sets: np.ndarray) -> np.ndarray:

@@ -83,7 +83,7 @@ class IncompleteRegions(Regions):
         change = (self.cells, as_array(columns), as_array(toggled), sign, self.weights, self.allowance)
         self._over(None, lambda some: tolerance.survivors(*change, found, counts, some, alive))
         sizes, unsure = alive.sum(axis=1), alive & (counts == LISTED)
-        for t in np.flatnonzero(unsure.any(axis=1)):
+        for t in np.flatnonzero(unsure.any(axis=1)).tolist():
             subset = sorted(set(columns) ^ {toggled[t]})
             sizes[t] -= np.count_nonzero(self.conflicts(subset, 1, self._rows[unsure[t]])[1])
         return sizes

@@ -1,0 +1,49 @@
+"""The manual's examples run, its links lead somewhere, and its figures are those of the committed results."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    blocks = re.findall(r"(?ms)^```(python|sh|yaml)\n(.*?)^```", page.read_text())
+    # The README's shell lines install the kit or name the reader's own files.
+    return [block for block in blocks if page.name != "README.md" or block[0] == "python"]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples_run(page, tmp_path):
+    """A block that starts with a file's name is saved under it; the others run, in order."""
+    environment = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    for language, code in examples(page):
+        if name := re.match(r"# (\S+\.\w+)\n", code):
+            (tmp_path / name[1]).write_text(code)
+        else:
+            command = [sys.executable if language == "python" else "bash", *["-e"] * (language == "sh"), "-c", code]
+            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+            assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^)"#]+)#?([^)"]*)', page.read_text()):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+
+
+def test_the_readme_gives_the_committed_verdicts():
+    stated = {}
+    for row in re.findall(r"(?m)^\| \[.*?\]\(results/.*", PAGES[0].read_text()):
+        for verdict, cell in zip(["reproduced", "same trend", "not reproduced"], row.split("|")[2:5], strict=True):
+            stated |= dict.fromkeys(re.findall(r"\b[DTC]\d+", cell), verdict)
+    claims = pd.concat(map(pd.read_csv, ROOT.glob("results/*/claims.csv")))
+    assert stated == dict(zip(claims["id"], claims["verdict"], strict=True)) and len(stated) == 19
