@@ -30,6 +30,12 @@ def one_of(kind: str, name: Any, valid: Iterable[Any]) -> Any:
     return name
 
 
+def flag(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, whole: bool = False) -> Any:
     """Return a finite number in [low, high] as a float, or as an int if it must be whole."""
     plain: Any = value

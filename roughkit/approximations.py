@@ -9,11 +9,12 @@ import pandas as pd
 from ._checks import one_of
 from .regions import CompleteRegions, regions_of
 from .relations import Relation, Tolerance
-from .table import DecisionTable, Names
+from .table import DecisionTable, Names, require_table
 
 
 def partition(table: DecisionTable, attributes: Names | None = None) -> np.ndarray:
     """A block number for each row, in order of first appearance. Missing counts as a value."""
+    require_table(table)
     codes = table.codes[:, table.columns(attributes)] + 1
     names = tuple(range(codes.shape[1]))
     categories = tuple(pd.RangeIndex(size) for size in codes.max(axis=0, initial=0) + 1)
@@ -76,6 +77,7 @@ def prune(table: DecisionTable, attributes: Names, *, relation: Relation | None 
 def _one_against_rest(
     table: DecisionTable, label: Any, attributes: Names | None, relation: Relation | None
 ) -> tuple[np.ndarray, np.ndarray]:
+    require_table(table)
     members = table.decision_codes == table.classes.get_loc(one_of("class", label, table.classes))
     two_classes = replace(table, decision_codes=members, classes=pd.Index([False, True]))
     return members, positive_region(two_classes, attributes, relation=relation)

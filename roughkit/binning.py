@@ -10,7 +10,7 @@ import pandas as pd
 
 from ._checks import number, one_of
 from ._coding import as_numbers, recode
-from .table import DecisionTable
+from .table import DecisionTable, require_table
 
 
 def discretize(
@@ -27,9 +27,10 @@ def discretize(
     Given `cuts`, such as another table's, it applies them to the columns that they name and learns nothing.
 
     >>> frame = pd.DataFrame({"x": [0.5, 1.0, 4.0, 9.5], "y": list("aabb")})
-    >>> discretize(DecisionTable.from_frame(frame), bins=2).cuts
-    {'x': (2.5,)}
+    >>> discretize(DecisionTable.from_frame(frame), bins=2).cuts["x"]
+    (2.5,)
     """
+    require_table(table)
     learn = CUT_FINDERS[one_of("binning method", method, CUT_FINDERS)]
     bins = number("bins", bins, 1, whole=True)
     columns = table.columns(table.numeric if cuts is None else cuts)

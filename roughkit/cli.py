@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from . import __version__, datasets
 from ._checks import one_of
-from .explain import BINNINGS, ON_MISSING, explain, prepare
+from .explain import BINNINGS, ON_MISSING, explain, prepare, with_costs
 from .readers import read_costs, read_table
 from .reducts import METHODS, find_reduct, options_of
 from .relations import VariablePrecisionTolerance
@@ -103,8 +103,7 @@ def _reduct(options: argparse.Namespace) -> None:
     else:
         raw = read_table(options.file, **reading)
     if options.costs:
-        dropped = {name.casefold() for name in options.drop or []}
-        raw = raw.with_costs({n: c for n, c in read_costs(options.costs).items() if n.casefold() not in dropped})
+        raw = with_costs(raw, read_costs(options.costs), options.drop)
     table = prepare(raw, options.discretize, options.on_missing)
     if "relation" not in taken and not table.complete:
         raise ValueError(f"{options.method} needs a complete table; add --on-missing drop or --on-missing value")

@@ -1,6 +1,7 @@
 """The bundled tables. `data/catalog.toml` records where each came from and whom to credit."""
 
 import tomllib
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -25,7 +26,7 @@ def names() -> list[str]:
 
 def info(name: str) -> dict[str, Any]:
     """A table's catalog entry: credit, licence, source, checksum, and the changes that we made."""
-    return dict(_catalog()[one_of("table", name, names())])
+    return deepcopy(_catalog()[one_of("table", name, names())])
 
 
 def load(name: str) -> DecisionTable:

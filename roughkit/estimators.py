@@ -11,13 +11,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from . import _coding
-from ._checks import one_of
 from .binning import discretize
 from .reducts import find_within
+from .reducts.result import Reduct
 from .relations import Relation
 from .rules import reduct_rules
 from .table import DecisionTable
-from .trees import grow_tree
+from .trees import Tree, grow_tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +30,8 @@ class _TableEstimator(BaseEstimator):
     """Turns X and y into a binned decision table, and later rows into that table's codes."""
 
     discretize: str | None
+    classes_: np.ndarray
+    cuts_: dict[Any, tuple[float, ...]]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -115,6 +117,8 @@ class RoughTreeClassifier(_VotingClassifier):
     Missing is a branch of its own; a value without a branch gets the class shares of the node that it stops at.
     """
 
+    tree_: Tree
+
     def __init__(
         self,
         *,
@@ -126,8 +130,7 @@ class RoughTreeClassifier(_VotingClassifier):
         self.criterion, self.prune, self.max_depth, self.discretize = criterion, prune, max_depth, discretize
 
     def fit(self, X: Any, y: Any) -> Self:
-        prune = one_of("value of prune", self.prune, [True, False])
-        self._model = self.tree_ = grow_tree(self._table(X, y), self.criterion, prune, self.max_depth)
+        self._model = self.tree_ = grow_tree(self._table(X, y), self.criterion, self.prune, self.max_depth)
         return self
 
     @property
@@ -145,6 +148,8 @@ class RoughTreeClassifier(_VotingClassifier):
 
 
 class _ReductEstimator(_TableEstimator):
+    reduct_: Reduct
+
     def __init__(
         self,
         *,

@@ -1,6 +1,8 @@
-"""Preparing a user's table for a search, and explaining a result that would surprise. Private."""
+"""Preparing a user's table for a search, and explaining a result that would surprise."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +27,12 @@ def prepare(table: DecisionTable, binning: str, on_missing: str = "tolerance") -
     return table.missing_as_value() if on_missing == "value" else table
 
 
+def with_costs(table: DecisionTable, costs: Mapping[str, float], dropped: Any) -> DecisionTable:
+    """A cost file may also price the columns that were dropped on reading."""
+    gone = {str(name).casefold() for name in ([dropped] if isinstance(dropped, str) else dropped or [])}
+    return table.with_costs({name: cost for name, cost in costs.items() if str(name).casefold() not in gone})
+
+
 def explain(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str = "tolerance") -> list[str]:
     """Sentences on what binning and missing cells did to the table, and on an empty or unproven reduct."""
     notes = []
@@ -33,7 +41,8 @@ def explain(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing:
     if table.cuts:
         before = dependency(prepare(raw, "none", on_missing), relation=found.relation)
         notes.append(f"Dependency is {before:.4g} before binning and {found.dependency:.4g} after.")
-        if flat := [name for name, cuts in table.cuts.items() if not cuts]:
+        binned = table.select(table.cuts)
+        if flat := [a for a, c in zip(binned.attributes, binned.codes.T, strict=True) if (c[c >= 0] == c.max()).all()]:
             notes.append(f"These fell into one bin, so they can tell no rows apart: {listed(flat, 15, str)}.")
     notes += _blame_missing(table, found.relation)
     if not found.attributes:

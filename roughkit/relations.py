@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ._checks import number
+from ._checks import flag, number
 from .table import DecisionTable
 
 
@@ -54,6 +54,7 @@ class VariablePrecisionTolerance:
         # Rounding makes 0.1 * 3 and a sum of ten 0.1s the values that were meant.
         alpha = round(self.alpha, 12) if isinstance(self.alpha, float) else self.alpha
         object.__setattr__(self, "alpha", number("alpha", alpha, 0, 1))
+        flag("weighted", self.weighted)
 
     @property
     def monotone(self) -> bool:

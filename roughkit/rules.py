@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 from itertools import accumulate
+from numbers import Real
 from operator import and_
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from .approximations import partition
 from .kernels.rules import vote
-from .table import DecisionTable, Names, html_block
+from .table import DecisionTable, Names, html_block, require_table
 
 Conditions = tuple[tuple[int, int], ...]  # (column, code) pairs
 
@@ -87,6 +88,7 @@ def reduct_rules(table: DecisionTable, attributes: Names) -> Rules:
     >>> print(str(rk.reduct_rules(rk.datasets.load("weather"), ["outlook", "humidity", "wind"])).splitlines()[0])
     if humidity = normal and wind = weak then play = yes  (support 4, confidence 1, coverage 0.444)
     """
+    require_table(table)
     columns = sorted(table.columns(attributes))
     _, firsts, sizes = np.unique(
         partition(table, [table.attributes[a] for a in columns]), return_index=True, return_counts=True
@@ -124,7 +126,7 @@ def condition_text(table: DecisionTable, column: int, code: int, name: Any = Non
     if code < 0:
         return f"{name} is missing"
     value = table.categories[column][code]
-    if not isinstance(value, pd.Interval) or table.attributes[column] not in table.cuts:
+    if not (isinstance(value, pd.Interval) and value.closed == "right" and isinstance(value.left, Real)):
         return f"{name} = {value}"
     low, high = f"{value.left:.10g}", f"{value.right:.10g}"
     if value.left == -np.inf:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from html import escape
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,10 +54,12 @@ class DecisionTable:
             array = np.asfortranarray(getattr(self, name), dtype=dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
+        object.__setattr__(self, "cuts", MappingProxyType(dict(self.cuts)))
         object.__setattr__(self, "complete", bool(self.codes.min(initial=0) >= 0))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, f.name) for f in fields(self) if f.init)
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.init} | {"cuts": dict(self.cuts)}
+        return type(self), tuple(values.values())
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, decision: Any = None, numeric: Names | None = None) -> "DecisionTable":
@@ -200,6 +203,11 @@ class DecisionTable:
         return html_block(self.describe(), head)
 
 
+def require_table(table: Any) -> None:
+    if not isinstance(table, DecisionTable):
+        raise ValueError(f"expected a DecisionTable, not {type(table).__name__}; use DecisionTable.from_frame")
+
+
 def html_block(summary: str, frame: pd.DataFrame) -> str:
     """A line and a table for a notebook, in which no name is taken for markup or maths."""
     grid = frame.to_html(max_cols=24, max_rows=40, border=0) if len(frame) else ""
@@ -215,7 +223,12 @@ def warn_undecided(undecided: np.ndarray, decision: Any) -> None:
 def _places(names: Names, attributes: tuple[Any, ...]) -> list[int]:
     place = {name: j for j, name in enumerate(attributes)}
     try:
-        return list(dict.fromkeys(place[name] for name in ([names] if isinstance(names, str) else names)))
+        return list(
+            dict.fromkeys(
+                place[name]
+                for name in (names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+            )
+        )
     except KeyError as error:
         raise unknown("attribute", error.args[0], attributes) from None
 

@@ -12,6 +12,7 @@ import nbformat
 from conftest import ROOT
 
 import roughkit as rk
+from roughkit.cli import _parser
 from roughkit.experiments.runner import _defaults
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -36,11 +37,16 @@ def interface():
             yield title + (signature(thing) if callable(thing) and thing not in BUILT_BY_THE_KIT else "")
             owners = [base for base in getattr(thing, "__mro__", []) if base.__module__.startswith("roughkit")]
             members = {m for base in owners for m in [*vars(base), *inspect.get_annotations(base)] if m[0] != "_"}
+            members -= {"set_score_request"}  # scikit-learn's own
             for member in sorted(members):
                 value = getattr(thing, member, None)
                 yield f"{title}.{member}" + (signature(value) if callable(value) else "")
     for path in NOTEBOOKS:
         yield from (f"notebook {path.stem}: {name}" for name in sorted(_defaults(path)))
+    for name, command in _parser()._subparsers._group_actions[0].choices.items():
+        yield from (
+            f"roughkit {name} {flag}" for flag in command._option_string_actions if "-h" not in flag or "header" in flag
+        )
     yield from (f"make {target}" for target in re.findall(r"(?m)^(\w+):.*##", (ROOT / "Makefile").read_text()))
 
 

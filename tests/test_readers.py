@@ -115,6 +115,17 @@ def test_codes_with_leading_zeros_stay_apart(tmp_path):
     assert cells(rk.read_table(saved(tmp_path, "code,d\n01,p\n1,q\n001,p\n")))["code"] == ["01", "1", "001"]
 
 
+@pytest.mark.parametrize(
+    "values", [["None", "1", "2", "1"], ["1.1", "1.10"] * 2, ["$5", "€5", "5%", "$5"], ["--5", "5"] * 2]
+)
+def test_classes_are_never_dropped_or_merged(values, tmp_path):
+    assert cells(rk.read_table(saved(tmp_path, "a,d\n" + "".join(f"x,{v}\n" for v in values))))["d"] == values
+
+
+def test_a_sparse_first_row_is_no_title(tmp_path):
+    assert len(rk.read_table(saved(tmp_path, "1,,,,p\n2,1,1,1,q\n1,2,2,2,p\n"), header=False)) == 3
+
+
 def test_warnings(tmp_path):
     text = "id,answer,d\n" + "".join(f"{k},{['yes', 'Yes'][k % 2]},{'pq?'[k % 3]}\n" for k in range(12))
     with pytest.warns(UserWarning) as caught:

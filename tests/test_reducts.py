@@ -1,8 +1,7 @@
 """The papers' figures, an independent implementation's, and the corners of the reduct methods."""
 
-import os
-import signal
-import threading
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -84,7 +83,7 @@ def test_alpha_behaves_as_typed():
 
 
 def test_a_time_limit_gives_a_reduct_and_a_true_bound():
-    table = priced("splice")
+    table = rk.datasets.load("splice")
     found = rk.optimal_reduct(table, time_limit=0.3)
     assert not found.optimal and 0 < found.lower_bound < found.cost <= rk.cost_sensitive_reduct(table).cost
     assert rk.is_reduct(table, found.attributes)
@@ -105,15 +104,16 @@ def test_the_bound_is_true_wherever_the_search_stops(alpha, ticks, monkeypatch):
     assert rk.is_reduct(table, found.attributes, relation=relation)
 
 
-@pytest.mark.parametrize(
-    "search", [rk.optimal_reduct, rk.backtracking_reduct, lambda table: list(rk.all_reducts(table))]
-)
-def test_ctrl_c_stops_a_search_that_would_take_hours(search):
-    search(rk.datasets.load("zoo"))
-    table = rk.datasets.load("splice")
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-        search(table)
+@pytest.mark.parametrize("call", ["optimal_reduct(table)", "backtracking_reduct(table)", "all_reducts(table)"])
+def test_ctrl_c_stops_a_search_that_would_take_hours(call):
+    script = f"""
+import os, signal, threading, roughkit as rk
+signal.signal(signal.SIGINT, signal.default_int_handler)
+table = rk.datasets.load("splice")
+threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
+list(rk.{call})"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert done.stderr.endswith("KeyboardInterrupt\n")
 
 
 def test_all_reducts_is_lazy():
@@ -163,6 +163,11 @@ def test_a_neighbourhood_relation_on_raw_numbers():
         (lambda t: rk.greedy_reduct(t, relation=0.5), "is no relation"),
         (lambda t: rk.greedy_reduct(t.to_frame()), "from_frame"),
         (lambda t: rk.prune(t, ["b"]), "do not keep dependency"),
+        (lambda t: rk.partition(t.to_frame()), "from_frame"),
+        (lambda t: rk.discretize(t.to_frame()), "from_frame"),
+        (lambda t: rk.reduct_rules(t.to_frame(), []), "from_frame"),
+        (lambda t: rk.dependency(t, 0), "unknown attribute 0"),
+        (lambda t: rk.decomposition_reduct(t.dropna(), prune="false"), "prune must be True or False"),
         (lambda t: Precision(1.5), r"alpha must be .* \[0, 1\]"),
     ],
 )

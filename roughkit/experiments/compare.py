@@ -29,7 +29,7 @@ __all__ = ["by_dataset", "failures", "rank_test", "run_methods", "summary"]
 
 CASE = ["dataset", "alpha", "draw"]
 MEASURES = ["attributes", "size", "cost", "keeps dependency", "same region", "minimal", "accuracy", "seconds"]
-GRACE = 3.0  # seconds for a built-in search, which stops itself at the limit, to hand in what it has
+GRACE = 3.0  # seconds for a built-in search to stop by itself, which saves starting a new process
 
 
 def run_methods(run: Any) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import yaml
 
 from .. import datasets
 from .._checks import number, one_of, unknown
-from ..explain import BINNINGS
+from ..explain import BINNINGS, with_costs
 from ..readers import read_costs, read_table
 from ..table import DecisionTable
 from .methods import resolve_methods
@@ -170,5 +170,5 @@ def load_tables(parameters: Mapping[str, Any]) -> dict[str, DecisionTable]:
         raise ValueError("decision and read_options apply to files, and datasets names only bundled tables")
     if costs is not None:
         by_name = costs if isinstance(costs, Mapping) else read_costs(locate(costs))
-        tables = {name: table.with_costs(by_name) for name, table in tables.items()}
+        tables = {name: with_costs(table, by_name, reading.get("drop")) for name, table in tables.items()}
     return tables

@@ -18,6 +18,7 @@ from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 from .._checks import one_of
+from ..table import DecisionTable
 from . import export, folders
 from .claims import VERDICTS, Claim
 from .figures import set_style
@@ -43,6 +44,9 @@ class Run:
 
     A run that fails or is stopped publishes nothing. The place where it is created shows the verdicts at the end.
     """
+
+    parameters: SimpleNamespace
+    tables: dict[str, DecisionTable]
 
     def __init__(self, notebook: str, /, **parameters: Any) -> None:
         warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"  # without this machine's paths

@@ -106,12 +106,12 @@ def _execute(path: Path, parameters: dict[str, Any], folder: Path, fresh: bool) 
             notebook = _papermill(path, executed, parameters, stage, fresh)
         except (papermill.PapermillExecutionError, RuntimeError) as error:
             kind, message = getattr(error, "ename", type(error).__name__), getattr(error, "evalue", str(error))
-            if kind == "ValueError":
-                raise ValueError(f"{path.stem}: {message}") from None
             kept = home() / "runs" / "failed" / f"{path.stem}-{os.getpid()}.ipynb"
             with suppress(OSError):
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(executed, kept)
+            if kind == "ValueError":
+                raise ValueError(f"{path.stem}: {message}; see {kept}") from None
             print(f"roughkit: {path.stem} failed with {kind}: {message}; see {kept}", file=sys.stderr)
             return False
         _tidy(notebook)

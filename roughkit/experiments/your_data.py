@@ -54,7 +54,8 @@ def cross_validation(
     """One round of folds. Bins and reduct come from the training rows alone, which share out the time limit."""
     rows = []
     for fold, (train, test) in enumerate(stratified_folds(table, dataset, folds, repeat, seed, binning)):
-        kept, everything = find_within(train, "optimal", None, time_limit / folds).attributes, train.attributes
+        found = find_within(train, "optimal", None, time_limit / folds)
+        kept, everything = found.attributes, train.attributes
         models: list[tuple[str, Sequence[Any], Any]] = [
             ("majority class", (), grow_tree(train.select(()), "gain_ratio")),
             ("tree, all attributes", everything, grow_tree(train, "gain_ratio")),
@@ -63,5 +64,7 @@ def cross_validation(
         ]
         for name, used, model in models:
             right = accuracy(model._votes(test.select(used).codes.copy(order="C")), test)
-            rows.append({"fold": fold, "model": name, "attributes": len(used), "accuracy": right})
+            rows.append(
+                {"fold": fold, "model": name, "attributes": len(used), "accuracy": right, "proven": found.optimal}
+            )
     return rows

@@ -4,6 +4,7 @@ A kernel calls only kernels in its own file, because Numba's disk cache misses c
 """
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -26,16 +27,29 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 class _Compiling(event.Listener):
-    """Adds up the time that Numba spends compiling kernels, or loading them from its cache."""
+    """Adds up the time that Numba spends compiling or loading kernels, and repeats a Ctrl-C that LLVM swallows then."""
 
-    depth, began, seconds = 0, 0.0, 0.0
+    depth, began, seconds, listening, interrupted = 0, 0.0, 0.0, False, False
 
     def on_start(self, _: Any) -> None:
+        if threading.current_thread() is threading.main_thread() and not self.depth:
+            self.listening = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+            if self.listening:
+                signal.signal(signal.SIGINT, self._interrupt)
         self.began, self.depth = self.began if self.depth else time.monotonic(), self.depth + 1
 
     def on_end(self, _: Any) -> None:
         self.depth -= 1
         self.seconds += 0 if self.depth else time.monotonic() - self.began
+        if self.listening and not self.depth and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            self.listening, self.interrupted, again = False, False, self.interrupted
+            if again:
+                raise KeyboardInterrupt
+
+    def _interrupt(self, *_: Any) -> None:
+        self.interrupted = True
+        raise KeyboardInterrupt
 
 
 _compiling = _Compiling()

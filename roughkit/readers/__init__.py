@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import number, one_of, unknown
-from .._coding import looks_continuous, looks_numeric
+from .._coding import has_fraction, looks_continuous, looks_numeric
 from ..table import DecisionTable, Names, Source, warn_undecided
 from .files import read_grid
 from .layout import find_body, split_header
@@ -70,6 +70,8 @@ def read_table(
                 "continuous, "
                 f"with {len(values[decision].categories)} distinct numbers; name the column of classes as the decision"
             )
+        if decision in counted and has_fraction(values[decision].categories):  # classes 1.1 and 1.10 are two
+            values |= interpret({decision: columns[decision]}, body.lines, gaps | {"NA"}, None, None, [decision])[0]
         for name, column in values.items():
             warn_of_slips(name, column, name == decision)
         if named is None:

@@ -41,7 +41,9 @@ def find_body(grid: Grid) -> Body:
         raise ValueError(f"line {grid.lines[0]}: found one column, and a table needs two; name the separator with sep")
 
     def is_remark(r: int, apart: bool) -> bool:
-        filled = sum(map(bool, grid.row(r)))
+        filled = sum(map(bool, row := grid.row(r)))
+        if len(row) >= width and row[-1] and filled > 1:  # it reaches the last column, so it is a sparse row of data
+            return False
         return grid.names is None and filled < width and (filled <= max(1, (width - 1) // 2) or apart)
 
     def is_title(r: int) -> bool:

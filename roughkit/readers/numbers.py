@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-NO_NUMBER = {"na", "n/a", "nan", "null", "none", "#n/a", "#div/0!", "#value!", "#num!", "-", "--", "–", "—", "."}
+NO_NUMBER = {"na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "."}
+NO_MEASUREMENT = {"none", "-", "--", "–", "—"}  # missing among measurements, but a category beside 1 and 2
 SPACES = " \u00a0\u202f'’"  # as thousands separators
 UNITS = "%$€£¥"
 
@@ -13,7 +14,7 @@ def _pattern(mark: str, group: str) -> re.Pattern[str]:
     # A whole number with a leading zero, or too long to be exact, is a code: it stays text.
     whole = rf"(?:0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}(?:[{group}{SPACES}]\d{{3}})+)"
     digits = rf"(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[iI]nf)"
-    return re.compile(rf"[-+−]?(?:[$€£¥] ?)?[-+−]?{digits}(?:[{SPACES}]?[{UNITS}])?", re.ASCII)
+    return re.compile(rf"(?:[-+−]?(?:[$€£¥] ?)?|[$€£¥] ?[-+−]){digits}(?:[{SPACES}]?[{UNITS}])?", re.ASCII)
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
@@ -24,7 +25,10 @@ def is_number(text: str) -> bool:
 
 
 def marks_that_fit(texts: list[str]) -> list[str]:
-    """The decimal marks under which every text is a number."""
+    """The decimal marks under which every text is a number, all in one unit."""
+    joined = "".join(texts)
+    if sum(unit in joined for unit in UNITS) > 1:
+        return []
     return [mark for mark, pattern in PATTERNS.items() if all(map(pattern.fullmatch, texts))]
 
 

@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .._coding import looks_numeric, recode
+from .._coding import MOST_CODED_LEVELS, looks_numeric, recode
 from .layout import Column
-from .numbers import NO_NUMBER, PATTERNS, is_number, marks_that_fit, to_numbers
+from .numbers import NO_MEASUREMENT, NO_NUMBER, PATTERNS, is_number, marks_that_fit, to_numbers
 
 
 def interpret(
@@ -25,10 +25,7 @@ def interpret(
     `textual` columns are never numbers, and `lenient` ones may mix numbers with words.
     """
     known = {name: np.array([t not in missing for t in column.texts], bool) for name, column in columns.items()}
-    figures = {
-        name: known[name] & np.array([t.lower() not in NO_NUMBER for t in column.texts], bool)
-        for name, column in columns.items()
-    }
+    figures = {name: _figures(column.texts, known[name]) for name, column in columns.items()}
     fits = {
         name: marks_that_fit(column.texts[figures[name]].tolist())
         if figures[name].any() and name not in textual
@@ -57,6 +54,15 @@ def interpret(
     return result, [name for name in columns if fits[name]]
 
 
+def _figures(texts: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The texts that must be numbers if the column is one of numbers."""
+    lowered = [text.lower() for text in texts]
+    figures = known & np.array([text not in NO_NUMBER for text in lowered], bool)
+    strict = figures & np.array([text not in NO_MEASUREMENT for text in lowered], bool)
+    measured = strict.sum() > MOST_CODED_LEVELS or any("." in text or "," in text for text in texts[strict])
+    return strict if measured else figures
+
+
 def _place(column: Column, which: np.ndarray, lines: np.ndarray) -> tuple[int, str]:
     """The line and text of the first cell among these texts."""
     row = np.argmax(which[column.codes])
@@ -83,7 +89,7 @@ def _refuse_stray_text(name: str, column: Column, figures: np.ndarray, lines: np
         return
     for mark, pattern in PATTERNS.items():
         numbers = figures & np.array([bool(pattern.fullmatch(text)) for text in column.texts])
-        mostly = counts[numbers].sum() >= 0.8 * counts[figures].sum()
+        mostly = counts[figures].sum() > counts[numbers].sum() >= 0.8 * counts[figures].sum()
         if mostly and looks_numeric(pd.Index(to_numbers(column.texts[numbers].tolist(), mark))):
             line, text = _place(column, figures & ~numbers, lines)
             raise ValueError(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import one_of
+from .._checks import flag, one_of
 from ..kernels.blocks import choose
 from ..regions import CompleteRegions, regions_of
 from ..table import DecisionTable
@@ -25,7 +25,7 @@ def decomposition_reduct(table: DecisionTable, *, prune: bool = True, tie_break:
     by_gain = one_of("tie_break", tie_break, ["gain", "first"]) == "gain"
     regions = _complete(table, "decomposition")
     chosen, steps = decompose(regions, by_gain)
-    return result(regions, regions.prune(chosen) if prune else chosen, "decomposition", steps)
+    return result(regions, regions.prune(chosen) if flag("prune", prune) else chosen, "decomposition", steps)
 
 
 def decompose(regions: CompleteRegions, by_gain: bool = True) -> tuple[list[int], list[dict[str, Any]]]:
@@ -71,7 +71,7 @@ def whole_table_reduct(table: DecisionTable, *, prune: bool = True, measure: str
         steps.append(_step(regions, chosen[-1], count - positive, regions.n - count, gain))
         positive = count
         finished = positive == regions.target
-    return result(regions, regions.prune(chosen) if prune else chosen, "whole_table", steps)
+    return result(regions, regions.prune(chosen) if flag("prune", prune) else chosen, "whole_table", steps)
 
 
 def _step(regions: CompleteRegions, column: int, settled: int, remaining: int, gain: float) -> dict[str, Any]:

@@ -28,8 +28,9 @@ def optimal_reduct(
     """The cheapest reduct, which is the smallest under unit costs. Among equals it is the same one on every run.
 
     It searches within a rising budget, so each finished pass proves a `lower_bound`. When `time_limit` seconds are up
-    it returns that bound and the best reduct so far, no dearer than `cost_sensitive_reduct`'s. One greedy run always
-    finishes, however long it takes. The problem is NP-hard, so set a limit on wide tables.
+    it returns that bound and the best reduct so far. That is never dearer than `greedy_reduct`'s, whose run always
+    finishes, nor than `cost_sensitive_reduct`'s unless that needs over a second more than the limit. The problem is
+    NP-hard, so set a limit on wide tables.
 
     >>> import roughkit as rk
     >>> found = rk.optimal_reduct(rk.datasets.load("zoo"))

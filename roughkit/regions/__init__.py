@@ -1,7 +1,7 @@
 """Positive regions of one table under one relation: the questions that every search asks. Private."""
 
 from ..relations import Relation, Tolerance, VariablePrecisionTolerance
-from ..table import DecisionTable
+from ..table import DecisionTable, require_table
 from .base import Regions
 from .complete import CompleteRegions
 from .incomplete import IncompleteRegions
@@ -9,8 +9,7 @@ from .incomplete import IncompleteRegions
 
 def regions_of(table: DecisionTable, relation: Relation | None) -> Regions:
     """The fastest way that is right for this table and relation."""
-    if not isinstance(table, DecisionTable):
-        raise ValueError(f"expected a DecisionTable, not {type(table).__name__}; use DecisionTable.from_frame")
+    require_table(table)
     relation = Tolerance() if relation is None else relation
     if type(relation) in (Tolerance, VariablePrecisionTolerance):  # a subclass may have its own `related`
         return CompleteRegions(table, relation) if table.complete else IncompleteRegions(table, relation)

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .._checks import number, one_of
+from .._checks import flag, number, one_of
 from ..kernels import trees
 from ..kernels.trees import ATTRIBUTE, CHILDREN, CRITERIA, FIRST_CHILD, HIGH
-from ..table import DecisionTable
+from ..table import DecisionTable, require_table
 from .tree import Tree
 
 CONFIDENCE = 0.25
@@ -19,6 +19,7 @@ def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
     >>> rk.split_scores(rk.datasets.load("weather"), "compatibility").idxmax()
     'humidity'
     """
+    require_table(table)
     return pd.Series(root_scores(table, criterion)[:, 0].clip(0), index=list(table.attributes), name=criterion)
 
 
@@ -40,7 +41,7 @@ def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_dept
     while done < size:
         done, size = trees.grow(*problem, rows, nodes, counts, done, size, *space)
     nodes, counts = nodes[:size].copy(), counts[:size].copy()
-    if prune:
+    if flag("prune", prune):
         _replace_subtrees(nodes, counts)
     return Tree(table, nodes, counts)
 
