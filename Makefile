@@ -22,7 +22,8 @@ PY = PYTHONPATH="$(CURDIR)" "$(PYTHON)"
 quote = '$(subst ','\'',$(value $(1)))'
 option = $(if $(value $(2)),$(1) $(call quote,$(2)))
 GIVEN = $(strip $(call option,-f,PARAMS) $(call option,--out,OUT) $(call option,-p datasets,DATA) \
-	$(call option,-p decision,DECISION) $(call option,-p costs,COSTS))
+	$(call option,-p decision,DECISION) $(call option,-p costs,COSTS) \
+	$(if $(value DROP),-p read_options '{drop: ['$(call quote,DROP)']}'))
 # Only a run with default parameters writes the committed results.
 RUN = $(PY) -m roughkit run $(or $(GIVEN),--fresh --out results)
 
@@ -35,7 +36,7 @@ $(PAPERS): $(READY) ## Rerun one paper
 compare: $(READY) ## Compare reduct methods, yours included, with the optimum
 	$(RUN) $@
 
-your_data: $(READY) ## Study one table: DATA=file.csv [DECISION=name] [COSTS=costs.csv]
+your_data: $(READY) ## Study one table: DATA=file.csv [DECISION=name] [COSTS=costs.csv] [DROP=id,name]
 	$(RUN) $@
 
 benchmark: $(READY) .venv-peer/ready ## Time the kit against its peers

@@ -41,8 +41,12 @@ def discretize(
         name = table.attributes[j]
         values = as_numbers(name, categories[j]).to_numpy(dtype=float)
         if cuts is None:
-            known = np.append(np.isfinite(values), False)[codes[:, j]]
-            points = learn(values, codes[known, j], table.decision_codes[known], bins) if known.any() else []
+            known, finite = (
+                codes[:, j] >= 0,
+                np.append(values[np.isfinite(values)], [] if np.isfinite(values).any() else 0),
+            )
+            bounded = values.clip(finite.min() - 1, finite.max() + 1)  # so that a cut can part infinity from the rest
+            points = learn(bounded, codes[known, j], table.decision_codes[known], bins) if known.any() else []
         else:
             points = [number(f"a cut of {name!r}", cut) for cut in cuts[name]]
         edges = np.unique(np.asarray(points, dtype=float))

@@ -1,5 +1,6 @@
 """Drawing a tree, and the text settings that keep users' names readable in any figure. Private."""
 
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable
@@ -70,7 +71,8 @@ def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) 
                 color="0.55",
                 linewidth=1,
             )
-            test = condition_text(tree._header, *node.path[-1], name="").replace("<  ≤", "< · ≤").strip()
+            test = condition_text(tree._header, *node.path[-1], name="").strip()
+            test = re.sub(r"^(\S+) <  ≤", r"> \1, ≤", test)
             ax.text(x - 0.7, y - 0.04, shorten(test.removeprefix("= "), 20, 1), va="bottom", size=8, **style)
         if node.attribute is None or node.path in shown:
             label = shorten(tree._verdict(node), 26) + ("" if node.attribute is None else " …")

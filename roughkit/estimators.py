@@ -44,6 +44,10 @@ class _TableEstimator(BaseEstimator):
             mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
             X = check_array(np.array(X, dtype=object) if mixed else X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
+        if not reset and isinstance(X, pd.DataFrame):  # scikit-learn checks the order only of names that are text
+            fitted = self._header.attributes
+            if set(X.columns) == set(fitted) and tuple(X.columns) != fitted:
+                raise ValueError("the columns of X must be in the same order as they were in fit")
         return X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
 
     def _table(self, X: Any, y: Any) -> DecisionTable:

@@ -177,6 +177,8 @@ class DecisionTable:
         if np.ndim(costs) != 1 or len(costs) != len(self.attributes):
             raise ValueError(f"give one cost for each of the {len(self.attributes)} attributes, by name or in order")
         checked = [number(f"the cost of {name!r}", c, 0) for name, c in zip(self.attributes, costs, strict=True)]
+        if sum(checked) == np.inf:
+            raise ValueError("the costs are too large to add up; scale them down")
         return replace(self, costs=np.array(checked))
 
     def describe(self) -> str:

@@ -79,6 +79,12 @@ def test_selector_in_a_grid_search():
     assert selector.get_support().sum() == 11
 
 
+def test_reordered_columns_are_refused_whatever_their_names():
+    x = pd.DataFrame({0: [0, 1], 1: [1, 0]})
+    with pytest.raises(ValueError, match="same order"):
+        rk.RoughTreeClassifier().fit(x, [0, 1]).predict(x[[1, 0]])
+
+
 def test_an_empty_reduct_predicts_the_majority():
     x, y = split(typed("0>a 0>b 0>b"))
     assert make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier()).fit(x, y).predict(x).tolist() == ["b"] * 3

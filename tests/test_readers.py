@@ -126,6 +126,34 @@ def test_a_sparse_first_row_is_no_title(tmp_path):
     assert len(rk.read_table(saved(tmp_path, "1,,,,p\n2,1,1,1,q\n1,2,2,2,p\n"), header=False)) == 3
 
 
+def test_titles_and_totals_as_wide_as_the_table(tmp_path):
+    rows = "".join(f"{'xy'[k % 2]},{k % 3},{'pq'[k % 2]}\n" for k in range(8))
+    for text in (f"Hospital A, ward 3, 2024\n\na,b,d\n{rows}", f"a,b,d\n\n{rows}"):
+        table = rk.read_table(saved(tmp_path, text))
+        assert (table.attributes, len(table)) == (("a", "b"), 8)
+    with pytest.warns(UserWarning, match="line 11 follows a gap and has a new class, '6'"):
+        rk.read_table(saved(tmp_path, f"a,b,d\n{rows}\nTotal,7,6\n"))
+
+
+def test_commas_inside_cells_of_two_columns(tmp_path):
+    text = "City, State\tClass\n" + "Austin, TX\ta\nReno, NV\tb\n" * 9
+    assert list(rk.read_table(saved(tmp_path, text, "t.tsv")).classes) == ["a", "b"]
+    with pytest.raises(ValueError, match="could be the separator"):
+        rk.read_table(saved(tmp_path, text.replace("\t", ";")))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Ann,31,1.5,yes\nBob,45,1.7,no\nCy,20,1.6,yes\n", "line 1 looks like data"),
+        ("a,d\n0.5,p\n<0.1,q\n0.7,p\n0.5,q\n", "line 3: .* read as categories"),
+    ],
+)
+def test_doubtful_readings_are_announced(text, message, tmp_path):
+    with pytest.warns(UserWarning, match=message):
+        rk.read_table(saved(tmp_path, text))
+
+
 def test_warnings(tmp_path):
     text = "id,answer,d\n" + "".join(f"{k},{['yes', 'Yes'][k % 2]},{'pq?'[k % 3]}\n" for k in range(12))
     with pytest.warns(UserWarning) as caught:

@@ -11,6 +11,7 @@ import pytest
 from conftest import ROOT, roughkit
 
 from roughkit.experiments.folders import publish, read_record
+from roughkit.experiments.parameters import load_tables
 from roughkit.experiments.verify import differences
 
 
@@ -38,6 +39,15 @@ from roughkit.experiments.verify import differences
 def test_bad_input_stops_before_any_work(arguments, message, cli, here):
     code, _, errors = cli("run", *arguments)
     assert (code, errors.count("\n"), list(here.iterdir())) == (2, 1, []) and message in errors
+
+
+def test_each_table_can_have_its_own_options(here):
+    (here / "t.csv").write_text("id,d,a\n1,p,x\n2,q,y\n")
+    (here / "c.csv").write_text("id,1\na,7\n")
+    tables = load_tables({"datasets": ["zoo", {"table": "t.csv", "decision": "d", "drop": "id", "costs": "c.csv"}]})
+    assert (tables["t"].attributes, tables["t"].costs.tolist(), set(tables["zoo"].costs)) == (("a",), [7], {1})
+    with pytest.raises(ValueError, match="zoo: the costs do not match.*price one table alone"):
+        load_tables({"datasets": ["zoo", "car"], "costs": "c.csv"})
 
 
 def write_notebook(folder):

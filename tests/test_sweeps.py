@@ -48,7 +48,7 @@ def calls(folder):
 
 
 def wait_until(condition):
-    for _ in range(4000):
+    for _ in range(2400):
         if condition():
             return
         time.sleep(0.05)

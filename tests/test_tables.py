@@ -82,6 +82,7 @@ def test_rows_without_a_decision_are_counted():
         (lambda: from_frame(pd.DataFrame({"x": [[1]], "d": [1]})), "no single value"),
         (lambda: typed("01>0", [1, -2]), "cost of 'b' must be .* at least 0"),
         (lambda: typed("01>0", [1, np.inf]), "cost of 'b'"),
+        (lambda: typed("01>0", [1e308, 1e308]), "too large"),
         (lambda: typed("01>0", [1]), "one cost for each of the 2"),
         (lambda: typed("01>0", {"a": 1, "c": 2}), "unknown attribute 'c'.*no cost is given for 'b'"),
         (lambda: typed("0?>0").dropna(), "every row has a missing cell"),
@@ -101,6 +102,13 @@ def test_binning():
     assert rk.discretize(table, method="uniform", bins=2).cuts == {"x": (5.75,)}
     other = from_frame(pd.DataFrame({"x": [-9, 5, 99], "d": list("aab")}))
     assert rk.discretize(other, cuts=binned.cuts).codes[:, 0].tolist() == [0, 1, 2]
+
+
+def test_a_cut_can_part_infinity_from_the_rest():
+    table = from_frame(
+        pd.DataFrame({"x": [-np.inf] * 20 + [0.5, 1.5] * 10 + [np.inf] * 20, "d": np.repeat(list("abc"), 20)})
+    )
+    assert rk.dependency(rk.discretize(table, method="mdl")) == 1
 
 
 def test_mdl_gives_the_known_cuts_of_iris_and_none_for_noise():

@@ -38,9 +38,13 @@ def run_methods(run: Any) -> pd.DataFrame:
     Takes a `Run` with the parameters of the `compare` notebook.
     """
     p = run.parameters
-    cases = grid(run.tables, alpha=p.alphas, draw=range(1 if p.costs is not None else p.repeats))
-    shared = {"cost_range": None if p.costs is not None else p.cost_range, "binning": p.binning}
-    shared |= {"time_limit": p.time_limit, "seed": p.seed}
+    cases = []
+    for entry, (name, table) in zip(p.datasets, run.tables.items(), strict=True):
+        priced = p.costs is not None or (isinstance(entry, dict) and "costs" in entry)
+        cases += grid(
+            {name: table}, alpha=p.alphas, draw=range(p.repeats), cost_range=[None if priced else p.cost_range]
+        )
+    shared = {"binning": p.binning, "time_limit": p.time_limit, "seed": p.seed}
     methods = resolve_methods(p.methods, home())
     least = run.sweep(optimum, cases, record=False, **shared)
     units = [{**case, "method": method.label, "code": method} for case in cases for method in methods]

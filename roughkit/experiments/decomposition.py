@@ -38,6 +38,9 @@ TIMED: dict[str, Callable[[DecisionTable], Any]] = {
 
 def complete_rows(tables: Mapping[str, DecisionTable], binning: str) -> dict[str, DecisionTable]:
     """Each table as the paper takes it: without incomplete rows, then binned."""
+    for name, table in tables.items():
+        if (table.codes < 0).any(axis=1).all():
+            raise ValueError(f"{name} has no complete row, and this paper needs them; drop its emptiest columns")
     return {name: prepare(table, binning, "drop") for name, table in tables.items()}
 
 

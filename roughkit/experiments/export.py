@@ -1,6 +1,7 @@
 """Tables as CSV, LaTeX, Markdown and HTML. In each, users' text stays text."""
 
 import re
+import textwrap
 from html import escape
 from numbers import Real
 from pathlib import Path
@@ -20,12 +21,19 @@ LATEX = str.maketrans(
 )
 
 
-def _column_texts(column: pd.Series) -> list[str]:
+def _decimals(frame: pd.DataFrame) -> list[int]:
+    """For each column, the decimals that suit its magnitude; fewer if no column of that magnitude needs them."""
+    sizes = [c[np.isfinite(c)].abs() if c.dtype.kind == "f" else pd.Series([0.0]) for _, c in frame.items()]
+    most = [1 if s.median() >= 100 else 2 if s.max() >= 10 else 3 if s.max() > 1 else 4 for s in sizes]
+    needed: dict[int, int] = {}
+    for size, limit in zip(sizes, most, strict=True):
+        own = next((d for d in range(limit) if np.allclose(size, size.round(d), rtol=1e-9, atol=0)), limit)
+        needed[limit] = max(needed.get(limit, 0), own)
+    return [needed[limit] for limit in most]
+
+
+def _column_texts(column: pd.Series, decimals: int) -> list[str]:
     """A column for readers: numbers to one count of decimals, yes or no, and a dash for none."""
-    decimals = 0
-    if column.dtype.kind == "f" and (sizes := column[np.isfinite(column)].abs()).any():
-        most = 1 if sizes.median() >= 100 else 2 if sizes.max() >= 10 else 3 if sizes.max() > 1 else 4
-        decimals = next((d for d in range(most) if np.allclose(sizes, sizes.round(d), rtol=1e-9, atol=0)), most)
 
     def text(value: Any) -> str:
         if pd.isna(value):
@@ -41,7 +49,8 @@ def _column_texts(column: pd.Series) -> list[str]:
 
 def _texts(frame: pd.DataFrame) -> tuple[list[str], list[list[str]], list[bool]]:
     """The header, the rows, and whether each column is aligned as numbers."""
-    rows = [list(row) for row in zip(*(_column_texts(column) for _, column in frame.items()), strict=True)]
+    columns = map(_column_texts, (column for _, column in frame.items()), _decimals(frame))
+    rows = [list(row) for row in zip(*columns, strict=True)]
     return list(map(str, frame.columns)), rows, [dtype.kind in "iuf" for dtype in frame.dtypes]
 
 
@@ -61,9 +70,16 @@ def write_csv(frame: pd.DataFrame, path: Path, marked: bool = True) -> None:
 
 
 def to_latex(frame: pd.DataFrame) -> str:
+    """A booktabs tabular, kept narrow: long headings are stacked, and columns of long text wrap."""
     header, rows, numeric = _texts(frame)
-    lines = [" & ".join(cell.translate(LATEX) for cell in row) + r" \\" for row in [header, *rows]]
-    columns = "".join("r" if right else "l" for right in numeric)
+    widths = [max([8, *(len(row[k]) for row in rows)]) for k in range(len(header))]
+    headings = []
+    for name, width, right in zip(header, widths, numeric, strict=True):
+        parts = [part.translate(LATEX) for part in textwrap.wrap(name, width, break_long_words=False)]
+        stacked = r"\\".join(parts)
+        headings.append(rf"\shortstack[{'lr'[right]}]{{{stacked}}}" if len(parts) > 1 else stacked)
+    lines = [" & ".join(row) + r" \\" for row in [headings, *([c.translate(LATEX) for c in row] for row in rows)]]
+    columns = "".join(r"p{0.35\linewidth}" if w > 32 else "lr"[right] for w, right in zip(widths, numeric, strict=True))
     body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
     return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, "\\end{tabular}\n"])
 

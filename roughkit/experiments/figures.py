@@ -20,7 +20,7 @@ SLOTS = {
     **dict.fromkeys(["decomposition", "cost_sensitive", "Algorithm 3", "compatibility"], 0),
     **dict.fromkeys(["baseline", "greedy", "Algorithm 1", "information_gain", "scikit-rough greedy"], 1),
     **dict.fromkeys(["control", "whole_table", "backtracking", "Algorithm 2", "coordination"], 2),
-    **dict.fromkeys(["optimal", "gain_ratio"], 3),
+    **dict.fromkeys(["optimal", "optimum", "optimum, or its bound", "gain_ratio"], 3),
     **dict.fromkeys(["roughness"], 4),
     **dict.fromkeys(["decomposition, batched", "compatibility_peak"], 5),
     **dict.fromkeys(["significance"], 6),

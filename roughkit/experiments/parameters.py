@@ -82,8 +82,17 @@ def _cost_range(name: str, value: Any) -> list[int]:
     return ends
 
 
+def _dataset(name: str, value: Any) -> Any:
+    """A name or path; or a mapping that gives one table its own decision, costs or reader options."""
+    if not isinstance(value, Mapping):
+        return _text(name, value)
+    for key in value:
+        one_of("key in datasets", key, ["table", "costs", *(read_table.__kwdefaults__ or {})])
+    return {**value, "table": _text("table in datasets", value.get("table"))}
+
+
 def _one_table(name: str, value: Any) -> list[str]:
-    if len(entries := _several(_text)(name, value)) > 1:
+    if len(entries := _several(_dataset)(name, value)) > 1:
         raise ValueError(f"your_data studies one table, and {name} names {len(entries)}; run it once for each")
     return entries
 
@@ -116,7 +125,7 @@ def _methods(name: str, value: Any) -> list[Any]:
 
 
 CHECKS: dict[str, Check] = {
-    "datasets": _several(_text),
+    "datasets": _several(_dataset),
     "decision": _optional(_text),
     "read_options": _optional(_read_options),
     "costs": _optional(_costs),
@@ -153,22 +162,29 @@ def check_parameters(notebook: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def load_tables(parameters: Mapping[str, Any]) -> dict[str, DecisionTable]:
     """The tables of `datasets` by name, with `costs` if given. A file goes by its stem, unless that is taken."""
-    tables: dict[str, DecisionTable] = {}
-    entries, costs = parameters.get("datasets", []), parameters.get("costs")
-    reading = {"decision": parameters.get("decision"), **(parameters.get("read_options") or {})}
+    shared = {"decision": parameters.get("decision"), **(parameters.get("read_options") or {})}
+    entries = [{"table": entry} if isinstance(entry, str) else entry for entry in parameters.get("datasets", [])]
+    sources, tables = [entry["table"] for entry in entries], {}
     for entry in entries:
-        if entry in datasets.names():
-            name, table = entry, datasets.load(entry)
-        elif locate(entry).exists() or Path(entry).suffix:
-            stem = Path(entry).stem
-            taken = stem in datasets.names() or sum(Path(other).stem == stem for other in entries) > 1
-            name, table = (entry if taken else stem), read_table(locate(entry), **reading)
+        own = dict(entry)
+        name, costs = own.pop("table"), _optional(_costs)("costs", own.pop("costs", parameters.get("costs")))
+        if name in datasets.names():
+            if own or (any(shared.values()) and set(sources) <= set(datasets.names())):
+                raise ValueError(f"decision and reader options apply to files, and {name} is a bundled table")
+            table = datasets.load(name)
+        elif locate(name).exists() or Path(name).suffix:
+            table, stem = read_table(locate(name), **shared | own), Path(name).stem
+            name = name if stem in datasets.names() or sum(Path(s).stem == stem for s in sources) > 1 else stem
         else:
-            raise unknown("table", entry, datasets.names())
+            raise unknown("table", name, datasets.names())
+        if name in tables:
+            raise ValueError(f"datasets names {name} twice")
+        if costs is not None:
+            by_name = costs if isinstance(costs, Mapping) else read_costs(locate(costs))
+            try:
+                table = with_costs(table, by_name, (shared | own).get("drop"))
+            except ValueError as error:
+                hint = "; to price one table alone, list it as {table: ..., costs: ...}" * (len(entries) > 1)
+                raise ValueError(f"{name}: {error}{hint}") from None
         tables[name] = table
-    if any(reading.values()) and set(entries) <= set(datasets.names()):
-        raise ValueError("decision and read_options apply to files, and datasets names only bundled tables")
-    if costs is not None:
-        by_name = costs if isinstance(costs, Mapping) else read_costs(locate(costs))
-        tables = {name: with_costs(table, by_name, reading.get("drop")) for name, table in tables.items()}
     return tables

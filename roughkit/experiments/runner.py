@@ -70,6 +70,8 @@ def run(
         if out:
             pages.write_index(out)
         if not quiet:
+            with suppress(ValueError):
+                print(f"{path.stem}: {folders.read_record(folder)['summary']}")
             print(f"{path.stem}: wrote {folder} in {time.monotonic() - began:.0f} s; open {folder / path.stem}.html")
     return 0
 
@@ -91,7 +93,11 @@ def copy_notebooks(folder: Path) -> list[Path]:
 
 
 def _defaults(path: Path) -> dict[str, Any]:
-    cells = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
+    try:
+        notebook = nbformat.read(path, 4)
+    except (ValueError, nbformat.ValidationError):
+        raise ValueError(f"{path} is not a Jupyter notebook") from None
+    cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     try:
         return {name: ast.literal_eval(value) for cell in cells for name, value in assigned(cell.source).items()}
     except (ValueError, SyntaxError):

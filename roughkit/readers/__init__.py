@@ -16,7 +16,7 @@ from ..table import DecisionTable, Names, Source, warn_undecided
 from .files import read_grid
 from .layout import find_body, split_header
 from .numbers import is_number
-from .values import interpret, warn_of_slips
+from .values import interpret, warn_of_footer, warn_of_slips
 
 
 def read_table(
@@ -72,6 +72,7 @@ def read_table(
             )
         if decision in counted and has_fraction(values[decision].categories):  # classes 1.1 and 1.10 are two
             values |= interpret({decision: columns[decision]}, body.lines, gaps | {"NA"}, None, None, [decision])[0]
+        warn_of_footer(values[decision], body.lines)
         for name, column in values.items():
             warn_of_slips(name, column, name == decision)
         if named is None:
@@ -88,7 +89,7 @@ def read_costs(path: str | PathLike[str]) -> dict[str, float]:
         body = find_body(grid)
         if len(body.columns) != 2:
             raise ValueError(f"a cost file has two columns, attribute and cost, not {len(body.columns)}")
-        if len(body.lines) > 1 and body.row(0)[1].strip("?") and not is_number(body.row(0)[1]):
+        if len(body.lines) > 1 and body.row(0)[1][:1].isalpha():
             body = body.take(slice(1, None))
         rows = [(line, *body.row(r)) for r, line in enumerate(body.lines)]
         for line, name, text in rows:

@@ -62,6 +62,7 @@ def read_grid(path: Path, sep: str | None = None, sheet: str | int | None = None
     _within(raw.count(b"\n") - 1, MOST_ROWS, "rows")
     encoding = encoding or _encoding(raw)
     try:
+        sep = sep or ("\t" if suffix == ".tsv" and b"\t" in raw else None)
         text = io.TextIOWrapper(io.BytesIO(raw), encoding)
         grid = _arff(text.read()) if suffix == ".arff" else _delimited(text, sep)
     except LookupError:
@@ -128,7 +129,7 @@ def _arff(text: str) -> Grid:
         (line, [_text(cell) or "?" for cell in row]) for line, row in zip(lines, content["data"], strict=True)
     )
     grid.names = [name for name, _ in content["attributes"]]
-    grid.nominal = {name for name, kind in content["attributes"] if isinstance(kind, list)}
+    grid.nominal = {name for name, kind in content["attributes"] if isinstance(kind, list) or kind == "STRING"}
     return grid
 
 

@@ -84,7 +84,9 @@ def _check_lengths(lengths: np.ndarray, lines: np.ndarray, needed: int, separato
         lengths = np.minimum(lengths, needed)
         usual = lengths[0] if np.mean(lengths == lengths[0]) >= 0.5 else np.bincount(lengths).argmax()
         odd = int(np.argmax(lengths != usual))
-        hint = f"quote any cell that holds {separator!r}" if lengths[odd] > usual else "fill the gaps with ?"
+        hint = (
+            f"quote any cell that holds {separator!r}" if lengths[odd] > usual else "complete that line, or remove it"
+        )
         raise ValueError(f"line {lines[odd]} has {lengths[odd]} cells where the other rows have {usual}; {hint}")
 
 
@@ -97,11 +99,14 @@ def split_header(body: Body, grid: Grid, header: bool | None, usually: bool) -> 
     """The column names, and the rows below them. With `header` None, the first row's look overrules what is usual."""
     if grid.names is not None:
         return grid.names, body
+    body = body if header is False else _below_wide_titles(body, grid)
     names, line = body.row(0), body.lines[0]
     if header is None:
         like_data = [_first_is_like_rest(column) for column in body.columns]
         numbered = names in ([str(j + start) for j in range(len(names))] for start in (0, 1))
-        header = (numbered or not all(like_data)) if usually else (len(body.lines) > 10 and not any(like_data))
+        # One column of identifiers may be unlike the rest.
+        data = like_data[-1] and sum(like_data) >= max(2, len(names) - 1)
+        header = (numbered or not data) if usually else (len(body.lines) > 10 and not any(like_data))
         if usually and not header:
             warnings.warn(
                 f"line {line} looks like data, so no header is assumed; pass header=True (--header) if it is one",
@@ -123,6 +128,10 @@ def split_header(body: Body, grid: Grid, header: bool | None, usually: bool) -> 
         grid.notes.append("unnamed first column of row labels skipped")
         names, body = names[1:], Body(body.columns[1:], body.lines)
     names = [" ".join(name.splitlines()) for name in names]
+    for name, column in zip(names, body.columns, strict=True):
+        for other in {";", "\t"} - {grid.separator} if grid.separator else ():
+            if other in name and all(other in text for text in column.texts):
+                raise ValueError(f"line {line}: both {grid.separator!r} and {other!r} could be the separator; set sep")
     if "" in names:
         column = body.columns[names.index("")]
         row = int(np.argmax((column.texts != "")[column.codes]))
@@ -133,6 +142,16 @@ def split_header(body: Body, grid: Grid, header: bool | None, usually: bool) -> 
     if twice := [name for name, times in Counter(names).items() if times > 1]:
         raise ValueError(f"line {line}: duplicate column name {listed(twice)}; rename it")
     return names, body
+
+
+def _below_wide_titles(body: Body, grid: Grid) -> Body:
+    """A title can be as wide as the table. It shows by an empty line and then a row that is unlike the data."""
+    for r in (np.flatnonzero(np.diff(body.lines[:5]) > 1) + 1)[::-1].tolist():
+        head = body.take(slice(r, r + 2000))
+        if len(head.lines) > 5 and not any(map(_first_is_like_rest, head.columns)):
+            grid.notes.append(f"titles skipped on line {listed(body.lines[:r].tolist())}")
+            return body.take(slice(r, None))
+    return body
 
 
 def _first_is_like_rest(column: Column) -> bool:

@@ -89,13 +89,25 @@ def _refuse_stray_text(name: str, column: Column, figures: np.ndarray, lines: np
         return
     for mark, pattern in PATTERNS.items():
         numbers = figures & np.array([bool(pattern.fullmatch(text)) for text in column.texts])
-        mostly = counts[figures].sum() > counts[numbers].sum() >= 0.8 * counts[figures].sum()
-        if mostly and looks_numeric(pd.Index(to_numbers(column.texts[numbers].tolist(), mark))):
+        share = counts[numbers].sum() / counts[figures].sum()
+        if 0.3 < share < 1 and looks_numeric(pd.Index(to_numbers(column.texts[numbers].tolist(), mark))):
             line, text = _place(column, figures & ~numbers, lines)
-            raise ValueError(
-                f"line {line}: column {name!r} holds numbers, but {text!r} is none; correct it, list it in missing, "
-                "or name the numeric columns in numeric"
-            )
+            fault = f"line {line}: column {name!r} holds numbers, but {text!r} is none"
+            if share >= 0.8:
+                raise ValueError(f"{fault}; correct it, list it in missing, or name the numeric columns in numeric")
+            warnings.warn(f"{fault}, so the column is read as categories and is not binned", stacklevel=4)
+            return
+
+
+def warn_of_footer(classes: pd.Categorical, lines: np.ndarray) -> None:
+    """A total or a note as wide as the table cannot be told from data, but it brings a class of its own."""
+    gaps = np.flatnonzero(np.diff(lines) > 1) + 1
+    if 0 < len(gaps) <= 3 and len(lines) <= 2 * gaps[-1] and classes.codes[gaps[-1]] not in classes.codes[: gaps[-1]]:
+        warnings.warn(
+            f"line {lines[gaps[-1]]} follows a gap and has a new class, {str(classes[gaps[-1]])!r}; it is read as "
+            "data, so remove it if it is a total or a note",
+            stacklevel=3,
+        )
 
 
 def warn_of_slips(name: str, values: pd.Categorical, is_decision: bool) -> None:
@@ -115,6 +127,6 @@ def warn_of_slips(name: str, values: pd.Categorical, is_decision: bool) -> None:
         if not counted or len(values) >= 50 or distinct[-1] - distinct[0] < 2 * len(values):
             warnings.warn(
                 f"column {name!r} looks like an identifier: each row has its own value, so it alone is a reduct; "
-                "leave it out with drop",
+                "leave it out with --drop NAME, DROP=NAME for make, or drop= in read_table and read_options",
                 stacklevel=3,
             )
