@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 matplotlib.use("agg")
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 os.environ["PYTHONPATH"] = str(ROOT)

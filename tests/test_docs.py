@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its figures are those of the committed results."""
 
+import json
 import os
 import re
 import subprocess
@@ -30,6 +31,9 @@ def test_examples_run(page, tmp_path):
             command = [sys.executable if language == "python" else "bash", *["-e"] * (language == "sh"), "-c", code]
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
+    if page.name == "reproducing.md":  # its batch runs side by side
+        records = [json.loads(path.read_text()) for path in tmp_path.glob("runs/your_data/*/run.json")]
+        assert sorted(record["parameters"]["seed"] for record in records) == [1, 2, 3]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr
 
 from .. import datasets
 from ..kernels import trees
@@ -55,7 +55,7 @@ def against_id3(scores: pd.DataFrame) -> pd.DataFrame:
         for criterion, own in part.groupby("criterion", sort=False):
             gaps = wide[criterion] - wide[ID3]
             error = np.sqrt(gaps.var() * (1 / len(gaps) + 1 / (part["fold"].nunique() - 1)))
-            p = 2 * stats.t.sf(abs(gaps.mean()) / error, len(gaps) - 1) if error else float(gaps.mean() == 0)
+            p = 2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / error) if error else float(gaps.mean() == 0)
             outcome = "no difference" if p >= 0.05 else "better" if gaps.mean() > 0 else "worse"
             row = {"dataset": dataset, "pruning": pruning, "criterion": criterion, "accuracy": own["accuracy"].mean()}
             row |= {"sd": own["accuracy"].std(), "leaves": own["leaves"].mean()}

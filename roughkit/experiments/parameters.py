@@ -1,5 +1,6 @@
 """Notebook parameters. A name means the same in every notebook, so each has one check here."""
 
+import ast
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -151,6 +152,17 @@ OWN_CHECKS: dict[tuple[str, str], Check] = {
     ("your_data", "datasets"): _one_table,
     ("compare", "folds"): _optional(_folds),
 }
+
+
+def assigned(source: str) -> dict[str, ast.expr]:
+    """The names that a cell assigns, with their expressions."""
+    return {
+        target.id: node.value
+        for node in ast.parse(source).body
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value
+        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
+        if isinstance(target, ast.Name)
+    }
 
 
 def check_parameters(notebook: str, given: Mapping[str, Any]) -> dict[str, Any]:

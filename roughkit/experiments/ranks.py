@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import chdtrc, ndtr
 
 LEAST_DATASETS = 5  # below this the chi-square approximation means little
 LEVEL = 0.05
@@ -32,11 +32,11 @@ def friedman(scores: pd.DataFrame) -> RankTest:
     ranks = scores.round(9).rank(axis=1)
     mean, spread = ranks.mean(), ((ranks - (k + 1) / 2) ** 2).to_numpy().sum()
     statistic = (k - 1) * n**2 * ((mean - (k + 1) / 2) ** 2).sum() / spread if spread else 0.0  # corrected for ties
-    overall = stats.chi2.sf(statistic, k - 1)
+    overall = chdtrc(k - 1, statistic)
     order = mean.sort_values(kind="stable").index.tolist()
     pairs = pd.DataFrame(combinations(order, 2), columns=["method", "against"])
     pairs["rank gap"] = mean[pairs["against"]].to_numpy() - mean[pairs["method"]].to_numpy()
-    pairs["p"] = 2 * stats.norm.sf(pairs["rank gap"] / np.sqrt(k * (k + 1) / (6 * n)))
+    pairs["p"] = 2 * ndtr(-pairs["rank gap"] / np.sqrt(k * (k + 1) / (6 * n)))
     pairs = pairs.sort_values("p", kind="stable", ignore_index=True)
     pairs["Holm p"] = (pairs["p"] * np.arange(len(pairs), 0, -1)).cummax().clip(upper=1)
     pairs["differ"] = (pairs["Holm p"] < LEVEL) & (overall < LEVEL)

@@ -1,6 +1,5 @@
 """One run of a notebook: its checked parameters, and all that it shows and writes."""
 
-import ast
 import os
 import tempfile
 import warnings
@@ -22,7 +21,7 @@ from ..table import DecisionTable
 from . import export, folders
 from .claims import VERDICTS, Claim
 from .figures import set_style
-from .parameters import check_parameters, home, load_tables
+from .parameters import assigned, check_parameters, home, load_tables
 from .sweeps import Rows, connect, digest, sweep
 
 
@@ -153,17 +152,6 @@ class Run:
         if not self._runner_stage:
             folders.publish(self._stage, self._folder)
             say(f"The tables and figures are in {self._folder}.")
-
-
-def assigned(source: str) -> dict[str, ast.expr]:
-    """The names that a cell assigns, with their expressions."""
-    return {
-        target.id: node.value
-        for node in ast.parse(source).body
-        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value
-        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
-        if isinstance(target, ast.Name)
-    }
 
 
 def _injected_names() -> list[str]:

@@ -14,6 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+# jsonschema would spend three seconds building this optional grammar, which no notebook's schema uses.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 import nbformat
 import papermill
 import yaml
@@ -23,8 +26,7 @@ from jupyter_client.manager import AsyncKernelManager
 from .._bundle import NOTEBOOKS
 from .._checks import listed, one_of
 from . import folders, pages
-from .parameters import check_parameters, home, load_tables
-from .run import assigned
+from .parameters import assigned, check_parameters, home, load_tables
 from .sweeps import connect
 
 PAPERS = ["decomposition", "compatibility_tree", "cost_sensitive"]
