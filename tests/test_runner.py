@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import nbformat
 import pytest
@@ -53,11 +54,11 @@ def test_each_table_can_have_its_own_options(here):
 def write_notebook(folder):
     sources = [
         "mode = 'fine'",
-        "import sys, time, pandas as pd\nfrom roughkit.experiments import Run\nrun = Run('own', mode=mode)",
+        "import time, pandas as pd\nfrom roughkit.experiments import Run\nrun = Run('own', mode=mode)",
         "run.table('numbers', pd.DataFrame({'mode': [mode], 'answer': [42], 'clock': [time.time()]}), "
         "timings=['clock'])",
-        "assert mode != 'fails'\nif mode == 'hangs':\n    print('hanging', file=sys.stderr, flush=True)\n    "
-        "sum(range(10**13))",
+        # A file signals the hang: a print would need the interpreter lock, which this loop never lets go.
+        "assert mode != 'fails'\nif mode == 'hangs':\n    open('hanging', 'w').close()\n    sum(range(10**13))",
         "run.finish()",
     ]
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
@@ -83,9 +84,10 @@ def test_a_failed_or_interrupted_run_leaves_the_previous_results_whole(tmp_path)
         stderr=subprocess.PIPE,
         text=True,
     )
-    next(line for line in job.stderr if "hanging" in line)
+    while job.poll() is None and not (tmp_path / "hanging").exists():
+        time.sleep(0.1)
     job.send_signal(signal.SIGINT)
-    assert job.communicate(timeout=60)[1] == "roughkit: interrupted\n" and job.returncode == 130
+    assert job.communicate(timeout=60)[1] == "own: running\nroughkit: interrupted\n" and job.returncode == 130
     assert contents(tmp_path / "out") == before
 
 
