@@ -1,6 +1,8 @@
 """The command line: arguments and messages."""
 
 import argparse
+import atexit
+import gc
 import json
 import signal
 import sys
@@ -27,6 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 on success, 1 if a run or a verification fails, 2 on bad input and 130 on Ctrl-C."""
+    atexit.register(gc.freeze)  # sweeping Numba's objects would add almost half a second to every exit
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)

@@ -87,6 +87,15 @@ def test_workbooks(tmp_path):
         rk.read_table(workbook(tmp_path, [*ROWS, ["=1+1", "red", 1, "thé"]]))
 
 
+def test_a_cell_merged_downwards_holds_for_all_its_rows(tmp_path):
+    rows = [["Trial"], ["site", "dose", "d"], ["north", 1, "p"], [None, 2], [None, 3, "q"], [None, 4, "p"]]
+    book = openpyxl.load_workbook(path := workbook(tmp_path, rows))
+    for span in ["A1:C1", "A3:A5", "C3:C4"]:
+        book["data"].merge_cells(span)
+    book.save(path)
+    assert cells(rk.read_table(path)) == {"site": ["north"] * 3 + [None], "dose": [1, 2, 3, 4], "d": list("ppqp")}
+
+
 def test_arff(tmp_path):
     text = ARFF + "1.5,None,1,café\n2.25,NA,2,thé\n?,?,1,café\n1200.5,red,?,thé\n"
     assert cells(rk.read_table(saved(tmp_path, text, "t.arff"))) == EXPECTED | {"dose": ["1", "2", "1", None]}
@@ -194,7 +203,15 @@ def test_limits(limit, what, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "text", ["a,1.5\nb,2\n", "attribute,cost\na,1.5\nb,2\n", "\ufeffa;1,5\r\nb;2\r\n", "a\t$1.50\nb\t$2.00"]
+    "text",
+    [
+        "a,1.5\nb,2\n",
+        "attribute,cost\na,1.5\nb,2\n",
+        "\ufeffa;1,5\r\nb;2\r\n",
+        "a\t$1.50\nb\t$2.00",
+        "# format: 1\na,1.5\nb,2\n",
+        "# format: 1,\na,1.5\nb,2\n",
+    ],
 )
 def test_cost_files(text, tmp_path):
     assert rk.read_costs(saved(tmp_path, text)) == {"a": 1.5, "b": 2}
@@ -202,7 +219,12 @@ def test_cost_files(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a,1\nb,-2\n", "line 2: the cost of 'b'"), ("a,1\nb,x\n", "line 2"), ("a,1\na,2\n", "second cost")],
+    [
+        ("a,1\nb,-2\n", "line 2: the cost of 'b'"),
+        ("a,1\nb,x\n", "line 2"),
+        ("a,1\na,2\n", "second cost"),
+        ("# format: 2\na,1\n", "newer roughkit"),
+    ],
 )
 def test_bad_cost_files(text, message, tmp_path):
     with pytest.raises(ValueError, match=message):

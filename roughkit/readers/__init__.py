@@ -1,5 +1,6 @@
 """Tables and costs from users' files."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -86,6 +87,8 @@ def read_costs(path: str | PathLike[str]) -> dict[str, float]:
     path = Path(path).expanduser()
     with _naming(path):
         grid = read_grid(path)
+        if (version := re.fullmatch(r"# *format: *(\d+)", grid.row(0)[0])) and version[1] != "1":
+            raise ValueError(f"this cost file has format {version[1]}, from a newer roughkit; upgrade to read it")
         body = find_body(grid)
         if len(body.columns) != 2:
             raise ValueError(f"a cost file has two columns, attribute and cost, not {len(body.columns)}")

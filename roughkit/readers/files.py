@@ -12,8 +12,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import chain, count, islice
-from operator import itemgetter
+from functools import reduce
+from itertools import count, islice
+from operator import iadd, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -180,6 +181,8 @@ def _holds_table(page: Any) -> bool:
 def _sheet_rows(page: Any, formulas: list[tuple[int, int]], computed: Any = ()) -> Iterator[tuple[int, list[str]]]:
     """The rows as text. Notes the places of formulas, and insists on a saved value at those in `computed`."""
     page.reset_dimensions()
+    merges = _merges(page)
+    carried: dict[int, tuple[int, str]] = {}
     for line, row in enumerate(page.iter_rows(), 1):
         for k, cell in enumerate(row):
             if cell.data_type == "f":
@@ -189,7 +192,25 @@ def _sheet_rows(page: Any, formulas: list[tuple[int, int]], computed: Any = ()) 
                     f"line {line}: the formula in {cell.coordinate} has no saved value; open and save the workbook"
                 )
         if any(cells := ["" if cell.data_type == "e" else _text(cell.value) for cell in row]):
+            carried |= {k: (bottom, cells[k]) for k, bottom in merges.get(line, ()) if k < len(cells)}
+            for k, (bottom, text) in carried.items():
+                if line <= bottom:
+                    cells += [""] * (k + 1 - len(cells))
+                    cells[k] = text
             yield line, cells
+
+
+def _merges(page: Any) -> dict[int, list[tuple[int, int]]]:
+    """By top line, the column and bottom line of each cell merged downwards, whose value is that of all its rows."""
+    from openpyxl.utils import range_boundaries
+
+    with page._get_source() as source:  # a read-only sheet has no other way to its merges
+        spans = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
+    merges = defaultdict(list)
+    for left, top, right, bottom in (range_boundaries(span.decode()) for span in spans):
+        if left == right:
+            merges[top].append((left - 1, bottom))
+    return merges
 
 
 def _text(value: Any) -> str:
@@ -213,8 +234,9 @@ def _collect(rows: Rows) -> Grid:
         _within(max(lengths[-len(batch) :]), MOST_COLUMNS, "columns")
         _within(len(lines) - 1, MOST_ROWS, "rows")
         _within(len(cells), MOST_CELLS, "cells")
-        numbers = itemgetter("", *chain.from_iterable(contents))(pool)[1:]  # every lookup in one call, for speed
-        cells.frombytes(struct.pack(f"{len(numbers)}i", *numbers))
+        # One call for all lookups and one to pack them. The spare first cell keeps the result a tuple.
+        numbers = itemgetter(*reduce(iadd, contents, [""]))(pool)
+        cells.frombytes(struct.Struct(f"{len(numbers)}i").pack(*numbers)[cells.itemsize :])
     texts = np.array([_clean(text) for text in pool], dtype=object)
     grid = Grid(np.asarray(cells).astype(np.min_scalar_type(len(texts))), np.cumsum(lengths), np.asarray(lines), texts)
     if damaged := [k for k, text in enumerate(texts) if "\0" in text]:
