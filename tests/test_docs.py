@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 from conftest import ROOT
 
+from roughkit.experiments.folders import read_record
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -33,7 +35,8 @@ def test_examples_run(page, tmp_path):
             assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
     if page.name == "reproducing.md":  # its batch runs side by side
         records = [json.loads(path.read_text()) for path in tmp_path.glob("runs/your_data/*/run.json")]
-        assert sorted(record["parameters"]["seed"] for record in records) == [1, 2, 3]
+        alphas = {record["parameters"]["seed"]: record["parameters"]["alphas"] for record in records}
+        assert sorted(alphas) == [1, 2, 3] and alphas[3] == [0, 0.5]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -50,4 +53,7 @@ def test_the_readme_gives_the_committed_verdicts():
         for verdict, cell in zip(["reproduced", "same trend", "not reproduced"], row.split("|")[2:5], strict=True):
             stated |= dict.fromkeys(re.findall(r"\b[DTC]\d+", cell), verdict)
     claims = pd.concat(map(pd.read_csv, ROOT.glob("results/*/claims.csv")))
-    assert stated == dict(zip(claims["id"], claims["verdict"], strict=True)) and len(stated) == 19
+    # `make` rewrites the results, and a verdict that rests on timings may then differ.
+    timed = [id for path in ROOT.glob("results/*/run.json") for id in read_record(path.parent)["timings"]["claims"]]
+    differing = [id for id, verdict in zip(claims["id"], claims["verdict"], strict=True) if stated[id] != verdict]
+    assert len(stated) == len(claims) == 19 and set(differing) <= set(timed)

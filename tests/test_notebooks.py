@@ -159,34 +159,11 @@ def test_benchmark_units_check_their_answers(monkeypatch):
         benchmark.growth("decomposition", 500, 1, 0)
 
 
-def test_plain_papermill_is_as_safe(tmp_path):
-    def start(name, *parameters):
-        command = [
-            sys.executable,
-            "-m",
-            "papermill",
-            ROOT / "notebooks/your_data.ipynb",
-            name,
-            "-p",
-            "datasets",
-            "weather",
-            "-p",
-            "n_jobs",
-            "1",
-        ]
-        return subprocess.Popen(
-            [*command, *parameters], cwd=tmp_path, stderr=subprocess.PIPE, text=True, env=environment
-        )
-
+def test_plain_papermill_refuses_a_misspelt_parameter(tmp_path):
     environment = os.environ | {"PATH": os.pathsep.join([os.path.split(sys.executable)[0], os.environ["PATH"]])}
-    batch = [
-        start("b.ipynb", "-p", "seed", "2", "-p", "alphas", "[0.1, 0.5]"),
-        start("c.ipynb", "-p", "sed", "3"),
-    ]
-    errors = [job.communicate()[1] for job in batch]
-    assert [job.returncode for job in batch] == [0, 1] and "did you mean 'seed'" in errors[1]
-    records = [json.loads(path.read_text())["parameters"] for path in tmp_path.glob("runs/your_data/*/run.json")]
-    assert sorted((p["seed"], p["alphas"][1]) for p in records) == [(2, 0.5)]
+    command = [sys.executable, "-m", "papermill", ROOT / "notebooks/your_data.ipynb", "out.ipynb", "-p", "sed", "3"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
+    assert done.returncode == 1 and "did you mean 'seed'" in done.stderr and not (tmp_path / "runs").exists()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -14,20 +14,22 @@ SIZES = "tag => [...document.querySelectorAll(tag)].map(e => e.naturalHeight ?? 
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")
-@pytest.mark.parametrize("width", [1200, 380])
-def test_figures_and_formulas_show_and_nothing_is_fetched(width, tmp_path):
+def test_figures_and_formulas_show_and_nothing_is_fetched(tmp_path):
     playwright = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
     results, fresh = ROOT / "results", tmp_path / "fresh.html"
     fresh.write_text(notebook_page(nbformat.read(results / "compatibility_tree/compatibility_tree.ipynb", 4)))
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        page, asked = browser.new_page(offline=True), []
+        page.on("request", lambda request: asked.append(request.url))
         for path in [fresh, results / "index.html", *results.glob("*/*.html")]:
-            page, asked = browser.new_page(viewport={"width": width, "height": 800}, offline=True), []
-            page.on("request", lambda request, asked=asked: asked.append(request.url))
+            asked.clear()
             page.goto(path.as_uri())
             images, formulas = page.evaluate(SIZES, "img"), page.evaluate(SIZES, "math")
             assert images and min(images) > 100
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            for width in (380, 1200):
+                page.set_viewport_size({"width": width, "height": 800})
+                assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert "$" not in page.inner_text("body")
             if path.name == "index.html":
                 assert all(url.startswith(results.as_uri()) for url in asked)

@@ -67,15 +67,21 @@ def write_notebook(folder):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), folder / "own.ipynb")
 
 
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    write_notebook(folder := tmp_path_factory.mktemp("finished"))
+    assert roughkit("run", "own.ipynb", "--out", "results", cwd=folder).returncode == 0
+    return folder
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_failed_or_interrupted_run_leaves_the_previous_results_whole(tmp_path):
-    write_notebook(tmp_path)
-    command = ["run", "own.ipynb", "--out", "out"]
-    assert roughkit(*command, cwd=tmp_path).returncode == 0
-    before = contents(tmp_path / "out")
+def test_a_failed_or_interrupted_run_leaves_the_previous_results_whole(finished, tmp_path):
+    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
+    command = ["run", "own.ipynb", "--out", "results"]
+    before = contents(tmp_path / "results")
     failed = roughkit(*command, "-p", "mode", "fails", cwd=tmp_path)
     assert failed.returncode == 1 and "failed with AssertionError" in failed.stderr
     job = subprocess.Popen(
@@ -88,19 +94,16 @@ def test_a_failed_or_interrupted_run_leaves_the_previous_results_whole(tmp_path)
         time.sleep(0.1)
     job.send_signal(signal.SIGINT)
     assert job.communicate(timeout=60)[1] == "own: running\nroughkit: interrupted\n" and job.returncode == 130
-    assert contents(tmp_path / "out") == before
+    assert contents(tmp_path / "results") == before
 
 
-def test_verify_passes_and_then_fails_on_one_changed_number(tmp_path):
-    write_notebook(tmp_path)
-    roughkit("run", "own.ipynb", "--out", "results", cwd=tmp_path)
-    assert roughkit("verify", "own.ipynb", cwd=tmp_path).returncode == 0
-    stored = tmp_path / "results/own/numbers.csv"
+def test_verify_passes_and_then_fails_on_one_changed_number(finished, cli, here):
+    shutil.copytree(finished, here, dirs_exist_ok=True)
+    assert cli("verify", "own.ipynb")[0] == 0
+    stored = here / "results/own/numbers.csv"
     stored.write_text(stored.read_text().replace(",42,", ",43,"))
-    done = roughkit("verify", "own.ipynb", cwd=tmp_path)
-    assert (
-        done.returncode == 1 and "own/numbers.csv, line 2 (fine), column answer: stored '43', rerun '42'" in done.stdout
-    )
+    code, out, _ = cli("verify", "own.ipynb")
+    assert code == 1 and "own/numbers.csv, line 2 (fine), column answer: stored '43', rerun '42'" in out
 
 
 @pytest.mark.parametrize(
