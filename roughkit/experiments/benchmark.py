@@ -267,7 +267,7 @@ def ratios(races: pd.DataFrame) -> pd.DataFrame:
         "least": groups["ratio"].min(),
         "most": groups["ratio"].max(),
         "with coding": groups["coded"].median(),
-        "size": groups["size"].median(),
-        "rival size": groups["rival size"].median(),
+        "size": groups["size"].quantile(interpolation="lower").astype(int),
+        "rival size": groups["rival size"].quantile(interpolation="lower").astype(int),
     }
     return pd.DataFrame(columns).sort_index(level="work", sort_remaining=False).reset_index()

@@ -59,9 +59,7 @@ def against_id3(scores: pd.DataFrame) -> pd.DataFrame:
             outcome = "no difference" if p >= 0.05 else "better" if gaps.mean() > 0 else "worse"
             row = {"dataset": dataset, "pruning": pruning, "criterion": criterion, "accuracy": own["accuracy"].mean()}
             row |= {"sd": own["accuracy"].std(), "leaves": own["leaves"].mean()}
-            rows.append(
-                row | ({} if criterion == ID3 else {"gap": round(gaps.mean(), 2), "p": p, "against ID3": outcome})
-            )
+            rows.append(row | ({} if criterion == ID3 else {"gap": gaps.mean(), "p": p, "against ID3": outcome}))
     return pd.DataFrame(rows)
 
 

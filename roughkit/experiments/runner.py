@@ -73,7 +73,8 @@ def run(
             pages.write_index(out)
         if not quiet:
             with suppress(ValueError):
-                print(f"{path.stem}: {folders.read_record(folder)['summary']}")
+                if summary := folders.read_record(folder)["summary"]:
+                    print(f"{path.stem}: {summary}")
             print(f"{path.stem}: wrote {folder} in {time.monotonic() - began:.0f} s; open {folder / path.stem}.html")
     return 0
 
