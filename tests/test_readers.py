@@ -101,6 +101,10 @@ def test_arff(tmp_path):
     assert cells(rk.read_table(saved(tmp_path, text, "t.arff"))) == EXPECTED | {"dose": ["1", "2", "1", None]}
 
 
+def test_plain_text_is_reported_as_ascii(tmp_path):
+    assert "encoding ascii" in rk.read_table(saved(tmp_path, "a,d\nx,p\ny,q\n")).describe()
+
+
 def test_gbk(tmp_path):
     table = rk.read_table(saved(tmp_path, "天气,温度,打球\n晴,高,否\n雨,低,是\n".encode("gbk")))
     assert cells(table) == {"天气": ["晴", "雨"], "温度": ["高", "低"], "打球": ["否", "是"]}

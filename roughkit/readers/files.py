@@ -71,7 +71,7 @@ def read_grid(path: Path, sep: str | None = None, sheet: str | int | None = None
     except UnicodeError:
         line = raw.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
         raise ValueError(f"line {line} is not valid {encoding}; name the right encoding, or save as UTF-8") from None
-    grid.notes.insert(0, f"encoding {encoding.lower()}")
+    grid.notes.insert(0, f"encoding {'ascii' if raw.isascii() and 0 not in raw else encoding.lower()}")
     return grid
 
 

@@ -87,7 +87,8 @@ def _check_lengths(lengths: np.ndarray, lines: np.ndarray, needed: int, separato
         hint = (
             f"quote any cell that holds {separator!r}" if lengths[odd] > usual else "complete that line, or remove it"
         )
-        raise ValueError(f"line {lines[odd]} has {lengths[odd]} cells where the other rows have {usual}; {hint}")
+        found = "1 cell" if lengths[odd] == 1 else f"{lengths[odd]} cells"
+        raise ValueError(f"line {lines[odd]} has {found} where the other rows have {usual}; {hint}")
 
 
 def _column(cells: np.ndarray, texts: np.ndarray) -> Column:
