@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 os.environ["PYTHONPATH"] = str(ROOT)
 
 
+def activated():
+    """The environment with this interpreter's commands first on the PATH, as a user's shell has them."""
+    return os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+
+
 def roughkit(*arguments, cwd, **options):
     command = [sys.executable, "-m", "roughkit", *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=280, **options)

@@ -1,15 +1,13 @@
 """The manual's examples run, its links lead somewhere, and its figures are those of the committed results."""
 
 import json
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import ROOT, activated
 
 from roughkit.experiments.folders import read_record
 
@@ -25,13 +23,12 @@ def examples(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     """A block that starts with a file's name is saved under it; the others run, in order."""
-    environment = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     for language, code in examples(page):
         if name := re.match(r"# (\S+\.\w+)\n", code):
             (tmp_path / name[1]).write_text(code)
         else:
             command = [sys.executable if language == "python" else "bash", *["-e"] * (language == "sh"), "-c", code]
-            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+            done = subprocess.run(command, cwd=tmp_path, env=activated(), capture_output=True, text=True)
             assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
     if page.name == "reproducing.md":  # its batch runs side by side
         records = [json.loads(path.read_text()) for path in tmp_path.glob("runs/your_data/*/run.json")]

@@ -1,7 +1,6 @@
 """Each notebook with small parameters, and what it wrote."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from conftest import ROOT, roughkit
+from conftest import ROOT, activated, roughkit
 
 import roughkit as rk
 from roughkit.experiments.parameters import CHECKS
@@ -160,9 +159,8 @@ def test_benchmark_units_check_their_answers(monkeypatch):
 
 
 def test_plain_papermill_refuses_a_misspelt_parameter(tmp_path):
-    environment = os.environ | {"PATH": os.pathsep.join([os.path.split(sys.executable)[0], os.environ["PATH"]])}
     command = [sys.executable, "-m", "papermill", ROOT / "notebooks/your_data.ipynb", "out.ipynb", "-p", "sed", "3"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=activated())
     assert done.returncode == 1 and "did you mean 'seed'" in done.stderr and not (tmp_path / "runs").exists()
 
 
