@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from literal import typed
+from numba.core import serialize
 
 import roughkit as rk
 from roughkit import VariablePrecisionTolerance as Precision
@@ -114,6 +115,27 @@ threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
 list(rk.{call})"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.stderr.endswith("KeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize(("name", "method"), [("zoo", "decomposition"), ("weather", "optimal"), ("bridges", "optimal")])
+def test_ctrl_c_is_heard_whichever_array_a_kernel_is_returning(name, method, monkeypatch):
+    class Memo(dict):  # Numba reads its memo, in Python, for each array that it returns
+        reads, fatal = 0, None
+
+        def __getitem__(self, key):
+            self.reads += 1
+            if self.reads == self.fatal:
+                raise KeyboardInterrupt
+            return super().__getitem__(key)
+
+    rk.find_reduct(rk.datasets.load(name), method)
+    monkeypatch.setattr(serialize, "_unpickled_memo", memo := Memo())
+    rk.find_reduct(rk.datasets.load(name), method)
+    assert (reads := memo.reads) > 2
+    for fatal in range(1, reads + 1):
+        memo.reads, memo.fatal = 0, fatal
+        with pytest.raises(KeyboardInterrupt):
+            rk.find_reduct(rk.datasets.load(name), method)
 
 
 def test_all_reducts_is_lazy():

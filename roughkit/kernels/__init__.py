@@ -8,9 +8,11 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import wraps
+from typing import Any, get_args
 
 import numba
+import numpy as np
 from numba.core import event
 
 # What a resumable search kernel returns. It pauses after SLICE steps, so that time limits and Ctrl-C are heard.
@@ -21,9 +23,29 @@ THREADS = min(os.cpu_count() or 1, 8)
 
 def kernel(function: Callable[..., Any]) -> Any:
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     except RuntimeError:  # no cache folder is writable, so compile in each process
-        return numba.njit(nogil=True, error_model="numpy")(function)
+        compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    return _interruptible(compiled) if np.ndarray in get_args(function.__annotations__["return"]) else compiled
+
+
+def _interruptible(compiled: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba buries a Ctrl-C under SystemErrors if it comes while a tuple of arrays is being returned. This digs it
+    out, in Python, so no other kernel can call one that returns such a tuple."""
+
+    @wraps(compiled, updated=())
+    def call(*arguments: Any, **named: Any) -> Any:
+        try:
+            return compiled(*arguments, **named)
+        except SystemError as error:
+            cause = error.__cause__
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
+
+    return call
 
 
 class _Compiling(event.Listener):
