@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
-from typing import Any, get_args
+from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
@@ -26,41 +26,26 @@ _serial = ContextVar("serial", default=False)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """A loop that Python calls. It returns at most one array: while Numba returns several, it turns a Ctrl-C into a
+    SystemError."""
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no cache folder is writable, so compile in each process
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    return _interruptible(compiled) if np.ndarray in get_args(function.__annotations__["return"]) else compiled
+        return numba.njit(**options)(function)
 
 
-def step(function: Callable[..., Any]) -> Any:
-    """A kernel, or a part of its inner loop, that allocates nothing, and so need not count references to arrays."""
-    return kernel(function, _nrt=False)
+# A `part` is called only by kernels, so it needs no wrapper for Python, which is slow to compile. A `step` is a part
+# that allocates nothing, and so need not count references to arrays. A `walker` is such a kernel.
+part: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+step: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, forceinline=True)
+walker: Any = partial(kernel, _nrt=False)
 
 
-@register_jitable
+@part
 def xlogx(counts: Any) -> Any:
     """count · log₂ count, of which every entropy is made: for whole counts, in a kernel or on a NumPy array."""
     return counts * np.log2(np.maximum(counts, 1))
-
-
-def _interruptible(compiled: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba buries a Ctrl-C under SystemErrors if it comes while a tuple of arrays is being returned. This digs it
-    out, in Python, so no other kernel can call one that returns such a tuple."""
-
-    @wraps(compiled, updated=())
-    def call(*arguments: Any, **named: Any) -> Any:
-        try:
-            return compiled(*arguments, **named)
-        except SystemError as error:
-            cause = error.__cause__
-            while isinstance(cause, SystemError):
-                cause = cause.__cause__
-            if isinstance(cause, KeyboardInterrupt):
-                raise cause from None
-            raise
-
-    return call
 
 
 _compiling = event.TimingListener()
@@ -86,5 +71,18 @@ def spread(function: Callable[[Any], Any], items: Sequence[Any], threaded: bool)
     """Map over the items, on threads if asked. After an error or Ctrl-C, no further item is begun."""
     if not threaded or _serial.get():
         return [function(item) for item in items]
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(function, items))
+    results, todo = {}, enumerate(items)
+
+    def work() -> None:
+        try:
+            for place, item in todo:
+                results[place] = function(item)
+        finally:
+            list(todo)  # leaves nothing for the others
+
+    with ThreadPoolExecutor(THREADS) as pool:  # this thread works too: waking it for each result would cost a fifth
+        helpers = [pool.submit(work) for _ in range(min(THREADS, len(items)) - 1)]
+        work()
+    for helper in helpers:
+        helper.result()
+    return [results[place] for place in range(len(items))]

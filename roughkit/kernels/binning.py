@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import kernel
+from . import kernel, part
 
 
 @kernel
@@ -35,10 +35,10 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
         for j in range(classes):
             left[j] = whole[j] - right[j]
         price = np.log2(rows - 1)
-        for part, size in enumerate((rows, best - low, high - best)):
-            terms, present = _terms(counts[part], xlogx)
+        for side, size in enumerate((rows, best - low, high - best)):
+            terms, present = _terms(counts[side], xlogx)
             entropy = (xlogx[size] - terms) / size
-            if part == 0:  # log₂(3^k - 2), written so that it cannot overflow
+            if side == 0:  # log₂(3^k - 2), written so that it cannot overflow
                 price += present * (np.log2(3) - entropy) + np.log2(1 - 2 / 3.0**present)
                 gain = entropy - after[best]
             else:
@@ -50,7 +50,7 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
     return splits
 
 
-@kernel
+@part
 def _terms(counts: np.ndarray, xlogx: np.ndarray) -> tuple[float, int]:
     """The sum of xlogx over the classes, and how many of them have rows."""
     total, present = 0.0, 0

@@ -5,19 +5,21 @@ Rows are also packed into 64-bit words, a field per attribute, so that one opera
 Unsigned indices spare Numba its test for negative ones.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint32 as u32
 from numpy import uint64 as u64
 
-from . import kernel, xlogx
+from . import kernel, part, xlogx
 
 ONE_HOT = 16  # an attribute with at most this many values takes a bit for each; any other takes its binary code
 PACKED = 1 << 16  # rows in one call of `pack`
 SLOTS = 1 << 16  # values of several attributes that may be counted at once
 ENTROPY, GINI, PAIRS, MAJORITY, ZIARKO = range(5)
 SETTLED, GAIN, LOSS = range(3)  # the rows of `score`
+Packed = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # codes, sizes, words, layout and decision
+Blocks = tuple[np.ndarray, np.ndarray]  # rows and starts
 
 
 class Formula(NamedTuple):
@@ -75,16 +77,16 @@ def pack(codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.nda
 @kernel
 def match(
     words: np.ndarray, layout: np.ndarray, columns: np.ndarray, labels: np.ndarray, rows: np.ndarray, most: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each of the rows, the earliest of them that equals it on the columns; and the places of the rows whose
-    label differs from that one's. Stops at the `most`-th such clash."""
+) -> np.ndarray:
+    """For each of the rows, the earliest of them that equals it on the columns; and after those, the places of the rows
+    whose label differs from that one's. Stops at the `most`-th such clash."""
     mask, n, bits = np.zeros(len(words), u64), len(rows), 4
     for a in columns:
         mask[layout[a, 0]] |= ((u64(1) << u64(layout[a, 2])) - u64(1)) << u64(layout[a, 1])
     while 1 << bits < 4 * n:
         bits += 1
     hashes, slots, last = np.empty(n, u64), np.zeros(1 << bits, u32), u64((1 << bits) - 1)
-    first, clashes, found = np.empty(n, u32), np.empty(min(most, n), u32), 0
+    answer, end = np.empty(n + most, u32), n
     for low in range(0, n, 256):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
         some, mixed = rows[low : low + 256], hashes[low : low + 256]
         for i in range(len(some)):
@@ -107,15 +109,14 @@ def match(
                         y = rows[other]
                         break
                 slot = (slot + u64(1)) & last
-            first[u32(low + i)] = y
+            answer[u32(low + i)] = y
             if x == y:
                 slots[slot] = low + i + 1
             elif labels[x] != labels[y]:
-                clashes[found] = low + i
-                found += 1
-                if found == most:
-                    return first, clashes
-    return first, clashes[:found]
+                answer[end], end = low + i, end + 1
+                if end == len(answer):
+                    return answer
+    return answer[:end]
 
 
 @kernel
@@ -132,18 +133,13 @@ def has_twin(words: np.ndarray, decision: np.ndarray, rows: np.ndarray) -> bool:
 
 
 @kernel
-def split(
-    codes: np.ndarray,
-    sizes: np.ndarray,
-    columns: np.ndarray,
-    decision: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-    keep_settled: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Split each block by the columns' values, discarding the parts with one decision unless asked to keep them."""
+def split(table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray) -> np.ndarray:
+    """Split each block by the values of one column or more, discarding the parts with one decision unless asked to keep
+    them. Their rows go into `parts`, and their starts are returned."""
+    (codes, sizes, _, _, decision), (rows, starts) = table, blocks
     rows, starts, c = rows[starts[0] : starts[-1]], starts - starts[0], 0
-    while c < len(columns) and len(rows):
+    while c < len(columns) and starts[-1]:
+        rows = parts[: starts[-1]].copy() if c else rows
         # Columns are read as the digits of one value, while such values are few enough to sort by counting.
         values, size = np.zeros(len(rows), u32), 1
         while c < len(columns) and (size == 1 or size * sizes[columns[c]] <= min(4 * len(rows), SLOTS)):
@@ -151,16 +147,17 @@ def split(
             for i in range(len(rows)):
                 values[i] = values[i] * base + u32(column[rows[i]])
             size, c = size * sizes[columns[c]], c + 1
-        rows, starts = _sort(values, size, decision, rows, starts, keep_settled)
-    return rows, starts
+        starts = _sort(values, size, decision, (rows, starts), keep_settled, parts)
+    return starts
 
 
-@kernel
+@part
 def _sort(
-    values: np.ndarray, size: int, decision: np.ndarray, rows: np.ndarray, starts: np.ndarray, keep_settled: bool
-) -> Any:
+    values: np.ndarray, size: int, decision: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray
+) -> np.ndarray:
     """`split` on one value below `size` for each of the rows."""
-    parts, part_starts = np.empty(len(rows), u32), np.empty(min(len(rows), (len(starts) - 1) * size) + 1, u32)
+    rows, starts = blocks
+    part_starts = np.empty(min(len(rows), (len(starts) - 1) * size) + 1, u32)
     place, seen = np.zeros(size, u32), np.empty(size + 1, u32)
     kept, count, part_starts[0] = np.int64(0), 0, 0
     for b in range(len(starts) - 1):
@@ -186,10 +183,10 @@ def _sort(
                 count += 1
                 part_starts[count] = kept
             low = high
-    return parts[:kept], part_starts[: count + 1]
+    return part_starts[: count + 1]
 
 
-@kernel
+@part
 def _class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Where each stretch of one block and one decision starts."""
     runs, count = np.empty(starts[-1] - starts[0] + 1, u32), 0
@@ -213,18 +210,18 @@ def _class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> n
 XLOGX = xlogx(np.arange(4096))
 
 
-@kernel
+@part
 def _xlogx(count: int) -> float:
     return XLOGX[count] if count < len(XLOGX) else xlogx(count)
 
 
-@kernel
+@part
 def _term(measure: Formula, count: int) -> float:
     """What one class of a block adds to the sum that `_block_loss` takes."""
     return _xlogx(count) if measure.kind == ENTROPY else float(count) * count
 
 
-@kernel
+@part
 def _block_loss(measure: Formula, size: int, terms: float, largest: int) -> float:
     """A block's loss, summed over its rows, from its size, its classes' terms and the size of its largest class."""
     if measure.kind == ENTROPY:
@@ -238,7 +235,7 @@ def _block_loss(measure: Formula, size: int, terms: float, largest: int) -> floa
     return float(size) * (largest / max(size, 1) < measure.beta - 1e-9)
 
 
-@kernel
+@part
 def _left(measure: Formula, starts: np.ndarray, runs: np.ndarray) -> float:
     loss, r = 0.0, 0
     for b in range(len(starts) - 1):
@@ -256,22 +253,16 @@ def left_in(measure: Formula, decision: np.ndarray, rows: np.ndarray, starts: np
     return _left(measure, starts, _class_runs(decision, rows, starts))
 
 
-@kernel
+@part
 def _tally(
-    measure: Formula,
-    codes: np.ndarray,
-    sizes: np.ndarray,
-    columns: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-    runs: np.ndarray,
-    scores: np.ndarray,
+    measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray, scores: np.ndarray
 ) -> None:
     """Into `scores`, per column: the rows that splitting on it would settle, and the loss that it would leave.
 
     Each value of each column has a slot. The columns are counted side by side, since with short runs of one class most
     of the time goes on entering and leaving loops.
     """
+    (codes, sizes, _, _, _), (rows, starts) = table, blocks
     first = np.zeros(len(columns) + 1, u32)
     for c in range(len(columns)):
         first[c + 1] = first[c] + sizes[columns[c]]
@@ -308,18 +299,11 @@ def _tally(
             in_block[v], largest[v], terms[v] = 0, 0, 0.0
 
 
-@kernel
-def _tally_words(
-    measure: Formula,
-    words: np.ndarray,
-    layout: np.ndarray,
-    columns: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-    runs: np.ndarray,
-) -> np.ndarray:
+@part
+def _tally_words(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray) -> np.ndarray:
     """`_tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
     counters, so eight additions count all its 64 bits."""
+    (_, _, words, layout, _), (rows, starts) = table, blocks
     scores, stretch, lanes = np.zeros((2, len(columns))), np.empty(256, u64), u64(0x0101010101010101)
     sums, c = np.empty(8, u64), 0
     counters = sums.view(np.uint8)
@@ -363,19 +347,10 @@ def _tally_words(
 
 
 @kernel
-def score(
-    measure: Formula,
-    codes: np.ndarray,
-    sizes: np.ndarray,
-    words: np.ndarray,
-    layout: np.ndarray,
-    decision: np.ndarray,
-    columns: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-) -> np.ndarray:
+def score(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks) -> np.ndarray:
     """Per column, in column order: the rows of these blocks that it settles; under entropy, its information gain on
     them; and the loss that it leaves, summed over them."""
+    (_, sizes, words, _, decision), (rows, starts) = table, blocks
     runs = _class_runs(decision, rows, starts)
     bits = _left(Formula(ENTROPY, 0.0), starts, runs)
     narrow, wide, count = np.empty(len(columns), np.int64), np.empty(len(columns), np.int64), 0
@@ -386,10 +361,10 @@ def score(
     n = starts[-1] - starts[0]
     if 1.5 * len(words) * (n + 40 * len(runs)) >= count * (n + 4 * len(runs)):
         count, wide = 0, columns
-    by_words = _tally_words(measure, words, layout, narrow[:count], rows, starts, runs) if count else np.empty((2, 0))
+    by_words = _tally_words(measure, table, narrow[:count], blocks, runs) if count else np.empty((2, 0))
     wide, singly, group = wide[: len(columns) - count], np.zeros((len(columns), 2)), SLOTS // sizes.max() + 1
     for low in range(0, len(wide), group):
-        _tally(measure, codes, sizes, wide[low : low + group], rows, starts, runs, singly[low:])
+        _tally(measure, table, wide[low : low + group], blocks, runs, singly[low:])
     scores, k = np.empty((3, len(columns))), 0
     for c in range(len(columns)):
         if k < count and narrow[k] == columns[c]:

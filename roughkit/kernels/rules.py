@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from . import kernel, step
+from . import kernel, part, step
 
 FEW = 16  # rows that are quicker to scan than to split
 BATCH = 64  # rows that are matched at once, a bit each
@@ -16,7 +16,7 @@ BATCH = 64  # rows that are matched at once, a bit each
 COLUMN, CODE, RULE, FIRST_CHILD, END_CHILD, NEXT_COLUMN, LONGEST = range(7)
 
 
-@kernel
+@part
 def _search(cells: np.ndarray, pattern: np.ndarray, lowest: int, groups: np.ndarray, row: int) -> list[int]:
     """The rows that have the pattern's codes from column `lowest` on, where -1 matches anything.
 
@@ -99,7 +99,7 @@ def _meeting(codes: np.ndarray, code: int) -> np.uint64:
     return bits
 
 
-@kernel
+@part
 def _fitting(tree: np.ndarray, batch: np.ndarray, floor: float) -> list[tuple[int, float, np.uint64]]:
     """Each rule, a share of its conditions that is at least `floor`, and as bits the rows that meet just that share.
 

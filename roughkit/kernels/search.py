@@ -11,7 +11,7 @@ from numba import int64
 from numba.extending import intrinsic
 from numpy import uint64 as u64
 
-from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, step
+from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, part, step, walker
 
 DEPTH, FRESH, NODES, STEPS = range(4)
 BUDGET, BEYOND = range(2)
@@ -61,12 +61,12 @@ def _popcount(context: Any, word: Any) -> Any:
     return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@kernel
+@part
 def _lowest(word: np.uint64) -> int:
     return _popcount(~word & (word - u64(1)))  # type: ignore[call-arg]
 
 
-@kernel
+@part
 def _bit(a: int) -> np.uint64:
     return u64(1) << u64(a & 63)
 
@@ -98,17 +98,17 @@ def _shared(one: np.ndarray, other: np.ndarray, members: np.ndarray) -> int:
 
 
 @kernel
-def compare(codes: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def compare(codes: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     """Per pair, the attributes on which the rows differ, those known for x, and those known for x alone."""
-    shape = (len(xs), (len(codes) + 63) >> 6)
-    differ, known, lacking = np.zeros(shape, u64), np.zeros(shape, u64), np.zeros(shape, u64)
+    sets = np.zeros((3, len(xs), (len(codes) + 63) >> 6), u64)
+    differ, known, lacking = sets[0], sets[1], sets[2]
     for a in range(len(codes)):
         for p in range(len(xs)):
             mine, other = codes[a, xs[p]], codes[a, ys[p]]
             differ[p, a >> 6] |= _bit(a) * u64((mine != other) & ((mine | other) >= 0))
             known[p, a >> 6] |= _bit(a) * u64(mine >= 0)
             lacking[p, a >> 6] |= _bit(a) * u64((mine >= 0) & (other < 0))
-    return differ, known, lacking
+    return sets
 
 
 @kernel
@@ -227,7 +227,7 @@ def _all_needed(sets: np.ndarray, start: np.ndarray, path: np.ndarray, later: np
     return True
 
 
-@step
+@walker
 def hit(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches) -> int:
     """Go on to the next path that hits every set within the budget. At any FOUND the caller can append sets that the
     path misses, and the search goes on below it.
@@ -266,7 +266,7 @@ def hit(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches) -> int:
     return EXHAUSTED if cursor[DEPTH] < 0 else PAUSED
 
 
-@step
+@walker
 def hit_many(sets: np.ndarray, walk: Walk, branches: Branches, columns: np.ndarray, ends: np.ndarray) -> int:
     """The next minimal paths, in column order: the k-th is columns[ends[k]:ends[k + 1]]. Returns how many."""
     count, taken = 0, branches.scratch[2]
@@ -323,7 +323,7 @@ def _set_aside(pairs: np.ndarray, live: np.ndarray, a: int) -> int:
     return count
 
 
-@step
+@walker
 def branch(conflicts: Conflicts, order: np.ndarray, walk: Walk, node: Node) -> int:
     """Go on to the next subset within the budget that the conflicts do not rule out. No monotonicity is assumed.
 

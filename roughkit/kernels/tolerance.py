@@ -5,12 +5,14 @@ weight known for x but lacking in y is at most `allowance` times the weight know
 `codes` has a row per attribute, and `cells` is the same table with a row per object.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint32 as u32
 
-from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, step
+from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, part, step
+
+Rule = tuple[np.ndarray, float]  # the weights and the allowance
 
 
 class Join(NamedTuple):
@@ -21,8 +23,7 @@ class Join(NamedTuple):
     decision: np.ndarray
     size: int
     columns: np.ndarray
-    weights: np.ndarray
-    allowance: float
+    rule: Rule
 
 
 class Refuter(NamedTuple):
@@ -30,8 +31,7 @@ class Refuter(NamedTuple):
 
     cells: np.ndarray
     decision: np.ndarray
-    weights: np.ndarray
-    allowance: float
+    rule: Rule
     spare: int
     suspects: np.ndarray
     witness: np.ndarray
@@ -43,21 +43,11 @@ Task = tuple[int, int, int, int, int, float, float]
 
 
 @step
-def _in_class(
-    cells: np.ndarray,
-    x: int,
-    y: int,
-    columns: np.ndarray,
-    low: int,
-    high: int,
-    weights: np.ndarray,
-    allowance: float,
-    known: float,
-    lacking: float,
-) -> bool:
-    """Whether y is in x's class, given the weights summed so far and columns[low:high] still to compare."""
-    for k in range(low, high):
-        a = u32(columns[u32(k)])
+def _in_class(cells: np.ndarray, x: int, y: int, columns: np.ndarray, rule: Rule, known: float, lacking: float) -> bool:
+    """Whether y is in x's class, given the weights summed so far and the columns still to compare."""
+    weights, allowance = rule
+    for k in range(len(columns)):
+        a = u32(columns[k])
         if cells[x, a] >= 0:
             known += weights[a]
             if cells[y, a] < 0:
@@ -89,14 +79,15 @@ def _group(column: np.ndarray, rows: np.ndarray, place: np.ndarray, seen: np.nda
     return distinct
 
 
-@kernel
+@part
 def _divide(
     join: Join, task: Task, xs: np.ndarray, ys: np.ndarray, places: np.ndarray, spare: np.ndarray, tasks: list[Task]
 ) -> None:
     """Divide a task on its next attribute: into equal values, known against missing, and missing against all. Other
     pairs differ, and are never met. The last two reorder the slices of the first, so they go beneath them."""
     x0, x1, y0, y1, depth, known, lacking = task
-    column, weight = join.codes[join.columns[depth]], join.weights[join.columns[depth]]
+    weights, allowance = join.rule
+    column, weight = join.codes[join.columns[depth]], weights[join.columns[depth]]
     x_end, x_seen, y_end, y_seen, y_start = places[0], places[1], places[2], places[3], places[4]
     x_distinct = _group(column, xs[x0:x1], x_end, x_seen, spare)
     y_distinct = _group(column, ys[y0:y1], y_end, y_seen, spare)
@@ -106,7 +97,7 @@ def _divide(
     x_gap = x_end[x_seen[x_distinct - 1]] if x_distinct else 0
     if x0 + x_gap < x1:
         tasks.append((x0 + x_gap, x1, y0, y1, depth + 1, known, lacking))
-    if y0 + y_gap < y1 and (join.allowance > 0 or weight == 0):
+    if y0 + y_gap < y1 and (allowance > 0 or weight == 0):
         tasks.append((x0, x0 + x_gap, y0 + y_gap, y1, depth + 1, known + weight, lacking + weight))
     low = x0
     for s in range(x_distinct):
@@ -119,7 +110,7 @@ def _divide(
         y_end[y_seen[s]] = 0
 
 
-@kernel
+@part
 def _is_small(x0: int, x1: int, y0: int, y1: int) -> bool:
     """Whether comparing all pairs is quicker than dividing them."""
     return (x1 - x0) * (y1 - y0) <= 3 * (x1 - x0 + y1 - y0)
@@ -162,7 +153,7 @@ def _thin(ys: np.ndarray, y0: int, y1: int, decision: np.ndarray, per_class: np.
 @kernel
 def conflicts(join: Join, queries: np.ndarray, found: np.ndarray, counts: np.ndarray) -> None:
     """List in found[x] the rows that conflict with each query x, as many as fit, and their number in counts[x]."""
-    _, cells, decision, size, columns, weights, allowance = join
+    _, cells, decision, size, columns, rule = join
     n, most, width = len(decision), found.shape[1], len(columns)
     xs, ys, spare = queries.copy(), np.arange(n).astype(u32), np.empty((2, n), u32)
     places, per_class = np.zeros((5, size + 1), np.int64), np.zeros(size, np.int64)
@@ -175,17 +166,16 @@ def conflicts(join: Join, queries: np.ndarray, found: np.ndarray, counts: np.nda
         if _all_have(decision[xs[x0]], decision, ys, y0, y1) and _all_have(decision[xs[x0]], decision, xs, x0, x1):
             continue
         if depth == width:  # all these pairs are related, or none is
-            y1 = _thin(ys, y0, y1, decision, per_class, most) if lacking <= allowance * known else y0
+            y1 = _thin(ys, y0, y1, decision, per_class, most) if lacking <= rule[1] * known else y0
         elif not _is_small(x0, x1, y0, y1):
             _divide(join, (x0, x1, y0, y1, depth, known, lacking), xs, ys, places, spare, tasks)
             continue
+        rest = columns[depth:]
         for i in range(x0, x1):
             x = xs[u32(i)]
             for j in range(y0, y1):
                 y = ys[u32(j)]
-                if decision[x] != decision[y] and _in_class(
-                    cells, x, y, columns, depth, width, weights, allowance, known, lacking
-                ):
+                if decision[x] != decision[y] and _in_class(cells, x, y, rest, rule, known, lacking):
                     found[x, counts[x]] = y
                     counts[x] += 1
                     if counts[x] == most:
@@ -195,7 +185,7 @@ def conflicts(join: Join, queries: np.ndarray, found: np.ndarray, counts: np.nda
 @kernel
 def class_counts(join: Join, queries: np.ndarray, counts: np.ndarray) -> None:
     """Add to counts[x, j] the rows of decision j in the class of each query x."""
-    _, cells, decision, size, columns, weights, allowance = join
+    _, cells, decision, size, columns, rule = join
     n, width = len(decision), len(columns)
     xs, ys, spare = queries.copy(), np.arange(n).astype(u32), np.empty((2, n), u32)
     places, per_class = np.zeros((5, size + 1), np.int64), np.zeros(counts.shape[1])
@@ -203,15 +193,14 @@ def class_counts(join: Join, queries: np.ndarray, counts: np.ndarray) -> None:
     while tasks:
         x0, x1, y0, y1, depth, known, lacking = task = tasks.pop()
         if _is_small(x0, x1, y0, y1):
+            rest = columns[depth:]
             for i in range(x0, x1):
                 for j in range(y0, y1):
                     x, y = xs[u32(i)], ys[u32(j)]
-                    counts[x, decision[y]] += _in_class(
-                        cells, x, y, columns, depth, width, weights, allowance, known, lacking
-                    )
+                    counts[x, decision[y]] += _in_class(cells, x, y, rest, rule, known, lacking)
         elif depth < width:
             _divide(join, task, xs, ys, places, spare, tasks)
-        elif lacking <= allowance * known:  # all these pairs are related
+        elif lacking <= rule[1] * known:  # all these pairs are related
             per_class[:] = 0
             for j in range(y0, y1):
                 per_class[decision[ys[j]]] += 1
@@ -222,19 +211,11 @@ def class_counts(join: Join, queries: np.ndarray, counts: np.ndarray) -> None:
 
 @kernel
 def survivors(
-    cells: np.ndarray,
-    columns: np.ndarray,
-    toggled: np.ndarray,
-    sign: int,
-    weights: np.ndarray,
-    allowance: float,
-    found: np.ndarray,
-    counts: np.ndarray,
-    queries: np.ndarray,
-    alive: np.ndarray,
+    join: Join, toggled: np.ndarray, sign: int, found: np.ndarray, counts: np.ndarray, queries: np.ndarray, alive: Any
 ) -> None:
     """Set alive[t, x] if none of x's listed rows is in its class once toggled[t] is added to the columns (sign 1) or
     dropped from them (sign -1). One pass serves every candidate, and most die within a few rows."""
+    _, cells, _, _, columns, (weights, allowance) = join
     live = np.empty(len(toggled), u32)
     for x in queries:
         left = len(toggled)
@@ -270,22 +251,18 @@ def refute(refuter: Refuter, columns: np.ndarray) -> tuple[bool, int]:
     Rows most recently lost come first, each against its last witness and then against all. It gives up after a few
     dozen full scans, when `conflicts` is quicker.
     """
-    cells, decision, weights, allowance, spare, suspects, witness = refuter
-    n, lost, work, width = len(decision), 0, 0, len(columns)
+    cells, decision, rule, spare, suspects, witness = refuter
+    n, lost, work = len(decision), 0, 0
     for i in range(n if spare < n else 0):
         x = suspects[i]
         y = witness[x]
         work += 1
-        conflict = decision[x] != decision[y] and _in_class(
-            cells, x, y, columns, 0, width, weights, allowance, 0.0, 0.0
-        )
+        conflict = decision[x] != decision[y] and _in_class(cells, x, y, columns, rule, 0.0, 0.0)
         if not conflict and work < min(32 * n, SLICE):
             for other in range(n):
                 y = u32(other)
                 work += 1
-                if decision[x] != decision[y] and _in_class(
-                    cells, x, y, columns, 0, width, weights, allowance, 0.0, 0.0
-                ):
+                if decision[x] != decision[y] and _in_class(cells, x, y, columns, rule, 0.0, 0.0):
                     conflict, witness[x] = True, y
                     break
         if conflict:

@@ -41,8 +41,10 @@ class Partitions(Scorer):
         self.words = np.empty((self.layout[-1, 0] + 1 if self.all else 0, self.n), np.uint64)
         pack = partial(blocks.pack, self.codes, self.sizes, self.layout, self.words)
         spread(pack, range(0, self.n, blocks.PACKED), self.n > THREADED_ROWS)
+        self._packed = self.codes, self.sizes, self.words, self.layout, self.decision
         self._formula = _formula(measure)
-        self._trail: list[tuple[int, Blocks]] = []  # the latest sub-tables: each column, and the blocks that it left
+        self._path: list[int] = []  # the columns of the latest sub-tables
+        self._trail: list[Blocks] = []  # and the blocks that each of them left
 
     # Sub-tables, which the decomposition paper's methods ask for.
 
@@ -53,28 +55,31 @@ class Partitions(Scorer):
         return Blocks(narrow.argsort(kind="stable").astype(np.uint32), np.array([0, self.n], np.uint32))
 
     def split(self, parts: Blocks, columns: Columns, keep_settled: bool = False) -> Blocks:
-        work = partial(blocks.split, self.codes, self.sizes, as_array(columns), self.decision, parts.rows)
+        """The blocks, split on one column or more."""
         if len(parts.rows) <= THREADED_ROWS:
-            return Blocks(*work(parts.starts, keep_settled))
-        rows, starts = zip(*_by_shares(parts, partial(work, keep_settled=keep_settled)), strict=True)
+            return self._split(as_array(columns), keep_settled, *parts)
+        work = partial(self._split, as_array(columns), keep_settled, parts.rows)
+        rows, starts = zip(*_by_shares(parts, work), strict=True)
         ends = [own[1:] + offset for own, offset in zip(starts, accumulate(map(len, rows), initial=0), strict=False)]
         return Blocks(np.concatenate(rows), np.concatenate([starts[0][:1], *ends]))
 
     def sub_tables(self, columns: Columns) -> Blocks:
         """The blocks that the columns leave unsettled. It reuses the splits that they share with the latest ones."""
-        parts = self.whole
-        for depth, a in enumerate(columns):
-            if depth == len(self._trail) or self._trail[depth][0] != a:
-                self._trail[depth:] = [(a, self.split(parts, [a]))]
-            parts = self._trail[depth][1]
+        depth = min(len(columns), len(self._path))
+        while self._path[:depth] != list(columns[:depth]):
+            depth -= 1
+        parts = self._trail[depth - 1] if depth else self.whole
+        for k, a in enumerate(columns[depth:], depth):
+            parts = self.split(parts, [a])
+            self._path[k:], self._trail[k:] = [a], [parts]
         return parts
 
     def score(self, parts: Blocks, candidates: Columns) -> np.ndarray:
         """A column per candidate: the rows of these blocks that it settles, its gain, and the loss that it leaves."""
-        table = (self._formula, self.codes, self.sizes, self.words, self.layout, self.decision, as_array(candidates))
+        question = self._formula, self._packed, as_array(candidates)
         if len(parts.rows) <= THREADED_ROWS:
-            return blocks.score(*table, *parts)
-        return np.sum(_by_shares(parts, partial(blocks.score, *table, parts.rows)), axis=0)
+            return blocks.score(*question, (parts.rows, parts.starts))
+        return np.sum(_by_shares(parts, lambda starts: blocks.score(*question, (parts.rows, starts))), axis=0)
 
     def is_final(self, parts: Blocks) -> bool:
         """Whether no further split can settle any row of these unsettled blocks."""
@@ -86,19 +91,15 @@ class Partitions(Scorer):
             return False
         return len(parts.rows) / self.n == self.full
 
-    def match(self, columns: Columns) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's earliest equal on the columns, and the rows whose decision differs from that one's."""
-        return blocks.match(self.words, self.layout, as_array(columns), self.decision, self._rows, self.n)
-
     # The scorer.
 
     @cached_property
     def positive(self) -> np.ndarray:
-        consistent = self._trail and not len(self._trail[-1][1].rows)  # some columns have settled every row
+        consistent = self._trail and not len(self._trail[-1].rows)  # some columns have settled every row
         return np.ones(self.n, bool) if consistent else self.region(self.all)
 
     def region(self, columns: Columns) -> np.ndarray:
-        first, clashes = self.match(columns)
+        first, clashes = self._match(columns, self.decision, self._rows, self.n)
         pure = np.ones(self.n, bool)
         if not len(clashes):
             return pure
@@ -109,8 +110,9 @@ class Partitions(Scorer):
         if self.by_region:
             return self.outside(self.region(columns))
         if self._formula:
-            return self._left_in(self.split(self.whole, columns))
-        first, classes = self.match(columns)[0].astype(np.int64), len(self.table.classes)
+            return self._left_in(self.split(self.whole, columns) if columns else self.whole)
+        first = self._match(columns, self.decision, self._rows, self.n)[0].astype(np.int64)
+        classes = len(self.table.classes)
         counts = np.bincount(first * classes + self.decision, minlength=self.n * classes).reshape(self.n, classes)
         return float(self.measure.of_counts(counts[first].astype(float), self.decision).mean())
 
@@ -171,10 +173,8 @@ class Partitions(Scorer):
     def _likely_to_clash(self, dropped: int) -> np.ndarray:
         """A pair that one attribute alone distinguishes was unsettled when that was chosen. If those rows were many,
         a sample of all is quicker."""
-        for (_, before), (a, _) in pairwise(self._trail):
-            if a == dropped and 3 * len(before.rows) < self.n:
-                return before.rows
-        return self._sample
+        rows = self._trail[self._path.index(dropped) - 1].rows if dropped in self._path[1:] else self._rows
+        return rows if 3 * len(rows) < self.n else self._sample
 
     def _without_each(self, parts: Blocks, columns: Columns) -> list[float]:
         """The loss with the blocks split on all these columns but each one. Halves share their splits."""
@@ -204,10 +204,20 @@ class Partitions(Scorer):
         labels.flags.writeable = False
         return labels
 
+    def _split(self, columns: np.ndarray, keep_settled: bool, rows: np.ndarray, starts: np.ndarray) -> Blocks:
+        kept = np.empty(starts[-1] - starts[0], np.uint32)
+        starts = blocks.split(self._packed, columns, (rows, starts), keep_settled, kept)
+        return Blocks(kept[: starts[-1]], starts)
+
+    def _match(self, columns: Columns, labels: np.ndarray, rows: np.ndarray, most: int) -> tuple[np.ndarray, ...]:
+        """Each row's earliest equal on the columns, and the places of up to `most` rows with another label than it."""
+        answer = blocks.match(self.words, self.layout, as_array(columns), labels, rows, most)
+        return answer[: len(rows)], answer[len(rows) :]
+
     def _clashes(self, columns: Columns, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray] | None:
         """Pairs of these rows that the columns fail to distinguish. Of very many rows, a sample usually holds some."""
         for some in [rows[:: len(rows) // 8192].copy(), rows] if len(rows) > 32768 else [rows]:
-            first, clashes = blocks.match(self.words, self.layout, as_array(columns), self._labels, some, most)
+            first, clashes = self._match(columns, self._labels, some, most)
             if len(clashes):
                 return some.take(clashes), first.take(clashes)
         return None

@@ -72,7 +72,7 @@ class Scorer:
     def refuter(self, slack: float) -> Refuter:
         """A compiled test that cheaply rules out most failing subsets. With every row to spare, this rules out none."""
         rows = np.zeros(0, np.uint32)
-        return Refuter(np.zeros((0, 0), np.int32), self.decision, np.zeros(0), 1.0, self.n, rows, rows)
+        return Refuter(np.zeros((0, 0), np.int32), self.decision, (np.zeros(0), 1.0), self.n, rows, rows)
 
     @cached_property
     def positive(self) -> np.ndarray:

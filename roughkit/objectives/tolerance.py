@@ -20,7 +20,7 @@ LISTED = 32  # conflicts listed per row when scoring candidates; almost no usele
 class Tolerances(Scorer):
     def __init__(self, table: DecisionTable, relation: Any, measure: Loss) -> None:
         super().__init__(table, relation, measure)
-        self.weights, self.allowance = relation._rule(table)
+        self.weights, self.allowance = self.rule = relation._rule(table)
         self.codes, self.cells = table.codes.T, table.codes.copy(order="C")
         self._sizes = [len(values) for values in table.categories]
         self._size = max([*self._sizes, len(table.classes)])
@@ -66,8 +66,7 @@ class Tolerances(Scorer):
         return Conflicts(pairs, self.weights, self.allowance, self._spare(slack))
 
     def refuter(self, slack: float) -> Refuter:
-        rule = (self.weights, self.allowance, self._spare(slack))
-        return Refuter(self.cells, self.decision, *rule, self.suspects, self.witness)
+        return Refuter(self.cells, self.decision, self.rule, self._spare(slack), self.suspects, self.witness)
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
         refuted, _ = tolerance.refute(self.refuter(slack), as_array(columns))
@@ -96,7 +95,7 @@ class Tolerances(Scorer):
         """
         found, counts = self._listed(self._join(sorted(set(columns) - set(toggled)), tolerant=True), LISTED)
         alive = np.zeros((len(toggled), self.n), bool)
-        change = (self.cells, as_array(columns), as_array(toggled), sign, self.weights, self.allowance)
+        change = (self._join(columns), as_array(toggled), sign)
         self._over(None, lambda some: tolerance.survivors(*change, found, counts, some, alive))
         lost, unsure = self.n - alive.sum(axis=1), alive & (counts == LISTED)
         for t in np.flatnonzero(unsure.any(axis=1)).tolist():
@@ -107,9 +106,8 @@ class Tolerances(Scorer):
     def _join(self, columns: Columns, tolerant: bool = False) -> Join:
         """The relation on these columns; or plain tolerance, in which a row may lack any share of the weight."""
         order = as_array(sorted(columns, key=self._sizes.__getitem__, reverse=True))  # the finest splits first
-        return Join(
-            self.codes, self.cells, self.decision, self._size, order, self.weights, 1.0 if tolerant else self.allowance
-        )
+        rule = (self.weights, 1.0) if tolerant else self.rule
+        return Join(self.codes, self.cells, self.decision, self._size, order, rule)
 
     def _listed(self, join: Join, most: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` rows in conflict with each query, and how many were listed."""

@@ -1,11 +1,13 @@
 """The papers' figures, an independent implementation's, and the corners of the reduct methods."""
 
+import signal
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import posix_only
 from literal import typed
 
 import roughkit as rk
@@ -115,15 +117,21 @@ def test_a_search_returns_to_python_every_few_million_steps(search, alpha):
     assert status == PAUSED and running.cursor[STEPS] - before < 10**7
 
 
-def test_ctrl_c_is_dug_out_of_the_errors_that_numba_wraps_it_in():
-    def returning(cause):
-        inner = SystemError()
-        inner.__cause__ = cause
-        raise SystemError from inner
-
-    for cause, raised in [(KeyboardInterrupt(), KeyboardInterrupt), (MemoryError(), SystemError)]:
-        with pytest.raises(raised):
-            rk.kernels._interruptible(returning)(cause)
+@posix_only
+@pytest.mark.parametrize("search", [rk.decomposition_reduct, rk.optimal_reduct])
+def test_ctrl_c_at_any_moment_is_a_keyboard_interrupt(search):
+    """If it comes while a kernel returns several arrays, Numba makes a SystemError of it."""
+    table = rk.datasets.load("letter")
+    search(table)
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        for delay in np.linspace(0.001, 0.02, 30):
+            with pytest.raises(KeyboardInterrupt):
+                signal.setitimer(signal.ITIMER_VIRTUAL, delay)
+                while True:
+                    search(table)
+    finally:
+        signal.signal(signal.SIGVTALRM, before)
 
 
 @pytest.mark.parametrize("method", rk.reducts.METHODS)
