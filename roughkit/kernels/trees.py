@@ -6,7 +6,7 @@ To add a criterion, give it a name and a number below, and a branch in `criterio
 import numpy as np
 from numpy import uint32 as u32
 
-from . import SLICE, kernel, xlogx
+from . import SLICE, kernel, part, xlogx
 
 CRITERIA = (
     "compatibility",
@@ -21,9 +21,12 @@ COMPATIBILITY, COMPATIBILITY_PEAK, COORDINATION, INFORMATION_GAIN, GAIN_RATIO, R
 TIE = 1e-9
 # The columns of a tree's node array. VALUE is the code on the branch from the parent, and LOW:HIGH the node's rows.
 ATTRIBUTE, VALUE, PARENT, FIRST_CHILD, CHILDREN, DEPTH, LOW, HIGH = range(8)
+# The criterion, codes and decision; then three arrays to work in, with a row for each possible value. The first of
+# them is all zero between calls.
+Problem = tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
-@kernel
+@part
 def _block(counts: np.ndarray, i: int) -> tuple[float, float, float]:
     """The size of block i, and of its primary and secondary decision sets."""
     size = primary = secondary = 0
@@ -33,7 +36,7 @@ def _block(counts: np.ndarray, i: int) -> tuple[float, float, float]:
     return float(size), float(primary), float(secondary)
 
 
-@kernel
+@part
 def _gain(counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]:
     """Information gain and the split's own entropy, in bits."""
     split, joint = xlogx(n), 0.0
@@ -48,7 +51,7 @@ def _gain(counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]
     return max(split + joint, 0.0) / n, split / n
 
 
-@kernel
+@part
 def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]:
     """The score and tie-break of one count table: a row per value present, a column per class."""
     first = second = pairs = 0.0
@@ -86,64 +89,48 @@ def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: 
     return first, gain  # significance needs more than one attribute's counts, so `node_scores` adds it
 
 
-@kernel
-def _combine(left: np.ndarray, right: np.ndarray, out: np.ndarray, slots: np.ndarray) -> None:
+@part
+def _meet(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Label each position by the first that has the same left and right."""
-    for s in range(len(slots)):
-        slots[s] = -1
-    for i in range(len(out)):
-        s = ((left[i] * 0x9E3779B1 + right[i]) * 0x85EBCA6B >> 15) & (len(slots) - 1)
+    slots, first = np.full(2 * len(left), -1), np.empty(len(left), np.int32)
+    for i in range(len(left)):
+        s = (((left[i] << 32) + right[i]) * 0x4F1BBCDCBFA53E0B >> 32 & 0xFFFFFFFF) * len(slots) >> 32
         while slots[s] >= 0 and (left[slots[s]] != left[i] or right[slots[s]] != right[i]):
-            s = (s + 1) & (len(slots) - 1)
-        if slots[s] < 0:
-            slots[s] = i
-        out[i] = slots[s]
+            s = (s or len(slots)) - 1
+        first[i] = slots[s] = i if slots[s] < 0 else slots[s]
+    return first
 
 
-@kernel
-def _significance(codes: np.ndarray, decision: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
+@part
+def _positive(first: np.ndarray, labels: np.ndarray) -> int:
+    """The rows in blocks of one label, where each row's block is named by its first."""
+    mixed = np.zeros(len(first), np.bool_)
+    for i in range(len(first)):
+        mixed[first[i]] |= labels[i] != labels[first[i]]
+    return len(first) - mixed[first].sum()
+
+
+@part
+def _significance(codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
     """The fall in the rows' dependency without each candidate. Any other attribute has one value here."""
-    m, n, size = len(codes), len(rows), 4
-    while size < 2 * n:
-        size *= 2
-    slots, values, joined = np.empty(size, np.int32), np.empty(n, np.int32), np.empty(n, np.int32)
-    before, after, full = np.zeros((m + 1, n), np.int32), np.zeros((2, n), np.int32), 0
-    for a in range(m):
-        for i in range(n):
-            values[i] = codes[a, rows[i]]
-        _combine(before[a], values, before[a + 1], slots)
-    for a in range(m, -1, -1):
-        if a == m or scores[a, 0] >= 0:
-            _combine(before[a], after[0], joined, slots)
-            mixed, positive = np.zeros(n, np.bool_), 0
-            for i in range(n):
-                mixed[joined[i]] |= decision[rows[i]] != decision[rows[joined[i]]]
-            for i in range(n):
-                positive += not mixed[joined[i]]
-            if a == m:
-                full = positive
-                continue
-            scores[a, 0] = (full - positive) / n
-            for i in range(n):
-                values[i], after[1, i] = codes[a, rows[i]], after[0, i]
-            _combine(after[1], values, after[0], slots)
+    after = np.zeros(len(rows), np.int32)
+    before = [after]  # the blocks under the attributes before each, and under those after it
+    for a in range(len(codes)):
+        before.append(_meet(before[a], codes[a][rows]))
+    full = _positive(before[-1], labels)
+    for a in range(len(codes) - 1, -1, -1):
+        if scores[a, 0] >= 0:
+            scores[a, 0] = (full - _positive(_meet(before[a], after), labels)) / len(rows)
+            after = _meet(after, codes[a][rows])
 
 
 @kernel
-def node_scores(
-    criterion: int,
-    codes: np.ndarray,
-    decision: np.ndarray,
-    rows: np.ndarray,
-    totals: np.ndarray,
-    place: np.ndarray,
-    seen: np.ndarray,
-    counts: np.ndarray,
-) -> np.ndarray:
+def node_scores(problem: Problem, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """Each attribute's score and tie-break on these rows; -1 where it has one value and so is no candidate.
 
-    Missing is a value. `place` (all zero), `seen` and `counts` are work space, with a row for each possible value.
+    Missing is a value.
     """
+    criterion, codes, decision, place, seen, counts = problem
     scores, labels = np.full((len(codes), 2), -1.0), np.empty(len(rows), u32)
     for i in range(len(rows)):
         labels[i] = decision[rows[i]]
@@ -163,7 +150,7 @@ def node_scores(
         if distinct > 1:
             scores[a, 0], scores[a, 1] = criterion_scores(criterion, counts[:distinct], totals, len(rows))
     if criterion == SIGNIFICANCE:
-        _significance(codes, decision, rows, scores)
+        _significance(codes, labels, rows, scores)
     return scores
 
 
@@ -184,27 +171,17 @@ def best_split(scores: np.ndarray) -> int:
 
 @kernel
 def grow(
-    criterion: int,
-    codes: np.ndarray,
-    decision: np.ndarray,
-    max_depth: int,
-    rows: np.ndarray,
-    nodes: np.ndarray,
-    totals: np.ndarray,
-    node: int,
-    size: int,
-    place: np.ndarray,
-    seen: np.ndarray,
-    counts: np.ndarray,
+    problem: Problem, max_depth: int, rows: np.ndarray, nodes: np.ndarray, totals: np.ndarray, node: int, size: int
 ) -> tuple[int, int]:
     """Split nodes breadth-first from `node` on, for a while. Returns the next node to split and the tree's size."""
+    _, codes, decision, place, _, _ = problem
     work = 0
     while node < size and work < 4 * SLICE:
         own, a = rows[nodes[node, LOW] : nodes[node, HIGH]], -1
         for x in own:
             totals[node, decision[x]] += 1
         if totals[node, decision[own[0]]] < len(own) and nodes[node, DEPTH] < max_depth:
-            a = best_split(node_scores(criterion, codes, decision, own, totals[node], place, seen, counts))
+            a = best_split(node_scores(problem, own, totals[node]))
             work += len(own) * len(codes)
         nodes[node, ATTRIBUTE], nodes[node, FIRST_CHILD] = a, size
         if a >= 0:
@@ -225,22 +202,6 @@ def grow(
             nodes[node, CHILDREN] = size - nodes[node, FIRST_CHILD]
         node += 1
     return node, size
-
-
-@kernel
-def descend(nodes: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """The node at which each row stops: a leaf, or the first with no branch for its value."""
-    stops = np.zeros(len(cells), np.int64)
-    for i in range(len(cells)):
-        node = 0
-        while node == stops[i] and nodes[node, ATTRIBUTE] >= 0:
-            first, value = nodes[node, FIRST_CHILD], cells[i, nodes[node, ATTRIBUTE]]
-            last, node = first + nodes[node, CHILDREN], -1
-            for child in range(first, last):
-                if nodes[child, VALUE] == value:
-                    node = stops[i] = child
-                    break
-    return stops
 
 
 @kernel

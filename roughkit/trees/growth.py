@@ -71,12 +71,9 @@ def score_counts(counts: np.ndarray, criterion: str) -> np.ndarray:
 
 
 def root_scores(table: DecisionTable, criterion: str) -> np.ndarray:
-    require_decision(table)
-    require_binned(table)
-    rows = np.arange(len(table), dtype=np.uint32)
+    problem, rows = _problem(table, criterion), np.arange(len(table), dtype=np.uint32)
     totals = np.bincount(table.decision_codes, minlength=len(table.classes)).astype(np.int32)
-    problem = (_number_of(criterion), table.codes.T, table.decision_codes)
-    return trees.node_scores(*problem, rows, totals, *_work_space(table))
+    return trees.node_scores(problem, rows, totals)
 
 
 def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None) -> Tree:
@@ -104,16 +101,13 @@ def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_dept
     max_depth : int, optional
         The most tests between the root and a leaf. By default no limit.
     """
-    require_decision(table)
-    require_binned(table)
+    problem, rows = _problem(table, criterion), np.arange(len(table), dtype=np.uint32)
     depth = len(table.attributes) if max_depth is None else number("max_depth", max_depth, 0, whole=True)
-    problem = (_number_of(criterion), table.codes.T, table.decision_codes, depth)
-    rows, space = np.arange(len(table), dtype=np.uint32), _work_space(table)
     # Every split has two branches or more, so there are fewer than twice as many nodes as rows.
     nodes, counts = np.zeros((2 * len(table), 8), np.int32), np.zeros((2 * len(table), len(table.classes)), np.int32)
     nodes[0, HIGH], done, size = len(table), 0, 1
     while done < size:
-        done, size = trees.grow(*problem, rows, nodes, counts, done, size, *space)
+        done, size = trees.grow(problem, depth, rows, nodes, counts, done, size)
     nodes, counts = nodes[:size].copy(), counts[:size].copy()
     if flag("prune", prune):
         _replace_subtrees(nodes, counts)
@@ -140,6 +134,9 @@ def _number_of(criterion: str) -> int:
     return CRITERIA.index(one_of("criterion", criterion, CRITERIA))
 
 
-def _work_space(table: DecisionTable) -> tuple[np.ndarray, ...]:
+def _problem(table: DecisionTable, criterion: str) -> trees.Problem:
+    require_decision(table)
+    require_binned(table)
     values = 1 + max(map(len, table.categories), default=0)
-    return np.zeros(values, np.uint32), np.empty(values, np.uint32), np.empty((values, len(table.classes)), np.int32)
+    (place, seen), counts = np.zeros((2, values), np.uint32), np.empty((values, len(table.classes)), np.int32)
+    return _number_of(criterion), table.codes.T, table.decision_codes, place, seen, counts

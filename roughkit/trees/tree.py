@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, VALUE, descend
+from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, PARENT, VALUE
 from ..rules import Conditions, Rules, condition_text
 from ..table import DecisionTable, require_table
 
@@ -109,4 +109,14 @@ class Tree:
         return set(self._nodes[:, ATTRIBUTE].tolist()) - {-1}
 
     def _votes(self, cells: np.ndarray) -> np.ndarray:
-        return self._counts[descend(self._nodes, cells)]
+        """The counts at the node where each row stops: a leaf, or the first with no branch for its value."""
+        attributes, parents, values = self._nodes[:, [ATTRIBUTE, PARENT, VALUE]].astype(np.int64).T
+        branches = (parents[1:] << 32) + values[1:]  # in rising order, as nodes are numbered breadth-first
+        stops, moving = np.zeros(len(cells), np.int64), np.arange(len(cells))
+        while len(moving := moving[attributes[stops[moving]] >= 0]):
+            wanted = (stops[moving] << 32) + cells[moving, attributes[stops[moving]]]
+            found = branches[:-1].searchsorted(wanted)
+            has_branch = branches[found] == wanted
+            moving = moving[has_branch]
+            stops[moving] = 1 + found[has_branch]
+        return self._counts[stops]
