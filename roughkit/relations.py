@@ -267,7 +267,7 @@ def wants_numbers(relation: Relation | None, measure: Measure = "dependency") ->
 
 def coordinates(relation: Neighbourhood | FuzzySimilarity, table: DecisionTable, columns: Sequence[int]) -> np.ndarray:
     """The rows as points whose differences are the gaps, with NaN for missing."""
-    points, is_number = table.scaled.take(columns, axis=1), table.is_number[columns]
+    points, is_number = table.scaled[:, list(columns)], table.is_number[list(columns)]
     points[:, ~is_number] *= FAR
     if isinstance(relation, FuzzySimilarity):
         varied = is_number & (np.fmax.reduce(points) > 0)  # it passes over NaN

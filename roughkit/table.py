@@ -128,9 +128,9 @@ class DecisionTable:
         >>> table.numeric, table.with_numbers().numeric
         ((), ('grade',))
         """
-        numbers = self._numbers.union(self.numeric)
-        kinds = {name: values.dtype.kind for name, values in zip(self.attributes, self.categories, strict=True)}
-        numeric = tuple(name for name, kind in kinds.items() if name in numbers and kind in "iuf")  # so, not bins
+        measured, columns = set(self.numeric), zip(self.attributes, self.categories, strict=True)
+        # The values of a binned column are no longer numbers.
+        numeric = tuple(n for n, v in columns if n in measured or n in self._numbers and v.dtype.kind in "iuf")
         return self if numeric == self.numeric else replace(self, numeric=numeric)
 
     @cached_property

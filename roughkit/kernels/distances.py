@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint32 as u32
 
-from . import kernel
+from . import kernel, step
 
 LEAF = 32  # rows; a fixed number, so that a leaf's distances are a few vector instructions
 LOW, HIGH, LEFT, LABEL = range(4)  # of a node: its rows, its first child or 0, and their one decision or -1
@@ -23,6 +23,25 @@ class Tree(NamedTuple):
     labels: np.ndarray
     nodes: np.ndarray
     boxes: np.ndarray
+
+
+class Query(NamedTuple):
+    """A question about each row x, asked with each column c of `candidates` added to the tree's attributes in turn.
+
+    NEAREST puts in answer[0, c] the distance of x's nearest enemy, at most `reach`; unless `fuzzy`, any nearer than
+    that will do. COUNTS adds to answer[j, c] the memberships of the rows of decision j in x's class, leaving out its
+    own decision unless `friends`.
+    """
+
+    candidates: np.ndarray
+    p: float
+    reach: float
+    question: int
+    fuzzy: bool
+    friends: bool
+
+
+Pile = tuple[np.ndarray, np.ndarray]  # the nodes yet to visit, and for each a floor under its rows' distances
 
 
 @kernel
@@ -91,7 +110,7 @@ def sweep(values: np.ndarray, orders: np.ndarray, labels: np.ndarray, nearest: n
                 out[order[i]] = 0.0 if labels[order[i]] != label or mixed and i >= known else out[order[i]]
 
 
-@kernel
+@step
 def _joined(distance: float, gap: float, p: float) -> float:
     """The distance with one more attribute. A gap that is NaN or negative adds nothing."""
     gap = gap if gap > 0 else 0.0
@@ -102,86 +121,90 @@ def _joined(distance: float, gap: float, p: float) -> float:
     return gap if gap > distance else distance
 
 
-@kernel
-def scan(
-    tree: Tree,
-    candidates: np.ndarray,
-    p: float,
-    reach: float,
-    question: int,
-    fuzzy: bool,
-    friends: bool,
-    first: int,
-    out: np.ndarray,
-    witness: np.ndarray,
-    needed: np.ndarray,
-) -> bool:
-    """Answer a question for the tree's rows from `first` on, with each column of `candidates` added in turn.
+@step
+def _open(tree: Tree, node: int, own: np.ndarray, p: float, skipped: int, pile: Pile, top: int) -> int:
+    """Put the node's children on the pile, the nearer on top, unless all their rows have the `skipped` decision.
+    Returns the pile's height."""
+    (nodes, floors), base, left = pile, top, u32(tree.nodes[node, LEFT])
+    for child in range(left, left + u32(2)):
+        if tree.nodes[child, LABEL] != skipped:
+            floor = 0.0
+            for a in range(len(own)):
+                below, above = tree.boxes[child, 0, a] - own[a], own[a] - tree.boxes[child, 1, a]
+                floor = _joined(floor, below if below > above else above, p)
+            nodes[top], floors[top], top = child, floor, top + 1
+    if top == base + 2 and floors[base] < floors[base + 1]:
+        nodes[base], nodes[base + 1] = nodes[base + 1], nodes[base]
+        floors[base], floors[base + 1] = floors[base + 1], floors[base]
+    return top
 
-    NEAREST sets out[x, 0, c] to the distance of x's nearest enemy, at most `reach`; unless `fuzzy`, any nearer than
-    that will do. `witness` gets the enemy for candidate 0. COUNTS adds to out[x, j, c] the memberships of
-    the rows of decision j in x's class, leaving out its own decision unless `friends`.
-    Returns False at once if some row's nearest enemy is nearer than its `needed`.
+
+@step
+def _any_near(points: np.ndarray, low: int, own: np.ndarray, p: float, bound: float, distances: np.ndarray) -> bool:
+    """Whether any of LEAF rows from `low` on lies within the bound. If so, `distances` has those of all."""
+    for i in range(LEAF):
+        distances[i] = 0.0
+    for a in range(len(own)):
+        value, near = own[a], 0
+        for i in range(LEAF):
+            distances[i] = _joined(distances[i], abs(points[a, low + u32(i)] - value), p)
+            near += distances[i] < bound
+        if not near:
+            return False
+    return True
+
+
+@step
+def _meet(query: Query, x: int, y: int, distance: float, label: int, answer: np.ndarray) -> None:
+    """Enter row y, at this distance without any candidate, into the answer for x."""
+    candidates, p, reach, question, fuzzy, _ = query
+    if question == NEAREST:
+        for c in range(candidates.shape[1]):
+            d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
+            answer[0, c] = d if d < answer[0, c] else answer[0, c]
+    else:
+        for c in range(candidates.shape[1]):
+            d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
+            answer[u32(label), c] += (1.0 - d if fuzzy else 1.0) if d < reach else 0.0
+
+
+@step
+def _greatest(distances: np.ndarray) -> float:
+    most = 0.0
+    for c in range(len(distances)):
+        most = distances[c] if distances[c] > most else most
+    return most
+
+
+@kernel
+def scan(tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray) -> bool:
+    """Answer the query for the tree's rows from `first` on, each in its part of `out`.
+
+    For NEAREST, `witness` gets the enemy under candidate 0, and False is returned at once if that is nearer than the
+    row's `needed`.
     """
-    points, labels, nodes, boxes = tree
-    width, count = len(points), candidates.shape[1]
-    stack, floors, distances, own = np.empty(128, u32), np.empty(128), np.empty(LEAF), np.empty(width)
+    points, labels, nodes, _ = tree
+    pile, distances, own = (np.empty(128, u32), np.empty(128)), np.empty(LEAF), np.empty(len(points))
     for q in range(len(out)):
-        x, bound, top = u32(first + q), reach, 1
-        skipped, stack[0], floors[0] = -2 if friends else labels[x], 0, 0.0
-        for a in range(width):
+        x, answer, bound = u32(first + q), out[q], query.reach  # no row at `bound` or beyond can change the answer
+        skipped = -2 if query.friends else labels[x]
+        for a in range(len(own)):
             own[a] = points[a, x]
-        while top:
+        pile[0][0], pile[1][0], top = 0, 0.0, 1
+        while top and (query.fuzzy or bound == query.reach):
             top -= 1
-            node = stack[top]
-            if floors[top] >= bound:
+            node = pile[0][top]
+            if pile[1][top] >= bound:
                 continue
+            low, high = u32(nodes[node, LOW]), u32(nodes[node, HIGH])
             if nodes[node, LEFT]:
-                base = top
-                for child in range(u32(nodes[node, LEFT]), u32(nodes[node, LEFT] + 2)):
-                    if nodes[child, LABEL] == skipped:
-                        continue
-                    floor = 0.0
-                    for a in range(width):
-                        below, above = boxes[child, 0, a] - own[a], own[a] - boxes[child, 1, a]
-                        floor = _joined(floor, below if below > above else above, p)
-                    stack[top], floors[top] = child, floor
-                    top += floor < bound
-                if top == base + 2 and floors[base] < floors[base + 1]:  # the nearer child goes first
-                    stack[base], stack[base + 1] = stack[base + 1], stack[base]
-                    floors[base], floors[base + 1] = floors[base + 1], floors[base]
-                continue
-            low, near = u32(nodes[node, LOW]), 1
-            for i in range(LEAF):
-                distances[i] = 0.0
-            for a in range(width):
-                value, near = own[a], 0
-                for i in range(LEAF):
-                    distances[i] = _joined(distances[i], abs(points[a, low + u32(i)] - value), p)
-                    near += distances[i] < bound
-                if not near:
-                    break
-            for i in range(nodes[node, HIGH] - low if near else 0):
-                y, distance = low + u32(i), distances[i]
-                if distance >= bound or labels[y] == skipped:
-                    continue
-                if question == NEAREST:
-                    if distance < out[q, 0, 0]:
-                        witness[x] = y
-                    for c in range(count):
-                        d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
-                        out[q, 0, c] = d if d < out[q, 0, c] else out[q, 0, c]
-                else:
-                    j = u32(labels[y])
-                    for c in range(count):
-                        d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
-                        out[q, j, c] += (1.0 - d if fuzzy else 1.0) if d < reach else 0.0
-            if near and question == NEAREST:
-                bound = 0.0
-                for c in range(count):
-                    bound = out[q, 0, c] if out[q, 0, c] > bound else bound
-                if bound < reach and not fuzzy:
-                    break
-        if out[q, 0, 0] < needed[x]:
+                top = _open(tree, node, own, query.p, skipped, pile, top)
+            elif _any_near(points, low, own, query.p, bound, distances):
+                for y in range(low, high):
+                    if distances[y - low] < bound and labels[y] != skipped:
+                        witness[x] = y if distances[y - low] < answer[0, 0] else witness[x]
+                        _meet(query, x, y, distances[y - low], labels[y], answer)
+                bound = _greatest(answer[0]) if query.question == NEAREST else bound
+        if answer[0, 0] < needed[x]:
             return False
     return True

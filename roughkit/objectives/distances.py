@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..kernels import distances, spread
-from ..kernels.distances import COUNTS, LEAF, NEAREST, Tree
+from ..kernels.distances import COUNTS, LEAF, NEAREST, Query, Tree
 from ..measures import MEASURES, Loss
 from ..relations import FAR, coordinates
 from ..table import DecisionTable
 from .scorer import Scorer
 from .sets import Columns, as_array, smallest_sets
 
-THREADED_ROWS = 1500
+THREADED_ROWS = 4000  # below this, starting threads costs more than they save
 STRETCH = 2 * 10**8  # gaps in one call of the kernel at worst, so that Ctrl-C and time limits are heard
 
 
@@ -26,7 +26,7 @@ class TooNear(Exception):
 class Distances(Scorer):
     def __init__(self, table: DecisionTable, relation: Any, measure: Loss) -> None:
         super().__init__(table, relation, measure)
-        self.points, self.p = coordinates(relation, table, self.all), float(relation.p)
+        self.points, self.p = np.ascontiguousarray(coordinates(relation, table, self.all)), float(relation.p)
         # Rows are related below this distance, in the kernel's terms: without the root, for p = 2.
         radius = 1.0 if self.fuzzy else min(relation.radius + 1e-9, FAR / 2)
         self.reach = 1.0 if self.fuzzy else math.nextafter(radius**2 if self.p == 2 else radius, math.inf)
@@ -150,6 +150,9 @@ class Distances(Scorer):
             enemies[order] = order[witness]
         return nearest, enemies
 
+    def _part(self, rows: np.ndarray, columns: Columns) -> np.ndarray:
+        return self.points.take(as_array(columns), axis=1).take(rows, axis=0)
+
     def _summed(self, columns: Columns, candidates: Columns) -> np.ndarray:
         def losses(out: np.ndarray, places: np.ndarray) -> np.ndarray:
             labels = self.decision[places]
@@ -177,22 +180,19 @@ class Distances(Scorer):
             np.empty((room, 4), np.int64),
             np.empty((room, 2, len(columns))),
         )
-        distances.plant(self.points[np.ix_(rows, as_array(columns))], self.decision[rows], classes <= 4, order, tree)
+        distances.plant(self._part(rows, columns), self.decision[rows], classes <= 4, order, tree)
         # Padding to whole vectors repeats a candidate. With none, a column of zeros stands for one.
         padded = list(candidates) + list(candidates[:1]) * (-count % 8)
-        others = self.points[np.ix_(rows[order], as_array(padded))] if padded else np.zeros((n, 1))
+        others = self._part(rows[order], padded) if padded else np.zeros((n, 1))
         shape = (1 if question == NEAREST else classes, others.shape[1])
         friends = question == COUNTS and self.measure != MEASURES["pairs"]
-        problem, needed = (
-            (tree, others, self.p, self.reach, question, self.fuzzy, friends),
-            (np.zeros(n) + needed)[order],
-        )
+        query, needed = Query(others, self.p, self.reach, question, self.fuzzy, friends), (np.zeros(n) + needed)[order]
         step = max(1, min(STRETCH // (n * (len(columns) + count)), 10**6 // math.prod(shape), 600))
 
         def stretch(first: int) -> Any:
             self.check_time()
             out = np.full((min(step, n - first), *shape), self.reach if question == NEAREST else 0.0)
-            if not distances.scan(*problem, first, out, witness, needed):
+            if not distances.scan(tree, query, first, out, witness, needed):
                 raise TooNear
             return digest(out[:, :, :count], order[first : first + step])
 
