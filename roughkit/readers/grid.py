@@ -16,7 +16,7 @@ from .numbers import Cell, is_number
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000_000, 20_000, 250_000_000
 MOST_BYTES, MOST_UNPACKED_BYTES = 2 * 10**9, 5 * 10**8
-MOST_SHEET_CELLS = 50_000_000  # empty ones too, for each takes 32 bytes in calamine
+LEAST_MEMORY, MOST_MEMORY = 2 * 10**8, 4 * 10**9  # bytes that a parser is allowed, by the size of its file
 Rows = Iterable[tuple[int, Sequence[Cell]]]  # each has a cell at least, and comes with its line in the file
 
 

@@ -1,26 +1,12 @@
 """MATLAB's .mat files, up to version 7."""
 
-import pickle
 import re
-import subprocess
-import sys
 from typing import Any
 
 from .._checks import listed, one_of
 from . import grid
 from .grid import Grid, from_matrix
-
-# One damaged byte can crash SciPy's parser, and a notebook's kernel with it, so it runs in a process of its own.
-LOAD = """
-import io, math, pickle, sys, scipy.io
-file, limit = io.BytesIO(sys.stdin.buffer.read()), int(sys.argv[1])
-if 8 * sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(file) if kind != "sparse") > limit:
-    sys.exit(f"it has more than {limit:,} bytes once unpacked")
-content = scipy.io.loadmat(file, simplify_cells=True)
-for sparse in (array for array in content.values() if hasattr(array, "check_format")):
-    sparse.check_format()
-pickle.dump(content, sys.stdout.buffer)
-"""
+from .parsers import parse
 
 
 def read_matlab(raw: bytes, chosen: str | int | None) -> Grid:
@@ -43,11 +29,11 @@ def _arrays(raw: bytes) -> dict[str, Any]:
     """Those with more than one value, by name. A struct gives its fields."""
     if raw.startswith((b"MATLAB 7.3", b"\x89HDF")):
         raise ValueError("MATLAB's version 7.3 (HDF5) is not read; save it again with save(name, '-v7')")
-    child = subprocess.run([sys.executable, "-Pc", LOAD, str(grid.MOST_UNPACKED_BYTES)], input=raw, capture_output=True)
-    if child.returncode:
-        cause = (child.stderr.decode(errors="replace").splitlines() or ["it is damaged"])[-1]
-        raise ValueError(f"not a readable MATLAB file ({cause}); save just the table, with save(name, '-v7')")
-    content = pickle.loads(child.stdout)
+    try:
+        content = parse("matlab", raw, grid.MOST_UNPACKED_BYTES, grid.MOST_MEMORY)
+    except (ChildProcessError, MemoryError) as error:
+        cause = str(error) or "it is too large"
+        raise ValueError(f"not a readable MATLAB file ({cause}); save just the table, with save(name, '-v7')") from None
     structs = {name: fields for name, fields in content.items() if isinstance(fields, dict)}
     content |= {f"{name}.{key}": value for name, fields in structs.items() for key, value in fields.items()}
     arrays = {name: a for name, a in content.items() if min(getattr(a, "shape", ()), default=0) and name[:1] != "_"}

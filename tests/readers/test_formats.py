@@ -284,7 +284,7 @@ def test_ods_merges_repeats_and_formulas(tmp_path):
         row(cell("p", 'table:number-columns-repeated="2"'), times=2),
     ]
     assert cells(rk.read_table(ods(tmp_path, *rows, row(padding, times=10**6)))) == {"a": [*"xxpp"], "d": [*"pqpp"]}
-    with pytest.raises(ValueError, match="formula in B6 has no saved value"):
+    with pytest.raises(ValueError, match="line 6: the formula in column 2 has no saved value"):
         rk.read_table(ods(tmp_path, *rows, row(cell("x"), '<table:table-cell table:formula="of:=1+1"/>')))
 
 
@@ -302,12 +302,13 @@ def test_text_under_another_suffix(name, tmp_path):
     assert cells(rk.read_table(saved(tmp_path, "a\td\nx\tp\n", name))) == {"a": ["x"], "d": ["p"]}
 
 
-def test_a_stray_far_cell_is_refused(tmp_path):
-    book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]]))
-    book["data"]["ZZ60000"] = "x"
+def test_a_stray_far_cell_is_refused_in_its_own_sheet(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["Notes"]]))
+    book["Sheet"]["ZZ60000"] = "x"
     book.save(path)
-    with pytest.raises(ValueError, match="as far as ZZ60000"):
+    with pytest.raises(ValueError, match="delete its stray cells.*or name another sheet"):
         rk.read_table(path)
+    assert len(rk.read_table(path, sheet="data")) == 2
 
 
 def test_small_files_that_claim_a_huge_area(tmp_path, monkeypatch):
@@ -321,7 +322,7 @@ def test_small_files_that_claim_a_huge_area(tmp_path, monkeypatch):
         matlab(tmp_path, X=scipy.sparse.csc_array((10**6, 10**4))),
         saved(tmp_path, f"{columns}@data\n" + "{}\n" * 30_000, "t.arff"),
     ]:
-        with pytest.raises(ValueError, match="more than [0-9,]+ cells"):
+        with pytest.raises(ValueError, match="(more than [0-9,]+|stray) cells"):
             rk.read_table(path)
     monkeypatch.setattr(grid, "MOST_UNPACKED_BYTES", 10_000)
     with pytest.raises(ValueError, match="bytes once unpacked"):
@@ -353,7 +354,7 @@ def damaged_within(content, chance):
 def test_a_damaged_file_is_read_or_refused_in_one_line(name, tmp_path):
     whole = (INPUTS / name).read_bytes() if name in EXAMPLES else DECLARED[name[2:]][0].encode()
     chance, refusals = random.Random(name), []
-    for k in range(3 if name.endswith((".mat", ".xls")) else 25):  # those start a process each
+    for k in range(3 if name.endswith(".mat") else 25):  # each of those starts SciPy anew
         path = saved(tmp_path, (damaged_within if whole[:2] == b"PK" and k % 2 else damaged)(whole, chance), name)
         try:
             with warnings.catch_warnings(action="ignore"):
