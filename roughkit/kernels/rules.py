@@ -4,6 +4,7 @@ A shortened rule keeps mostly its last columns, so rows and rules are both index
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ BATCH = 64  # rows that are matched at once, a bit each
 # A node of the tree of rules. Its children lie together, in order of column and code; NEXT_COLUMN is the first later
 # sibling that tests another column, and LONGEST the longest rule below it or its siblings on the same column.
 COLUMN, CODE, RULE, FIRST_CHILD, END_CHILD, NEXT_COLUMN, LONGEST = range(7)
+Voters = tuple[np.ndarray, np.ndarray, np.ndarray]  # that tree; and by rule and class, a count and the rule's number
 
 
 @part
@@ -128,21 +130,13 @@ def _fitting(tree: np.ndarray, batch: np.ndarray, floor: float) -> list[tuple[in
 
 
 @kernel
-def vote(
-    tree: np.ndarray,
-    counts: np.ndarray,
-    numbers: np.ndarray,
-    cells: np.ndarray,
-    rows: np.ndarray,
-    floor: float,
-    votes: np.ndarray,
-    leads: np.ndarray,
-) -> None:
+def vote(rules: Voters, cells: np.ndarray, rows: np.ndarray, floor: float, votes: Any, leads: Any) -> None:
     """For each row, over the rules that fit it best: the sum of their `counts`, and the least of their `numbers`.
 
     A full match of a certain rule ranks first, then any other full match, then the share of conditions met. A share
     below `floor` has no vote.
     """
+    tree, counts, numbers = rules
     batch = np.zeros((cells.shape[1], BATCH), np.int32)
     for low in range(0, len(rows), BATCH):
         some, best = rows[low : low + BATCH], np.zeros(BATCH)

@@ -1,6 +1,6 @@
 """One test of one attribute: which rows meet it, and how it reads."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from operator import eq, gt, le, ne
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .. import _coding
-from ..table import DecisionTable
+from ..table import DecisionTable, require_table
 
 Conditions = tuple[tuple[Any, ...], ...]  # each (column, code) for equality, or (column, code, sign)
 SIGNS = {"=": eq, "≠": ne, "≤": le, ">": gt}
@@ -32,15 +32,30 @@ def value_slots(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(cells + starts + 1), starts
 
 
-def codes_like(header: DecisionTable, column: int, values: pd.Index, nearest: bool) -> np.ndarray:
+def cells_like(header: DecisionTable, rows: int, columns: Mapping[int, Any], numbers: Collection[Any]) -> np.ndarray:
+    """New rows in the training table's codes. `columns` has the new codes and values of those that a model tests."""
+    cells = np.full((rows, len(header.attributes)), UNSEEN, np.int32)
+    for j, (codes, values) in columns.items():
+        cells[:, j] = _coding.recode(codes, _codes_like(header, j, values, header.attributes[j] in numbers))
+    return cells
+
+
+def cells_of(table: DecisionTable, header: DecisionTable, tested: Collection[int]) -> np.ndarray:
+    """The same for a table, in which the tested columns are found by name."""
+    require_table(table)
+    theirs = ((table.codes[:, k], table.categories[k]) for k in table.columns(header.attributes[j] for j in tested))
+    return cells_like(header, len(table), dict(zip(tested, theirs, strict=True)), header.numeric)
+
+
+def _codes_like(header: DecisionTable, column: int, values: pd.Index, nearest: bool) -> np.ndarray:
     """The code that a training column gives each of these values. With `nearest`, a new number takes the code of
     the nearest that the column has, the lower on a tie. Numbers fall into a binned column's intervals."""
     name, seen = header.attributes[column], header.categories[column]
     if name in header.cuts and not any(isinstance(value, pd.Interval) for value in values[:1]):
         return np.searchsorted(header.cuts[name], _coding.as_numbers(name, values).to_numpy(dtype=float))
-    codes = seen.astype(object).get_indexer(values.astype(object))
+    codes = np.arange(len(seen)) if values is seen else seen.astype(object).get_indexer(values.astype(object))
     if name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0:
-        raise ValueError(f"{name!r} is binned by other cuts than the rules were; give its numbers instead")
+        raise ValueError(f"{name!r} is binned by other cuts than in training; give its numbers instead")
     if nearest and len(seen) and (codes < 0).any():
         numbers, new = seen.to_numpy(dtype=float), pd.to_numeric(values.astype(object), errors="coerce")
         closest = np.searchsorted(numbers[:-1] / 2 + numbers[1:] / 2, new.to_numpy(dtype=float))

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from .._checks import number
-from .._coding import recode
 from ..kernels.rules import BATCH, rule_tree, vote
-from ..table import DecisionTable, html_block, require_table
-from .conditions import UNSEEN, Conditions, codes_like, condition_text, meeting
+from ..table import DecisionTable, html_block
+from .conditions import Conditions, cells_of, condition_text, meeting
 
 # A row that no rule fits to one of these shares of its conditions tries the next, at which far more rules must be read.
 FLOORS = (1.0, 15 / 16, 7 / 8, 5 / 6, 3 / 4, 2 / 3, 1 / 2, 1e-9)
@@ -61,7 +60,7 @@ class Rules:
         table : DecisionTable
             The rows to classify. A binned attribute may come as numbers.
         """
-        return self._votes(self._cells(table)).argmax(axis=1)
+        return self._votes(cells_of(table, self._header, self._tested)).argmax(axis=1)
 
     def deciding_rule(self, table: DecisionTable) -> np.ndarray:
         """For each row, the number of the rule that did most for its predicted class; -1 if no rule had a say.
@@ -71,7 +70,7 @@ class Rules:
         table : DecisionTable
             The rows to classify.
         """
-        return self._deciding(self._cells(table))
+        return self._deciding(cells_of(table, self._header, self._tested))
 
     def rows(self, table: DecisionTable, rule: int) -> np.ndarray:
         """The positions of the rows that this rule applies to, whatever their class.
@@ -83,7 +82,7 @@ class Rules:
         rule : int
             The rule's place in `to_frame()`, from 0.
         """
-        return self._rows(self._cells(table), rule)
+        return self._rows(cells_of(table, self._header, self._tested), rule)
 
     def __str__(self) -> str:
         return "\n".join(map(self._line, self.to_frame().itertuples()))
@@ -112,15 +111,6 @@ class Rules:
     def _tested(self) -> set[int]:
         return {test[0] for rule in self._conditions for test in rule}
 
-    def _cells(self, table: DecisionTable) -> np.ndarray:
-        require_table(table)
-        header, tested = self._header, sorted(self._tested)
-        cells = np.full((len(table), len(header.attributes)), UNSEEN, np.int32)
-        for j, theirs in zip(tested, table.columns(header.attributes[j] for j in tested), strict=True):
-            mapping = codes_like(header, j, table.categories[theirs], header.attributes[j] in header.numeric)
-            cells[:, j] = recode(table.codes[:, theirs], mapping)
-        return cells
-
     def _rows(self, cells: np.ndarray, rule: int) -> np.ndarray:
         which = self._listed[0][number("rule", rule, 0, len(self) - 1, whole=True)]
         return meeting(cells, self._conditions[which], np.arange(len(cells)))
@@ -145,7 +135,7 @@ class Rules:
         rows = np.lexsort([np.arange(len(cells)), *cells.T[sorted(self._tested)]])
         for floor in FLOORS:
             for low in range(0, len(rows), step):
-                vote(self._tree, self._counts, numbers, cells, rows[low : low + step], floor, votes, leads)
+                vote((self._tree, self._counts, numbers), cells, rows[low : low + step], floor, votes, leads)
             rows = rows[leads[rows, 0] < 0]
         votes[rows] = self._class_sizes
         return votes, leads[np.arange(len(cells)), votes.argmax(axis=1)]

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, PARENT, VALUE
 from ..rules import Conditions, Rules, condition_text
-from ..table import DecisionTable, require_table
+from ..rules.conditions import cells_of
+from ..table import DecisionTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,14 +51,9 @@ class Tree:
         Parameters
         ----------
         table : DecisionTable
-            Coded like the training one, as are the parts that `take` and the folds cut from one table.
+            The rows to classify. Attributes are found by name, and a binned one may come as numbers.
         """
-        require_table(table)
-        columns = table.columns(self._header.attributes)
-        for name, known, j in zip(self._header.attributes, self._header.categories, columns, strict=True):
-            if not known.equals(table.categories[j]):
-                raise ValueError(f"{name!r} has other values or bins than in training; take both parts from one table")
-        return self._votes(np.ascontiguousarray(table.codes[:, columns])).argmax(axis=1)
+        return self._votes(cells_of(table, self._header, self._tested)).argmax(axis=1)
 
     def rules(self) -> Rules:
         """A rule for each leaf and each decision found there."""

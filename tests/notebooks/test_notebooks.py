@@ -225,12 +225,17 @@ def test_growth_is_timed_on_one_thread(monkeypatch):
 # Units of work
 
 
-def test_a_tree_predicts_by_names_and_refuses_another_coding():
+def test_a_tree_predicts_by_names_and_values():
     table = rk.datasets.load("weather")
     tree = grow_tree(table, "information_gain", prune=False)
     assert tree.predict(table.select(table.attributes[::-1])).tolist() == table.decision_codes.tolist()
-    with pytest.raises(ValueError, match="'outlook' has other values"):
-        tree.predict(rk.DecisionTable.from_frame(table.to_frame().astype(str)[:2]))
+    recoded = rk.DecisionTable.from_frame(table.to_frame().astype(str)[3:6])
+    assert tree.predict(recoded).tolist() == table.decision_codes[3:6].tolist()
+    iris = rk.datasets.load("iris")
+    tree = grow_tree(binned := rk.discretize(iris), "information_gain")
+    assert np.array_equal(tree.predict(iris), tree.predict(binned))
+    with pytest.raises(ValueError, match="binned by other cuts"):
+        tree.predict(rk.discretize(iris, bins=4))
     assert best_attribute(table.take([0]), "compatibility") is None
 
 
