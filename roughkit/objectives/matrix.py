@@ -14,7 +14,7 @@ from .degrees import ByAttribute, degrees_for
 from .scorer import Scorer
 from .sets import Columns
 
-THREADED_ROWS = 1000  # below this, the threads lose their gain in waiting for each other
+THREADED_PAIRS = 10**6  # of rows, over all the sets scored at once; below this, threads cost more than they save
 
 
 class Matrix(Scorer):
@@ -22,9 +22,7 @@ class Matrix(Scorer):
         super().__init__(table, relation, measure)
         self.degrees = degrees_for(table, relation)
 
-    def loss(self, columns: Columns) -> float:
-        if self.by_region:
-            return self.outside(self.region(columns))
+    def measured(self, columns: Columns) -> float:
         return float(self._over(lambda rows: self._losses(rows, columns, self.degrees.related(rows, columns))).mean())
 
     def region(self, columns: Columns) -> np.ndarray:
@@ -40,16 +38,15 @@ class Matrix(Scorer):
             own = self.decision[rows.start : rows.stop]
             for k, a in enumerate(candidates):
                 self.check_time()
+                added = degrees.of(rows, a)
                 if self.by_region:
-                    losses = degrees.finish(greatest(chosen, degrees.of(rows, a), degrees.t_norm, own, self.decision))
+                    losses = degrees.finish(greatest(chosen, added, degrees.t_norm, own, self.decision))
                 else:
-                    losses = self._losses(
-                        rows, [*columns, a], degrees.finish(degrees.join(chosen, degrees.of(rows, a)))
-                    )
+                    losses = self._losses(rows, [*columns, a], degrees.finish(degrees.join(chosen, added)))
                 sums[0, k] = losses.sum()
             return sums
 
-        return self._over(totals).sum(axis=0) / self.n
+        return self._over(totals, len(candidates)).sum(axis=0) / self.n
 
     def _nearest(self, rows: range, columns: Columns) -> np.ndarray:
         """Each row's greatest degree to a row of another class."""
@@ -67,12 +64,12 @@ class Matrix(Scorer):
             return self.measure.checked(self.measure(related, own[:, None], self.decision), len(rows), names)
         return self.measure.of_counts(related @ self._in_class, own, names)
 
-    def _over(self, work: Callable[[range], np.ndarray]) -> np.ndarray:
+    def _over(self, work: Callable[[range], np.ndarray], sets: int = 1) -> np.ndarray:
         """Work on every block. A user's `related` is mostly Python, which threads would only slow."""
 
         def in_time(rows: range) -> np.ndarray:
             self.check_time()
             return work(rows)
 
-        threaded = self.n > THREADED_ROWS and isinstance(self.degrees, ByAttribute)
+        threaded = sets * self.n**2 > THREADED_PAIRS and isinstance(self.degrees, ByAttribute)
         return np.concatenate(spread(in_time, self.degrees.blocks, threaded))

@@ -92,7 +92,7 @@ def test_functions_of_a_subset(measure, data):
 def test_blocks_threads_and_the_budget(measure, kept_rows, monkeypatch):
     monkeypatch.setattr(degrees, "BLOCK", 7 * 60)
     monkeypatch.setattr(degrees, "BUDGET", kept_rows * 60 * 8 * 8)
-    monkeypatch.setattr(matrix, "THREADED_ROWS", 10)
+    monkeypatch.setattr(matrix, "THREADED_PAIRS", 10)
     table, goal = measurements(60, 6, 3, missing=0.05), {"relation": rk.Pairwise(triangle), "measure": measure}
     slow, found = Goal(table.with_numbers(), **goal), rk.forward_reduct(table, **goal)
     assert found.attributes == slow.named(slow.prune(slow.forward_selection()))
