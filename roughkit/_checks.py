@@ -58,10 +58,8 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
     if is_number and low <= plain <= high and (not whole or plain == int(plain)):
         return int(plain) if whole else float(plain)
-    bounds = {
-        (True, True): f" in [{low:g}, {high:g}]",
-        (True, False): f" of at least {low:g}",
-        (False, True): f" of at most {high:g}",
-    }.get((math.isfinite(low), math.isfinite(high)), "")
+    bounds = f" in [{low:g}, {high:g}]"
+    if low == -math.inf or high == math.inf:
+        bounds = f" of at least {low:g}" if low > -math.inf else f" of at most {high:g}" if high < math.inf else ""
     shown = value if isinstance(value, Real) else repr(value)
     raise ValueError(f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}")

@@ -256,6 +256,15 @@ def lukasiewicz(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> 
 COMBINE: dict[str, Any] = {"min": np.minimum, "product": np.multiply, "lukasiewicz": lukasiewicz}
 
 
+def require_relation(relation: Any) -> Relation:
+    if isinstance(relation, type) or not (hasattr(relation, "related") and hasattr(relation, "monotone")):
+        raise ValueError(
+            f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), Neighbourhood(radius), "
+            "FuzzySimilarity(), Pairwise(alike), or an object with `related(table, attributes, row)` and `monotone`"
+        )
+    return relation
+
+
 def is_tolerance(relation: Relation) -> bool:
     return type(relation) in (Tolerance, VariablePrecisionTolerance)
 

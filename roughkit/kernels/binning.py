@@ -18,7 +18,7 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
         whole, left, right = counts[0], counts[1], counts[2]
         for i in range(low, high):
             whole[labels[i]] += 1
-        terms, least = _terms(whole, xlogx)[0], np.inf
+        terms, least = xlogx[rows] - rows * _entropy(whole, xlogx)[0], np.inf
         for i in range(low + 1, high):  # move one more row to the left
             below, above = left[labels[i - 1]], whole[labels[i - 1]] - left[labels[i - 1]]
             terms += xlogx[below + 1] - xlogx[below] + xlogx[above - 1] - xlogx[above]
@@ -34,16 +34,10 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
             right[labels[i]] += 1
         for j in range(classes):
             left[j] = whole[j] - right[j]
-        price = np.log2(rows - 1)
-        for side, size in enumerate((rows, best - low, high - best)):
-            terms, present = _terms(counts[side], xlogx)
-            entropy = (xlogx[size] - terms) / size
-            if side == 0:  # log₂(3^k - 2), written so that it cannot overflow
-                price += present * (np.log2(3) - entropy) + np.log2(1 - 2 / 3.0**present)
-                gain = entropy - after[best]
-            else:
-                price += present * entropy
-        if gain > price / rows + 1e-12:
+        (h, k), (h1, k1), (h2, k2) = _entropy(whole, xlogx), _entropy(left, xlogx), _entropy(right, xlogx)
+        # Their Δ, with log₂(3^k - 2) written so that it cannot overflow.
+        delta = k * np.log2(3) + np.log2(1 - 2 / 3.0**k) - (k * h - k1 * h1 - k2 * h2)
+        if h - after[best] > (np.log2(rows - 1) + delta) / rows + 1e-12:
             splits.append(best)
             spans.append((low, best))
             spans.append((best, high))
@@ -51,13 +45,12 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
 
 
 @part
-def _terms(counts: np.ndarray, xlogx: np.ndarray) -> tuple[float, int]:
-    """The sum of xlogx over the classes, and how many of them have rows."""
-    total, present = 0.0, 0
+def _entropy(counts: np.ndarray, xlogx: np.ndarray) -> tuple[float, int]:
+    """The entropy of the classes, and how many of them have rows."""
+    size, terms, present = 0, 0.0, 0
     for count in counts:
-        total += xlogx[count]
-        present += count > 0
-    return total, present
+        size, terms, present = size + count, terms + xlogx[count], present + (count > 0)
+    return (xlogx[size] - terms) / size, present
 
 
 @kernel

@@ -102,12 +102,10 @@ def sweep(values: np.ndarray, orders: np.ndarray, labels: np.ndarray, nearest: n
                 enemy = enemy if labels[x] == labels[before] else column[before]
                 out[x] = abs(column[x] - enemy) if abs(column[x] - enemy) < out[x] else out[x]
         if known < n:  # a missing value is at no distance from any row
-            label = labels[order[-1]]
-            for i in range(known, n):
-                label = label if labels[order[i]] == label else -1
-            mixed = labels.min() < labels.max()
-            for i in range(n):
-                out[order[i]] = 0.0 if labels[order[i]] != label or mixed and i >= known else out[order[i]]
+            lacking, mixed = labels[order[known:]], labels.min() < labels.max()
+            least, most = lacking.min(), lacking.max()
+            for x in range(n):
+                out[x] = 0.0 if not least == labels[x] == most or mixed and np.isnan(column[x]) else out[x]
 
 
 @step
@@ -168,14 +166,6 @@ def _meet(query: Query, x: int, y: int, distance: float, label: int, answer: np.
             answer[u32(label), c] += (1.0 - d if fuzzy else 1.0) if d < reach else 0.0
 
 
-@step
-def _greatest(distances: np.ndarray) -> float:
-    most = 0.0
-    for c in range(len(distances)):
-        most = distances[c] if distances[c] > most else most
-    return most
-
-
 @kernel
 def scan(tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray) -> bool:
     """Answer the query for the tree's rows from `first` on, each in its part of `out`.
@@ -204,7 +194,8 @@ def scan(tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndar
                     if distances[y - low] < bound and labels[y] != skipped:
                         witness[x] = y if distances[y - low] < answer[0, 0] else witness[x]
                         _meet(query, x, y, distances[y - low], labels[y], answer)
-                bound = _greatest(answer[0]) if query.question == NEAREST else bound
+                if query.question == NEAREST:
+                    bound = answer[0].max()
         if answer[0, 0] < needed[x]:
             return False
     return True

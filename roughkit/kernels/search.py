@@ -45,8 +45,7 @@ class Conflicts(NamedTuple):
     The rest are the relation's weights and allowance, and how many rows a set may lose."""
 
     pairs: np.ndarray
-    weights: np.ndarray
-    allowance: float
+    rule: tuple[np.ndarray, float]
     spare: int
 
 
@@ -294,7 +293,7 @@ def _loses_too_many(conflicts: Conflicts, node: Node, first: int, number: int) -
     A pair's x is lost if no possible attribute distinguishes the two, even with every undecided one that y lacks
     weighing against y.
     """
-    pairs, weights, allowance, spare = conflicts
+    pairs, (weights, allowance), spare = conflicts
     chosen, possible, live, stamp = node
     lost, width = 0, len(chosen)
     for p in live[first:]:

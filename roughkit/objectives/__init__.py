@@ -1,7 +1,7 @@
 """The objective that every search talks to, and a scorer for each way of computing its loss."""
 
 from ..measures import Measure, loss_of
-from ..relations import Relation, Tolerance, wants_numbers
+from ..relations import Relation, Tolerance, require_relation, wants_numbers
 from ..table import DecisionTable, Names, require_table
 from .goal import Objective, scorer_for
 from .partitions import Partitions
@@ -46,11 +46,6 @@ def objective(
     ([0.48, 0.34, 0.34], True, [0, 2])
     """
     require_table(table)
-    relation = Tolerance() if relation is None else relation
-    if isinstance(relation, type) or not (hasattr(relation, "related") and hasattr(relation, "monotone")):
-        raise ValueError(
-            f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), Neighbourhood(radius), "
-            "FuzzySimilarity(), Pairwise(alike), or an object with `related(table, attributes, row)` and `monotone`"
-        )
+    relation = Tolerance() if relation is None else require_relation(relation)
     table = table.with_numbers() if wants_numbers(relation, measure) else table
     return Objective(scorer_for(table, relation, loss_of(measure)), epsilon, include)

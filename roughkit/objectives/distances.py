@@ -30,7 +30,6 @@ class Distances(Scorer):
         # Rows are related below this distance, in the kernel's terms: without the root, for p = 2.
         radius = 1.0 if self.fuzzy else min(relation.radius + 1e-9, FAR / 2)
         self.reach = 1.0 if self.fuzzy else math.nextafter(radius**2 if self.p == 2 else radius, math.inf)
-        self._rows = np.arange(self.n, dtype=np.uint32)
         # From the latest `adding`: its columns and candidates, its rows, and which have an enemy under each candidate.
         self._latest: tuple[set[int], Columns, np.ndarray, np.ndarray] = set(), [], self._rows, np.empty(0)
 
@@ -46,9 +45,7 @@ class Distances(Scorer):
         nearest[rows] = self._nearest(columns, (), rows)[0][:, 0]
         return self._membership(nearest)
 
-    def loss(self, columns: Columns) -> float:
-        if self.by_region:
-            return self.outside(self.region(columns))
+    def measured(self, columns: Columns) -> float:
         if not columns:
             sizes = np.bincount(self.decision).astype(float)
             labels = np.flatnonzero(sizes)

@@ -106,9 +106,7 @@ class Partitions(Scorer):
         pure[first[clashes]] = False
         return pure[first]
 
-    def loss(self, columns: Columns) -> float:
-        if self.by_region:
-            return self.outside(self.region(columns))
+    def measured(self, columns: Columns) -> float:
         if self._formula:
             return self._left_in(self.split(self.whole, columns) if columns else self.whole)
         first = self._match(columns, self.decision, self._rows, self.n)[0].astype(np.int64)
@@ -190,10 +188,6 @@ class Partitions(Scorer):
     @cached_property
     def _sample(self) -> np.ndarray:
         return self._rows[:: self.n // 256 + 1].copy()
-
-    @cached_property
-    def _rows(self) -> np.ndarray:
-        return np.arange(self.n, dtype=np.uint32)
 
     @cached_property
     def _labels(self) -> np.ndarray:

@@ -22,7 +22,8 @@ class OutOfTime(Exception):
 class Scorer:
     """One way of computing the loss of a set of columns. It knows nothing of ε or `include`.
 
-    It must offer `loss` and `monotone`. The other methods are shortcuts: each returns None where it has none, and the
+    It must offer `monotone` and `loss`, or in its place `measured` and `region`. The other methods are shortcuts:
+    each returns None where it has none, and the
     objective then takes the plain way. `slack` is how much more than all attributes a set may lose.
     """
 
@@ -35,6 +36,10 @@ class Scorer:
         self.monotone, self.deadline = bool(relation.monotone) and measure.monotone, math.inf
 
     def loss(self, columns: Columns) -> float:
+        return self.outside(self.region(columns)) if self.by_region else self.measured(columns)
+
+    def measured(self, columns: Columns) -> float:
+        """The loss by any measure but dependency."""
         raise NotImplementedError
 
     def region(self, columns: Columns) -> np.ndarray:
@@ -67,12 +72,16 @@ class Scorer:
 
     def conflicts(self, columns: Columns | None, slack: float) -> Conflicts:
         """Pairs of rows that the columns fail to distinguish, for a search that may not assume monotonicity."""
-        return Conflicts(np.empty((0, 1), np.uint64), np.zeros(0), 1.0, self.n)
+        return Conflicts(np.empty((0, 1), np.uint64), (np.zeros(0), 1.0), self.n)
 
     def refuter(self, slack: float) -> Refuter:
         """A compiled test that cheaply rules out most failing subsets. With every row to spare, this rules out none."""
         rows = np.zeros(0, np.uint32)
         return Refuter(np.zeros((0, 0), np.int32), self.decision, (np.zeros(0), 1.0), self.n, rows, rows)
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return np.arange(self.n, dtype=np.uint32)
 
     @cached_property
     def positive(self) -> np.ndarray:

@@ -25,7 +25,6 @@ class Tolerances(Scorer):
         self._sizes = [len(values) for values in table.categories]
         self._size = max([*self._sizes, len(table.classes)])
         self.idle = {a for a, size in enumerate(self._sizes) if size <= 1} if self.allowance == 1 else ()
-        self._rows = np.arange(self.n, dtype=np.uint32)
         self.suspects, self.witness = self._rows.copy(), self._rows.copy()
 
     def pairs(self, columns: Columns, most: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
@@ -40,9 +39,7 @@ class Tolerances(Scorer):
         self.suspects[:] = np.concatenate([self._rows[lost], self._rows[~lost]])
         return ~lost
 
-    def loss(self, columns: Columns) -> float:
-        if self.by_region:
-            return self.outside(self.region(columns))
+    def measured(self, columns: Columns) -> float:
         join, counts = self._join(columns), np.zeros((self.n, len(self.table.classes)))
         self._over(None, lambda some: tolerance.class_counts(join, some, counts))
         return float(self.measure.of_counts(counts, self.decision).mean())
@@ -63,7 +60,7 @@ class Tolerances(Scorer):
             return super().conflicts(columns, slack)
         xs, ys = (self._rows[:0],) * 2 if columns is None else self.pairs(columns, 2)
         pairs = np.concatenate([*search.compare(self.codes, xs, ys), xs[:, None]], axis=1)
-        return Conflicts(pairs, self.weights, self.allowance, self._spare(slack))
+        return Conflicts(pairs, self.rule, self._spare(slack))
 
     def refuter(self, slack: float) -> Refuter:
         return Refuter(self.cells, self.decision, self.rule, self._spare(slack), self.suspects, self.witness)

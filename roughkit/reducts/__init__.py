@@ -53,10 +53,11 @@ def options_of(method: str) -> list[str]:
 
 
 def check_option(method: str, name: str) -> None:
-    if name not in options_of(method):
+    """`method` may also be a name outside `METHODS`, which then takes no option."""
+    if name not in (taken := options_of(method) if method in METHODS else []):
         if able := ", ".join(other for other in METHODS if name in options_of(other)):
             raise ValueError(f"{method} does not support {name}; leave it out, or use one of {able}")
-        raise unknown(f"option of {method}", name, options_of(method))
+        raise unknown(f"option of {method}", name, taken)
 
 
 def find_reduct(
@@ -90,13 +91,14 @@ def find_reduct(
     >>> rk.find_reduct(rk.datasets.load("weather"), "decomposition", prune=False).attributes
     ('outlook', 'humidity', 'wind')
     """
+    function = METHODS[one_of("method", method, METHODS)].function
     options |= {"relation": relation, "time_limit": time_limit}
     for name, value in list(options.items()):
         if getattr(value, "ndim", 0) or value not in PLAIN.get(name, ()):
             check_option(method, name)
         else:
             del options[name]
-    return METHODS[one_of("method", method, METHODS)].function(table, **options)
+    return function(table, **options)
 
 
 def find_within(

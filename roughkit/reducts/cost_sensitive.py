@@ -4,7 +4,6 @@ information systems". It credits the first to Min et al. Its Algorithm 2 is with
 The paper's significance is a change in dependency. Taking the fall in any other loss for it is our extension.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -108,7 +107,8 @@ def fused_runs(objective: Objective, thetas: Iterable[float]) -> Iterator[tuple[
     objective.evaluated += 1  # the test of the empty set
     idle, significance, prune = objective.scorer.idle, _Significance(objective), _shared(objective, objective.prune)
     for theta in thetas:
-        thrift = np.array([0.9 * _power(cost, theta) for cost in objective.table.costs.tolist()])
+        with np.errstate(divide="ignore", over="ignore"):  # a free attribute outranks every other
+            thrift = 0.9 * objective.table.costs**theta
         choose = partial(significance.best_fused, theta, thrift)
         chosen, steps = forward(objective, choose, skipped=idle if len(idle) > MANY_IDLE else ())
         kept = prune(chosen)
@@ -160,10 +160,3 @@ def _shared(objective: Objective, question: Callable[..., Any]) -> Callable[...,
         return answer
 
     return ask
-
-
-def _power(cost: float, theta: float) -> float:
-    try:
-        return cost**theta
-    except (ZeroDivisionError, OverflowError):  # a free attribute outranks every other
-        return math.inf
