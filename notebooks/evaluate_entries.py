@@ -9,12 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roughkit.experiments import CLASSIFIERS, Method, load_object, resolve_methods
+from roughkit.experiments import Method, load_object, resolve_methods
 
 BASELINES = ["relieff", "mrmr", "fcbf"]
 RANKERS = ["relieff", "mrmr"]  # these rank every attribute, unless they are told how many are wanted
 UNORDERED = ["all", "optimal", "backtracking", "genetic"]  # their answers are in column order
 SELECTOR_SIZES = ["k", "n_features_to_select", "max_features"]
+CLASSIFIERS = {
+    "knn": "3 nearest neighbours",
+    "svm": "RBF support vector machine",
+    "cart": "CART decision tree",
+    "naive_bayes": "Gaussian naive Bayes",
+    "rules": "short rule list",
+}
 
 
 class Entry(NamedTuple):

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from evaluate_entries import Entry, classifiers_of, entries_of, setting, shown
+from evaluate_entries import CLASSIFIERS, Entry, classifiers_of, entries_of, setting, shown
 from evaluate_units import METRICS, Round, evaluation, first_attributes, pooled, twins
 
-from roughkit.experiments import CLASSIFIERS, label_methods, rank_methods
+from roughkit.experiments import label_methods, rank_methods
 
 ROUND = ["dataset", "method", "label_noise", "attribute_noise", "repeat"]
 COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000]

@@ -47,10 +47,10 @@ def held_out(
 
     def score(fold: Fold) -> Iterator[dict[str, Any]]:
         if model == ALL:
-            yield {"search": ALL, "size": len(table.attributes), "accuracy": fold.score(None)[0]["accuracy"]}
+            yield {"search": ALL, "size": len(table.attributes), "accuracy": fold.accuracy(fold.predict(None))}
             return
         for search, reduct in _search(fold.raw_train, model, radius, binning, time_limit).items():
-            yield _describe(search, reduct) | {"accuracy": fold.score(reduct.attributes)[0]["accuracy"]}
+            yield _describe(search, reduct) | {"accuracy": fold.accuracy(fold.predict(reduct))}
 
     return cross_validate(score, table, dataset, folds=folds, repeat=repeat, seed=seed)
 

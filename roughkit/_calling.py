@@ -14,3 +14,10 @@ def keywords(function: Callable[..., Any], offered: Mapping[str, Any], options: 
         for name in options:
             one_of(f"option of {name_of(function)}", name, taken)
     return {name: value for name, value in offered.items() if name in taken} | dict(options)
+
+
+def answer_of(call: Callable[[], Any]) -> Any:
+    """What a method returns, if that can be attribute names or a Reduct."""
+    if (answer := call()) is None or isinstance(answer, int | float):
+        raise ValueError(f"{name_of(call)} returned {answer!r}; a method must return the names of its attributes")
+    return answer

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,16 +15,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from . import _coding
-from ._calling import keywords
+from ._calling import answer_of, keywords
 from ._checks import name_of, one_of, warn
 from .measures import Measure
 from .objectives import objective
 from .preparation import explain, prepare
-from .reducts import find_within
+from .reducts import PLAIN, find_within
 from .reducts.result import Reduct, result
 from .relations import Relation, Tolerance, wants_numbers
 from .rules import Rules, lem2_rules, reduct_rules, short_rules
-from .rules.conditions import UNSEEN, codes_like
+from .rules.conditions import cells_like
 from .table import DecisionTable, Names
 from .trees import Tree, grow_tree
 
@@ -77,10 +78,9 @@ class _TableEstimator(BaseEstimator):
             mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
             X = check_array(np.array(X, dtype=object) if mixed else X, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        if not reset and isinstance(X, pd.DataFrame):  # scikit-learn checks the order only of names that are text
-            fitted = self._names
-            if set(X.columns) == set(fitted) and not X.columns.equals(fitted):
-                raise ValueError("the columns of X must be in the same order as they were in fit")
+        as_in_fit = not reset and isinstance(X, pd.DataFrame) and set(X.columns) == set(self._names)
+        if as_in_fit and not X.columns.equals(self._names):  # scikit-learn checks this only for names that are text
+            raise ValueError("the columns of X must be in the same order as they were in fit")
         return X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
 
     def _table(self, X: Any, y: Any) -> DecisionTable:
@@ -124,12 +124,9 @@ class _VotingClassifier(ClassifierMixin, _TableEstimator):
         frame, header = self._frame(X, reset=False), self._model._header
         if not len(frame):
             raise ValueError("X has no rows to predict")
-        cells = np.full((len(frame), len(header.attributes)), UNSEEN, np.int32)
         places = self._names.get_indexer(list(header.attributes))
-        for j in self._model._tested:
-            codes, values = _coding.encode(frame.iloc[:, places[j]])
-            cells[:, j] = _coding.recode(codes, codes_like(header, j, values, header.attributes[j] in self._numbers))
-        return cells
+        columns = {j: _coding.encode(frame.iloc[:, places[j]]) for j in self._model._tested}
+        return cells_like(header, len(frame), columns, self._numbers)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The class shares among the training rows that decide each row, in the order of `classes_`.
@@ -300,12 +297,9 @@ def _chosen_by(
     method: Callable[..., Any], table: DecisionTable, relation: Relation, seconds: float | None, goal: dict[str, Any]
 ) -> Reduct:
     """A user's function may return a `Reduct` or names. They need not meet the goal, so their loss is measured."""
-    asked = {"relation": relation, **goal}
-    asked = {key: value for key, value in asked.items() if value not in (Tolerance(), "dependency", 0, [], None)}
+    asked = {key: value for key, value in {"relation": relation, **goal}.items() if value not in PLAIN[key]}
     offered = {"relation": relation, "time_limit": seconds, "rng": np.random.default_rng(0)}
-    found = method(table, **keywords(method, offered, asked))
-    if found is None:
-        raise ValueError(f"{name_of(method)} returned None; a method must return the names of its attributes")
+    found = answer_of(partial(method, table, **keywords(method, offered, asked)))
     columns = table.columns(found)
     if isinstance(found, Reduct):
         return found

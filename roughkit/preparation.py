@@ -1,9 +1,7 @@
 """Preparing a user's table for a search, and explaining a result that would surprise."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -38,12 +36,6 @@ def prepare(table: DecisionTable, binning: str, on_missing: str = "tolerance") -
     if table.numeric:
         table = replace(table, binning="none") if binning == "none" else discretize(table, method=binning)
     return table.missing_as_value() if on_missing == "value" else table
-
-
-def with_costs(table: DecisionTable, costs: Mapping[str, float], dropped: Any) -> DecisionTable:
-    """A cost file may also price the columns that were dropped on reading."""
-    gone = {str(name).casefold() for name in ([dropped] if isinstance(dropped, str) else dropped or [])}
-    return table.with_costs({name: cost for name, cost in costs.items() if str(name).casefold() not in gone})
 
 
 def explain(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str = "tolerance") -> list[str]:

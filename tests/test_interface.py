@@ -123,14 +123,14 @@ def test_imports_point_one_way():
     layers = [
         "_checks _calling _bundle kernels",
         "_coding table relations measures objectives approximations textbook",
-        "readers datasets binning",
+        "readers datasets sources binning",
         "reducts trees rules preparation drawing",
         "estimators",
         "experiments",
         "cli __main__ __init__",
     ]
     layer = {name: k for k, names in enumerate(layers) for name in names.split()}
-    layer |= {"__version__": 0, "Pairwise": layer["relations"]}
+    layer |= {"__version__": 0, **dict.fromkeys(["FuzzySimilarity", "Neighbourhood", "Pairwise"], 1)}
     for path in (ROOT / "roughkit").rglob("*.py"):
         parts = path.relative_to(ROOT / "roughkit").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..experiments.running.scaffold import copy_notebooks, new_paper
 from .reduct import add_options, reduct
 
 # Other errors of the system, such as a full disk, are no fault of the input.
@@ -93,8 +94,6 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _new(options: argparse.Namespace) -> None:
-    from ..experiments.running.scaffold import new_paper
-
     notebook, module = new_paper(options.path)
     print(f"Wrote {notebook} and {module}. Run them with: roughkit run {notebook} --out results")
 
@@ -109,8 +108,6 @@ def _collect(options: argparse.Namespace) -> None:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from ..experiments.running.scaffold import copy_notebooks
-
     print(*copy_notebooks(options.folder), sep="\n")
 
 

@@ -7,19 +7,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .. import datasets
 from .._checks import one_of
 from ..measures import MEASURES, Ziarko, parse_measure
-from ..preparation import BINNINGS, ON_MISSING, explain, prepare, with_costs
-from ..readers import read_costs, read_table
+from ..preparation import BINNINGS, ON_MISSING, explain, prepare
 from ..reducts import METHODS, find_within
 from ..reducts.frontier import budget_reduct
 from ..reducts.result import Reduct
 from ..relations import FuzzySimilarity, Neighbourhood, Relation, VariablePrecisionTolerance, wants_numbers
 from ..rules import reduct_rules, short_rules
+from ..sources import READER_OPTIONS, load_table, with_costs
 from ..table import DecisionTable
-
-READER_OPTIONS = ["decision", "header", "sep", "sheet", "encoding", "missing", "numeric", "drop", "keep", "decimal"]
 
 
 def add_options(add: Callable[..., Any]) -> None:
@@ -112,11 +109,6 @@ def _search(table: DecisionTable, relation: Relation | None, options: argparse.N
 
 
 def _table(options: argparse.Namespace) -> DecisionTable:
-    reading = {name: getattr(options, name) for name in READER_OPTIONS if getattr(options, name) is not None}
-    if options.file not in datasets.names() or Path(options.file).exists():
-        table = read_table(options.file, **reading)
-    elif reading:
-        raise ValueError(f"--{next(iter(reading))} applies to files, and {options.file} is a bundled table")
-    else:
-        table = datasets.load(options.file)
-    return with_costs(table, read_costs(options.costs), options.drop) if options.costs else table
+    source = Path(options.file) if Path(options.file).exists() else options.file  # before a bundled table of that name
+    table = load_table(source, {name: getattr(options, name) for name in READER_OPTIONS})
+    return with_costs(table, options.costs, options.drop) if options.costs else table

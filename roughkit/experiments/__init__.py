@@ -3,18 +3,25 @@
 from importlib import import_module
 from typing import Any
 
-# Each lists its public names in `__all__`. The lightest come first, so that workers, which draw nothing, start
-# without Matplotlib and IPython.
-_HOMES = ["report.claims", "units.sweeps", "units.folds", "units.modules", "units.methods"]
-_HOMES += ["report.ranks", "report.latex", "report.figures", "running.run", "running.batches"]
+# The public names, by their module. Each is imported on first use, so that workers, which draw nothing, start without
+# Matplotlib and IPython.
+_PUBLIC = {
+    "running.run": "Run",
+    "running.batches": "collect",
+    "units.sweeps": "Rows draw_costs every_second excess grid rng_for timed",
+    "units.folds": "Fold cross_validate",
+    "units.methods": "Method load_object resolve_methods",
+    "report.claims": "LEAST_ROUNDS Claim Finding NotRun claim counted in_rounds interval judged_on need resample",
+    "report.ranks": "RankTest rank_methods",
+    "report.export": "say show",
+    "report.latex": "latex_text",
+    "report.figures": "bars curves dots label_methods rank_diagram scatter",
+}
+_HOMES = {name: home for home, names in _PUBLIC.items() for name in names.split()}
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    homes = (import_module(f".{home}", __name__) for home in _HOMES)
-    if name == "__all__":
-        return sorted(public for home in homes for public in home.__all__)
-    if not name.startswith("_") and name not in ("units", "report", "running"):
-        for home in homes:
-            if name in home.__all__:
-                return getattr(home, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -9,11 +9,6 @@ import pandas as pd
 
 from ..._checks import one_of
 
-__all__ = [
-    "LEAST_ROUNDS", "VERDICTS", "Claim", "Finding", "NotRun", "claim", "counted", "in_rounds", "interval", "judged_on",
-    "need", "resample",
-]  # fmt: skip
-
 VERDICTS = {
     "reproduced": "The claim's rule holds.",
     "same trend": "Only a weaker form of the rule holds.",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from html import escape
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,38 +11,56 @@ import pandas as pd
 from IPython.display import display
 
 from ..._checks import one_of
-from .latex import Cell, tabular
+from .latex import Cell
 
 
-def save_table(
-    folder: Path,
-    name: str,
-    frame: pd.DataFrame,
-    timings: Iterable[Any] = (),
-    rows: int = 60,
-    bold: pd.DataFrame | None = None,
-    deviation: pd.DataFrame | None = None,
-    folded: str = "",
-) -> list[str]:
-    """Write NAME.csv and NAME.tex, show so many rows, and return the CSV's columns that rest on a clock.
+class Table:
+    """A frame as readers and programs get it. `bold` and `deviation` have its rows, and some of its columns."""
 
-    `bold` and `deviation` have the frame's rows and some of its columns. The CSV gets each deviation as "COLUMN sd".
+    def __init__(self, frame: pd.DataFrame, bold: Any = None, deviation: Any = None) -> None:
+        bold, self.deviation = _aligned("bold", bold, frame), _aligned("deviation", deviation, frame)
+        self.frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+        self.head, self.body = _cells(self.frame, bold, self.deviation)
+
+    def names(self, columns: Iterable[Any]) -> list[str]:
+        """What the CSV calls these columns, and then their deviations."""
+        columns = [one_of("column", column, self.frame.columns) for column in columns]
+        return [*map(_flat, columns), *(f"{_flat(column)} sd" for column in self.deviation if column in columns)]
+
+    def csv(self) -> bytes:
+        both = pd.concat([self.frame, self.deviation], axis=1, ignore_index=True)
+        return csv_bytes(both.set_axis(self.names(self.frame), axis=1))
+
+    def html(self, rows: int | None = None, total: int = 0) -> str:
+        top = "".join(f"<tr>{''.join(_cell_html('th', cell) for cell in row)}</tr>" for row in self.head)
+        rest = "".join(f"<tr>{''.join(_cell_html('td', cell) for cell in row)}</tr>" for row in self.body[:rows])
+        more = paragraph(f"These are the first {rows} of {total} rows.") if total > len(self.body[:rows]) else ""
+        return plain(f"<table><thead>{top}</thead><tbody>{rest}</tbody></table>") + more
+
+
+def say(*sentences: str) -> None:
+    """Show computed prose. It is plain text, so that no name in it is taken for markup.
+
+    Parameters
+    ----------
+    *sentences : str
+        They make one paragraph. Empty ones are left out.
     """
-    bold, deviation = _aligned("bold", bold, frame), _aligned("deviation", deviation, frame)
-    frame = frame.reset_index(drop=not any(frame.index.names))
-    timed = [one_of("column", column, frame.columns) for column in timings]
-    names = [*map(_flat, frame), *(f"{_flat(column)} sd" for column in deviation)]
-    write_csv(pd.concat([frame, deviation], axis=1, ignore_index=True).set_axis(names, axis=1), folder / f"{name}.csv")
-    head, body = _cells(frame, bold, deviation)
-    (folder / f"{name}.tex").write_text(tabular(head, body), encoding="utf-8")
-    if rows:
-        show_table(frame, rows, _html(head, body[:rows]), [f"{name}.csv", f"{name}.tex"], folded)
-    return [*map(_flat, timed), *(f"{_flat(column)} sd" for column in deviation if column in timed)]
+    text = " ".join(filter(None, sentences))
+    show_html(paragraph(text), text)
 
 
-def show_table(frame: pd.DataFrame, rows: int, markup: str = "", files: Iterable[str] = (), folded: str = "") -> None:
-    more = paragraph(f"These are the first {rows} of {len(frame)} rows.") if len(frame) > rows else ""
-    show_html((markup or to_html(frame.head(rows))) + more, f"{len(frame)} rows", files, folded)
+def show(frame: pd.DataFrame, *, rows: int = 60) -> None:
+    """Show a table without saving it.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        A named index becomes the first column.
+    rows : int
+        The most rows to show.
+    """
+    show_html(Table(frame.head(rows)).html(rows, len(frame)), f"{len(frame)} rows")
 
 
 def show_html(markup: str, text: str, files: Iterable[str] = (), folded: str = "") -> None:
@@ -64,7 +81,7 @@ def _aligned(role: str, marks: pd.DataFrame | None, frame: pd.DataFrame) -> pd.D
     return marks[[one_of(f"{role} column", column, frame.columns) for column in marks]].reset_index(drop=True)
 
 
-def write_csv(frame: pd.DataFrame, path: Path, marked: bool = True) -> None:
+def csv_bytes(frame: pd.DataFrame, marked: bool = True) -> bytes:
     """A spreadsheet would run text that starts with = + - or @, so such a cell gets a leading apostrophe. It would
     also garble UTF-8 without a byte-order mark, so a `marked` file that is not ASCII gets one."""
 
@@ -74,7 +91,7 @@ def write_csv(frame: pd.DataFrame, path: Path, marked: bool = True) -> None:
 
     safe = frame.apply(lambda column: column if column.dtype.kind in "iufb" else column.astype(object).map(inert))
     text = safe.rename(columns=inert).to_csv(index=False, float_format="%.12g", lineterminator="\n")
-    path.write_bytes(text.encode("utf-8-sig" if marked and not text.isascii() else "utf-8"))
+    return text.encode("utf-8-sig" if marked and not text.isascii() else "utf-8")
 
 
 def number_text(value: float, digits: int) -> str:
@@ -110,7 +127,7 @@ def _texts(column: pd.Series, places: int, spreads: pd.Series) -> list[str]:
     return list(map(text, column.tolist(), spreads))
 
 
-def _cells(frame: pd.DataFrame, bold: Any = (), deviation: Any = ()) -> tuple[list[Any], list[Any]]:
+def _cells(frame: pd.DataFrame, bold: pd.DataFrame, deviation: pd.DataFrame) -> tuple[list[Any], list[Any]]:
     """The rows of the heading and of the body, as a reader sees them."""
     sides, absent = ["right" if t.kind in "iuf" else "left" for t in frame.dtypes], pd.Series(np.nan, frame.index)
     levels = (groupby(name[:level] for name in frame) for level in range(1, frame.columns.nlevels))
@@ -123,19 +140,10 @@ def _cells(frame: pd.DataFrame, bold: Any = (), deviation: Any = ()) -> tuple[li
     return head, list(zip(*columns, strict=True))
 
 
-def to_html(frame: pd.DataFrame) -> str:
-    return _html(*_cells(frame))
-
-
-def _html(head: list[Any], body: list[Any]) -> str:
-    def written(tag: str, cell: Cell) -> str:
-        kind = "prose" if len(cell.text) > 30 else "words" if re.search("[a-zA-Z]", cell.text) else "number"
-        text = f"<b>{escape(cell.text)}</b>" if cell.bold else escape(cell.text)
-        return f'<{tag} class="{kind}" colspan="{cell.span}" style="text-align:{cell.side}">{text}</{tag}>'
-
-    top = "".join(f"<tr>{''.join(written('th', cell) for cell in row)}</tr>" for row in head)
-    rest = "".join(f"<tr>{''.join(written('td', cell) for cell in row)}</tr>" for row in body)
-    return plain(f"<table><thead>{top}</thead><tbody>{rest}</tbody></table>")
+def _cell_html(tag: str, cell: Cell) -> str:
+    kind = "prose" if len(cell.text) > 30 else "words" if re.search("[a-zA-Z]", cell.text) else "number"
+    text = f"<b>{escape(cell.text)}</b>" if cell.bold else escape(cell.text)
+    return f'<{tag} class="{kind}" colspan="{cell.span}" style="text-align:{cell.side}">{text}</{tag}>'
 
 
 def plain(markup: str) -> str:

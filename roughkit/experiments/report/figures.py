@@ -16,9 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from matplotlib.transforms import offset_copy
 
 from ...drawing import PALETTE, TRUE_TYPE, font_family, shorten
-from .export import number_text, paragraph, show_html
-
-__all__ = ["bars", "curves", "dots", "label_methods", "rank_diagram", "scatter"]
+from .export import number_text, paragraph, say, show_html
 
 COLOURS = [*PALETTE, "#332288", "#882255", "#000000", "#8C510A", *sns.color_palette("tab20b")[1::2]]
 MARKERS = "os^Dvp*X<>Phd"
@@ -64,12 +62,12 @@ def bars(runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, log: bool
     """
     groups, names = list(runs[y].unique()), runs[hue].unique()
     figure, ax = plt.subplots(figsize=(8.5, 1.3 + len(groups) * (0.12 + 0.17 * len(names))))
-    height = 0.84 / len(names)
+    step = 0.84 / len(names)
     for k, name in enumerate(names):
         spread = runs[runs[hue] == name].groupby(y)[x].agg(["min", "median", "max"]).reindex(groups)
-        places, middle = np.arange(len(groups)) - 0.42 + (k + 0.5) * height, spread["median"]
-        whiskers, colour = [middle - spread["min"], spread["max"] - middle], _look(name)["color"]
-        ax.barh(places, middle, height, xerr=whiskers, color=colour, label=_text(name), error_kw={"lw": 0.9})
+        places, middle = np.arange(len(groups)) - 0.42 + (k + 0.5) * step, spread["median"]
+        whiskers, ink = [middle - spread["min"], spread["max"] - middle], _look(name)["color"]
+        ax.barh(places, middle, 0.8 * step, xerr=whiskers, fc=ink, ec=ink, label=_text(name), error_kw={"lw": 0.9})
         for place, value in zip(places, middle, strict=True):
             ax.text(1.01, place, _tick(value), size=8.5, va="center", transform=ax.get_yaxis_transform())
     _rows(ax, groups, f"{xlabel}, log scale" if log else xlabel)
@@ -93,7 +91,7 @@ def dots(runs: pd.DataFrame, *, x: str, y: str, hue: str, panel: str, xlabel: st
         The axis's label, with its unit.
     """
     groups, variants = list(runs[y].unique()), list(runs[hue].unique())
-    figure, panels = _panels(runs, panel, 3, 1.1 + 0.36 * len(groups), sharey=True)
+    figure, panels = _panels(runs, panel, 3, 1.1 + 0.36 * len(groups))
     fills: Any = [{"fillstyle": fill} for fill in ["full", "none", "left", "right", "top", "bottom"] * len(variants)]
     for ax, part in panels:
         for (group, variant), values in part.groupby([y, hue], sort=False)[x]:
@@ -159,7 +157,7 @@ def curves(
 def scatter(
     runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, ylabel: str, panel: str | None = None
 ) -> Figure:
-    """A point for each `hue` at its mean `x` and `y`, with whiskers of one standard error.
+    """A point for each `hue` at its mean `x` and `y`, with whiskers of one standard error. Later ones are smaller.
 
     Parameters
     ----------
@@ -174,10 +172,10 @@ def scatter(
     """
     figure, panels = _panels(runs, panel, 3, 3.0)
     for ax, part in panels:
-        for name, values in part.groupby(hue, sort=False):
+        for k, (name, values) in enumerate(part.groupby(hue, sort=False)):
             point = values[x].mean(), values[y].mean()
             ax.errorbar(*point, values[y].sem(), values[x].sem(), color=_look(name)["color"], lw=1, alpha=0.5)
-            ax.plot(*point, ls="", ms=9, mfc="none", mew=1.6, label=_text(name), **_look(name))
+            ax.plot(*point, ls="", ms=5 + 8 * 0.7**k, mfc="none", mew=1.4, label=_text(name), **_look(name))
         ax.set(xlabel=xlabel, ylabel=ylabel)
     return _with_legend(figure, hue)
 
@@ -218,20 +216,19 @@ def rank_diagram(
     return figure
 
 
-def save_figure(folder: Path, name: str, figure: Figure, caption: str, folded: str = "") -> None:
-    """Write NAME.png and NAME.pdf; show the figure above its numbered caption, and close it."""
-    files = [f"{name}.pdf", f"{name}.png"]
-    figure.savefig(folder / files[0], bbox_inches="tight", metadata={"CreationDate": None})
-    figure.savefig(folder / files[1], dpi=DPI, bbox_inches="tight")
+def save_figure(pdf: Path, png: Path, figure: Figure, caption: str, folded: str = "") -> None:
+    """Write both files; show the figure above its numbered caption, and close it."""
+    figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
+    figure.savefig(png, dpi=DPI, bbox_inches="tight")
     plt.close(figure)
-    png, width = (folder / files[1]).read_bytes(), int(figure.get_figwidth() * PIXELS_PER_INCH)
-    number = f"Figure {_numbers.setdefault(name, len(_numbers) + 1)}."  # by name, as a cell may run twice
+    files, data, width = [pdf.name, png.name], png.read_bytes(), int(figure.get_figwidth() * PIXELS_PER_INCH)
+    number = f"Figure {_numbers.setdefault(png.stem, len(_numbers) + 1)}."  # by name, as a cell may run twice
     if folded:
-        image = f'<img src="data:image/png;base64,{b64encode(png).decode()}" width="{width}" alt="{escape(caption)}">'
+        image = f'<img src="data:image/png;base64,{b64encode(data).decode()}" width="{width}" alt="{escape(caption)}">'
         show_html(image + paragraph(caption), caption, files, f"{number} {folded}")
     else:
-        display(Image(png, width=width, alt=caption), metadata={"roughkit": {"files": files}})
-        show_html(paragraph(f"{number} {caption}"), f"{number} {caption}")
+        display(Image(data, width=width, alt=caption), metadata={"roughkit": {"files": files}})
+        say(number, caption)
 
 
 def _look(name: Any) -> dict[str, Any]:
@@ -258,23 +255,20 @@ def _log(ax: plt.Axes, which: str) -> None:
     axis.set(major_locator=ticks, major_formatter=FuncFormatter(_tick), minor_formatter=NullFormatter())
 
 
-def _rows(ax: plt.Axes, groups: Sequence[Any], xlabel: str) -> None:
+def _rows(ax: Any, groups: Sequence[Any], xlabel: str) -> None:
     ax.set_yticks(range(len(groups)), [_text(group, 30) for group in groups])
     ax.set(ylim=(len(groups) - 0.5, -0.5), xlabel=xlabel)
+    ax.tick_params(labelleft=ax.get_subplotspec().is_first_col())
     ax.grid(False, axis="y")
 
 
-def _panels(runs: pd.DataFrame, panel: str | None, across: int, height: float, **how: Any) -> tuple[Figure, list[Any]]:
+def _panels(runs: pd.DataFrame, panel: str | None, across: int, height: float) -> tuple[Figure, list[Any]]:
     parts = dict(iter(runs.groupby(panel, sort=False))) if panel else {"": runs}
     across = min(across, len(parts))
     down = (len(parts) - 1) // across + 1
-    size = (7, 4) if across == 1 else (9.5, 0.4 + height * down)
-    figure, axes = plt.subplots(down, across, figsize=size, squeeze=False, **how)
-    for ax in axes.flat[len(parts) :]:
-        ax.remove()
-    for name, ax in zip(parts, figure.axes, strict=True):
-        ax.set_title(_text(name, 30))
-    return figure, list(zip(figure.axes, parts.values(), strict=True))
+    figure = plt.figure(figsize=(7, 4) if across == 1 else (9.5, 0.4 + height * down))
+    axes = [figure.add_subplot(down, across, k, title=_text(name, 30)) for k, name in enumerate(parts, 1)]
+    return figure, list(zip(axes, parts.values(), strict=True))
 
 
 def _with_legend(figure: Figure, hue: str) -> Figure:

@@ -2,7 +2,6 @@
 
 import re
 import uuid
-from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -81,7 +80,11 @@ def write_page(notebook: Any, folder: Path, name: str, indexed: bool) -> None:
 
 def write_index(results: Path, records: dict[Path, dict[str, Any]]) -> None:
     """README.md and index.html over the runs in a folder, each with its record, unless a user's file has that name."""
-    runs = sorted(_runs(records), key=lambda run: (run.get("paper") or 99, run["name"]))
+    for folder, run in records.items():
+        run.update(name=folder.name, files=[file for file in run["files"] if (folder / file).exists()])
+        if "claims.csv" in run["files"]:
+            run["claims"] = pd.read_csv(folder / "claims.csv", dtype=str, keep_default_na=False).to_dict("records")
+    runs = sorted(records.values(), key=lambda run: (run.get("paper") or 99, run["name"]))
     text, web = (_render("index.md", runs=runs, html=html) for html in (False, True))
     pages = {"README.md": text, "index.html": _render("page.html", body=mistune.html(web))}
     for name, text in pages.items():
@@ -89,12 +92,3 @@ def write_index(results: Path, records: dict[Path, dict[str, Any]]) -> None:
             partial = results / f".{uuid.uuid4().hex}"
             partial.write_text(text, encoding="utf-8")
             partial.replace(results / name)
-
-
-def _runs(records: dict[Path, dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    for folder, record in records.items():
-        run = record | {"name": folder.name}
-        run["files"] = [file for file in run["files"] if (folder / file).exists()]
-        if "claims.csv" in run["files"]:
-            run["claims"] = pd.read_csv(folder / "claims.csv", dtype=str, keep_default_na=False).to_dict("records")
-        yield run

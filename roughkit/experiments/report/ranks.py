@@ -10,8 +10,6 @@ from scipy import stats
 
 from ..._checks import listed, number, one_of
 
-__all__ = ["RankTest", "rank_methods"]
-
 TESTS = {"wilcoxon": "Wilcoxon's test with Holm's correction", "nemenyi": "Nemenyi's test"}
 LEAST_DATASETS = 5
 SHUFFLES = 19_999

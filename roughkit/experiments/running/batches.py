@@ -3,17 +3,14 @@
 import io
 import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..report.export import write_csv
+from ..report.export import csv_bytes
 from .folders import read_record
 from .parameters import PLACEMENT
-
-__all__ = ["collect"]
 
 
 def collect(*folders: str | os.PathLike[str]) -> pd.DataFrame:
@@ -36,10 +33,7 @@ def collected_csv(folders: list[Path]) -> bytes:
     settings = pd.DataFrame([_settings(run) for run in runs], dtype=object)
     differing = [name for name in settings if name == "run" or settings[name].nunique(dropna=False) > 1]
     settings = settings[differing].rename(columns=lambda name: f"{name} (parameter)" if name in rows else name)
-    with tempfile.TemporaryDirectory() as scratch:  # so that these cells too are written as every table's are
-        write_csv(settings, file := Path(scratch, "settings.csv"))
-        text = as_text(file).join(rows).to_csv(index=False, lineterminator="\n")
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    return csv_bytes(settings.join(rows))
 
 
 def _settings(run: Path) -> dict[str, Any]:

@@ -10,12 +10,10 @@ import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ..._checks import one_of
-from ...measures import parse_measure
 from ...preparation import BINNINGS
-from ...relations import RELATIONS
+from ...sources import digest
 from ...table import DecisionTable
 from ..units.modules import locate, without_folders
-from .inputs import digest
 from .yaml_values import NAMES, Word, is_null, read_yaml, settle
 
 # These say where and how a run goes, and change none of its numbers.
@@ -78,10 +76,6 @@ def check(name: str, value: Any, default: Any = ...) -> Any:
     value = None if is_null(value) else settle(value, name in NAMES or kind in (str, list[str]))
     if value is None and name != "binning" and (default in (None, ...) or name not in SHARED | SHAPED):
         return None
-    if name == "measure" and isinstance(value, str):
-        parse_measure(value)
-    if name == "relation" and isinstance(value, str) and ":" not in value:
-        one_of(name, value, RELATIONS)
     try:
         adapter = TypeAdapter(kind, config={"coerce_numbers_to_str": True})
         return adapter.validate_python(_items(value) if get_origin(kind) is list else value)

@@ -13,10 +13,11 @@ from typing import Any
 
 from ... import __version__
 from ..._bundle import NOTEBOOKS, ROOT
+from ...sources import digest
 from ..units.methods import resolve_methods
 from ..units.modules import start_afresh
 from . import folders
-from .inputs import digest, load_tables
+from .inputs import load_tables
 from .notebook import read_notebook
 from .parameters import PLACEMENT, SHAPED, check, is_plain, public
 from .settings import Settings

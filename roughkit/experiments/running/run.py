@@ -4,7 +4,7 @@ import os
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,9 +17,10 @@ from matplotlib.figure import Figure
 
 from ..._bundle import NOTEBOOKS
 from ..._checks import name_of
-from ..report import export
 from ..report.claims import VERDICTS, Claim, for_readers, verdict_table
+from ..report.export import Table, csv_bytes, plain, say, show, show_html
 from ..report.figures import save_figure, set_style
+from ..report.latex import tabular
 from ..units import modules
 from ..units.cache import Cache
 from ..units.sweeps import Rows, Units, sweep
@@ -28,32 +29,6 @@ from . import folders
 from .notebook import read_notebook
 from .plans import Plan
 from .settings import Settings
-
-__all__ = ["Run", "say", "show"]
-
-
-def say(*sentences: str) -> None:
-    """Show computed prose. It is plain text, so that no name in it is taken for markup.
-
-    Parameters
-    ----------
-    *sentences : str
-        They make one paragraph. Empty ones are left out.
-    """
-    text = " ".join(filter(None, sentences))
-    display({"text/html": export.paragraph(text), "text/plain": text}, raw=True)
-
-
-def show(frame: pd.DataFrame, *, rows: int = 60) -> None:
-    """Show a table without saving it.
-
-    Parameters
-    ----------
-    frame : DataFrame
-    rows : int
-        The most rows to show.
-    """
-    export.show_table(frame, rows)
 
 
 class Run:
@@ -132,7 +107,8 @@ class Run:
         **shared
             Arguments for every unit.
         """
-        frame = sweep(function, units, shared) if timed else sweep(function, units, shared, self._cache, **self._where)
+        work = partial(function, **shared)
+        frame = sweep(work, units) if timed else sweep(work, units, self._cache, **self._where)
         if record:
             name = name_of(function)
             earlier = sum(known.partition(" ")[0] == name for known in self._sweeps)
@@ -177,9 +153,13 @@ class Run:
         folded : str, optional
             A title, under which the page folds the table away.
         """
-        self._reserve(f"{name}.csv", f"{name}.tex")
-        if timed := export.save_table(self._stage, name, frame, timings, rows, bold, deviation, folded):
+        table = Table(frame, bold, deviation)
+        if timed := table.names(timings):
             self._record["timings"]["columns"][f"{name}.csv"] = timed
+        self._staged(f"{name}.csv").write_bytes(table.csv())
+        self.text(f"{name}.tex", tabular(table.head, table.body))
+        if rows:
+            show_html(table.html(rows, len(frame)), f"{len(frame)} rows", [f"{name}.csv", f"{name}.tex"], folded)
 
     def figure(self, name: str, figure: Figure, caption: str, *, main: bool = False, folded: str = "") -> None:
         """Show a figure, and save it as NAME.png and NAME.pdf.
@@ -195,8 +175,7 @@ class Run:
         folded : str, optional
             A title, under which the page folds the figure away.
         """
-        self._reserve(f"{name}.png", f"{name}.pdf")
-        save_figure(self._stage, name, figure, caption, folded)
+        save_figure(self._staged(f"{name}.pdf"), self._staged(f"{name}.png"), figure, caption, folded)
         if main:
             self._record["main_figures"][f"{name}.png"] = caption
 
@@ -209,14 +188,14 @@ class Run:
             Such as "protocol.tex".
         content : str
         """
-        self._reserve(filename)
-        (self._stage / filename).write_text(content, encoding="utf-8")
+        self._staged(filename).write_text(content, encoding="utf-8")
 
-    def _reserve(self, *names: str) -> None:
-        """Refuse a file now, rather than when all the work is done."""
-        if Path(names[0]).name != names[0] or names[0] == "run.json":
-            raise ValueError(f"{names[0]!r} cannot name a file in the run's folder; choose another name")
-        folders.check_writable(self._folder, names)
+    def _staged(self, name: str) -> Path:
+        """Where a file waits for `finish`. One that could not be published is refused now, not after all the work."""
+        if Path(name).name != name or name == "run.json":
+            raise ValueError(f"{name!r} cannot name a file in the run's folder; choose another name")
+        folders.check_writable(self._folder, [name])
+        return self._stage / name
 
     def finish(self, *, claims: Sequence[Claim] = (), summary: str = "") -> None:
         """Write runs.csv, claims.csv and run.json, publish the folder, and fill in the notebook's opening.
@@ -234,16 +213,16 @@ class Run:
         summary = f"{summary} Verdicts: {tally}.".strip() if tally else summary
         if self._cache.resumed:
             summary += f" With resume on, {self._cache.resumed} units of your own code came from an earlier run."
-        opening = export.plain(f'<p class="answer">{escape(summary)}</p>') if summary else ""
+        opening = plain(f'<p class="answer">{escape(summary)}</p>') if summary else ""
         if self._sweeps:
             runs = pd.concat(self._sweeps, names=["experiment"]).reset_index("experiment")
-            export.write_csv(runs, self._stage / "runs.csv")
+            self._staged("runs.csv").write_bytes(csv_bytes(runs))
             if timed := [name for name in runs if name == "cached" or name.endswith(("seconds", "megabytes"))]:
                 self._record["timings"]["columns"]["runs.csv"] = timed
         if claims:
             verdicts = verdict_table(claims)
-            export.write_csv(verdicts, self._stage / "claims.csv", marked=False)
-            opening += export.to_html(verdicts[["id", "verdict", "claim"]])
+            self._staged("claims.csv").write_bytes(csv_bytes(verdicts, marked=False))
+            opening += Table(verdicts[["id", "verdict", "claim"]]).html()
             show(for_readers(verdicts))
         self._record["timings"]["claims"] = [claim.id for claim in claims if claim.timed]
         folders.write_record(self._stage, self._record | {"summary": summary})

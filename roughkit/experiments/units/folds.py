@@ -1,7 +1,7 @@
 """Cross-validation. Folds and noise depend only on the seed and the table, so every method meets the same."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,16 +14,6 @@ from ...binning import discretize
 from ...preparation import prepare
 from ...table import DecisionTable, Names
 from .sweeps import Rows, rng_for
-
-__all__ = ["CLASSIFIERS", "Fold", "cross_validate"]
-
-CLASSIFIERS = {
-    "knn": "3 nearest neighbours",
-    "svm": "RBF support vector machine",
-    "cart": "CART decision tree",
-    "naive_bayes": "Gaussian naive Bayes",
-    "rules": "short rule list",
-}
 
 
 @dataclass(frozen=True)
@@ -60,7 +50,7 @@ class Fold:
         attributes : names or None
             None means all of them. With none at all, the largest class is predicted.
         classifier : str or scikit-learn classifier
-            A name is one of `CLASSIFIERS`.
+            A name is "knn" (3 nearest neighbours), "svm", "cart", "naive_bayes", or "rules" for `short_rules`.
         """
         train, test, labels = self.raw_train.with_numbers(), self.raw_test, self.train.decision_codes
         numeric, columns = set(train.columns(train.numeric)), sorted(train.columns(attributes))
@@ -74,19 +64,6 @@ class Fold:
         if classifier == "rules":
             return rules.short_rules(train.select(train.attributes[j] for j in columns)).predict(test)
         return _model(classifier, len(train)).fit(known, labels).predict(unknown)
-
-    def score(self, attributes: Names | None, classifiers: Iterable[str] | Mapping[str, Any] = ("knn",)) -> Rows:
-        """A row with the `accuracy` of `predict` for each `classifier`.
-
-        Parameters
-        ----------
-        attributes : names or None
-            None means all of them.
-        classifiers : list or mapping
-            Names of `CLASSIFIERS`, or a mapping from labels to such names and scikit-learn classifiers.
-        """
-        models = classifiers if isinstance(classifiers, Mapping) else {name: name for name in classifiers}
-        return [{"classifier": k, "accuracy": self.accuracy(self.predict(attributes, m))} for k, m in models.items()]
 
 
 def cross_validate(
@@ -211,9 +188,10 @@ def _model(classifier: Any, rows: int) -> Any:
 
     if not isinstance(classifier, str):
         return seeded(classifier, 0)
-    return {
+    models = {
         "knn": neighbors.KNeighborsClassifier(min(3, rows)),
         "svm": svm.SVC(),
         "cart": tree.DecisionTreeClassifier(random_state=0),
         "naive_bayes": naive_bayes.GaussianNB(),
-    }[one_of("classifier", classifier, CLASSIFIERS)]
+    }
+    return models[one_of("classifier", classifier, [*models, "rules"])]

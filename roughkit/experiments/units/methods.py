@@ -16,20 +16,18 @@ from typing import Any
 import numpy as np
 from cloudpickle import dumps
 
-from ... import Pairwise, datasets
-from ..._calling import keywords
+from ... import FuzzySimilarity, Neighbourhood, Pairwise, datasets
+from ..._calling import answer_of, keywords
 from ..._checks import name_of, number, one_of
 from ...measures import MEASURES, parse_measure
 from ...preparation import BINNINGS, prepare
-from ...reducts import METHODS, find_reduct, find_within, options_of
-from ...relations import RELATIONS, FuzzySimilarity, Neighbourhood, Tolerance, VariablePrecisionTolerance, wants_numbers
+from ...reducts import METHODS, check_option, find_reduct, find_within
+from ...relations import RELATIONS, Tolerance, VariablePrecisionTolerance, require_relation, wants_numbers
 from ...table import DecisionTable
 from .cache import is_users
 from .folds import seeded, selector_features
 from .modules import load_object, without_folders
 from .workers import ask
-
-__all__ = ["Method", "resolve_methods"]
 
 KEYS = ["function", "label", "options", "relation", "measure", "grid", "binning", "size"]
 GOAL = {"measure", "epsilon", "include"}
@@ -129,31 +127,29 @@ class Method:
         """The options that a relation's builder, or a measure, names."""
         return keywords(part, self.options, {}) if _builds(part) else {}
 
-    def _for_model(self) -> dict[str, Any]:
-        return self._taken_by(self.relation) | self._taken_by(self.options.get("measure"))
+    def _sorted_options(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What is offered to the function, since the relation or the goal takes it; and what it must take."""
+        offered = self._taken_by(self.relation) | self._taken_by(self.options.get("measure")) | self.goal()
+        return offered, {name: value for name, value in self.options.items() if name not in offered}
 
     def _search(self, table: DecisionTable, rng: Any, seed: int, time_limit: float) -> Callable[[], Any]:
-        """The call that is timed. An option that the relation or the goal takes is only offered to a function."""
-        function, goal, for_model = self.function, self.goal(), self._for_model()
-        options = {k: goal.get(k, value) for k, value in self.options.items() if k not in for_model or k in GOAL}
+        """The call that is timed."""
+        function, goal, (offered, own) = self.function, self.goal(), self._sorted_options()
+        if hasattr(function, "get_support"):
+            own |= {name: goal[name] for name in GOAL & goal.keys()}  # a ReductSelector takes these too
+            selector = function(**own) if isinstance(function, type) else function
+            return partial(_fitted, seeded(selector, seed, **own), selector_features(table), table)
         if function == "all":
             return partial(tuple, table.attributes)
-        if isinstance(function, str):
-            if "missing" not in METHODS[function].honours and not table.complete:
-                raise NotImplementedError("it needs a complete table")
-            # On a complete table every α means the same.
-            plain = table.complete and isinstance(goal["relation"], VariablePrecisionTolerance)
-            relation = None if plain and "relation" not in METHODS[function].honours else goal["relation"]
-            options = keywords(METHODS[function].function, {"seed": seed}, {}) | options
-            return partial(find_within, table, function, relation, time_limit, **options)
-        if hasattr(function, "get_support"):
-            selector = function(**options) if isinstance(function, type) else function
-            return partial(_fitted, seeded(selector, seed, **options), selector_features(table), table)
-        return partial(function, table, **self._for_function(rng))
-
-    def _for_function(self, rng: Any) -> dict[str, Any]:
-        offered = self._for_model() | self.goal() | {"rng": rng}
-        return keywords(self.function, offered, {name: v for name, v in self.options.items() if name not in offered})
+        if not isinstance(function, str):
+            return partial(function, table, **keywords(function, offered | {"rng": rng}, own))
+        if "missing" not in METHODS[function].honours and not table.complete:
+            raise NotImplementedError("it needs a complete table")
+        # On a complete table every α means the same.
+        plain = table.complete and isinstance(goal["relation"], VariablePrecisionTolerance)
+        goal |= {"relation": None} if plain and "relation" not in METHODS[function].honours else {}
+        options = keywords(METHODS[function].function, {"seed": seed}, own) | goal
+        return partial(find_within, table, function, seconds=time_limit, **options)
 
 
 def _builds(relation: Any) -> bool:
@@ -170,9 +166,7 @@ def _answer(search: Callable[[], Any], table: DecisionTable, seed: int) -> dict[
     np.random.seed(seed)  # noqa: NPY002, for code that draws from the global generators
     try:
         began = time.perf_counter()
-        answer = search()
-        if answer is None or isinstance(answer, int | float):
-            raise ValueError(f"it returned {answer!r}, not attribute names or a Reduct")
+        answer = answer_of(search)
         columns = table.columns(getattr(answer, "attributes", answer))
     except (Exception, SystemExit) as error:
         return _failure(error)
@@ -272,15 +266,11 @@ def _check(method: Method) -> None:
         relation = method.goal()["relation"]
     except TypeError as error:
         raise ValueError(f"{method.label}: its relation takes its arguments from options, and {error}") from None
-    if not hasattr(relation, "related"):
-        raise ValueError(f"{method.label}: {relation!r} is no relation; it needs `related` and `monotone`")
-    if wants_numbers(relation) and method.binning not in (None, "none"):
+    if wants_numbers(require_relation(relation)) and method.binning not in (None, "none"):
         raise ValueError(f"{method.label}: its relation works on raw numbers, so leave binning out")
+    own = method._sorted_options()[1]
     if isinstance(method.function, str):
-        taken = [*(options_of(method.function) if method.function in METHODS else ()), *method._for_model()]
-        for name in [*method.options] if relation == Tolerance() else [*method.options, "relation"]:
-            if name not in taken and (able := ", ".join(other for other in METHODS if name in options_of(other))):
-                raise ValueError(f"{method.function} does not support {name}; leave it out, or use one of {able}")
-            one_of(f"option of {method.function}", name, taken)
+        for name in {*own, *method.goal()} - ({"relation"} if relation == Tolerance() else set()):
+            check_option(method.function, name)
     elif not hasattr(method.function, "get_support"):
-        method._for_function(None)
+        keywords(method.function, {}, own)

@@ -15,8 +15,6 @@ import cloudpickle
 from ..._bundle import NOTEBOOKS
 from ..._checks import one_of, warn
 
-__all__ = ["load_object"]
-
 # The folders of an absolute path, on any system: all but its last name.
 _FOLDERS = re.compile(r"""(?<![^\s'"(=\[])(?:[A-Za-z]:[\\/]+|\\\\|/)(?:(?! )[^\\/\n'":]+(?<! )[\\/]+)+""")
 _searched = {"in this folder": Path()}

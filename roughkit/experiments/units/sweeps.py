@@ -21,8 +21,6 @@ from .cache import Cache, kit_digest
 from .modules import send_by_value
 from .workers import ask, end_workers
 
-__all__ = ["Rows", "draw_costs", "every_second", "excess", "grid", "rng_for", "timed"]
-
 Rows = list[dict[str, Any]]
 Units = Sequence[Mapping[str, Any]]
 
@@ -135,12 +133,11 @@ def every_second(tick: Callable[[], Any]) -> ExitStack:
 def sweep(
     function: Callable[..., Rows],
     units: Units,
-    shared: Mapping[str, Any],
     cache: Cache | None = None,
     n_jobs: int = 1,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Call `function(**unit, **shared)` for each unit, and stack the rows that it returns, in the units' order.
+    """Call `function(**unit)` for each unit, and stack the rows that it returns, in the units' order.
 
     A unit's plain values lead its rows, and a row with `seconds` says in `cached` whether it came from the cache.
     Threads do no work here: each waits for one of our workers, on this machine or behind a worker of Dask's.
@@ -152,7 +149,7 @@ def sweep(
         return call() if threads.n_jobs == 1 else ask(dumps(call))
 
     def rows_of(unit: Mapping[str, Any]) -> Rows:
-        call = partial(function, **{**unit, **shared})
+        call = partial(function, **unit)
         rows, cached = cache.recall(call, execute) if cache else (execute(call), False)
         bar.update()
         lead = {key: value for key, value in unit.items() if isinstance(value, str | int | float | np.generic)}

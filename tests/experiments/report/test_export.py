@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,7 +13,9 @@ from conftest import ROOT
 from matplotlib.colors import to_hex
 
 import roughkit as rk
+from roughkit.experiments import Run
 from roughkit.experiments.report import export, figures, latex
+from roughkit.experiments.running.folders import read_record
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 NUMBERS = np.random.default_rng(0).uniform(0, 100, (150, 30))
@@ -54,22 +57,31 @@ def typeset(folder, sources, packages="booktabs, graphicx", around="%s"):
     assert not re.findall(r"Overfull.*\n.*|Missing character.*", log)
 
 
-def to_latex(frame, folder):
-    export.save_table(folder, "t", frame, rows=0)
-    return (folder / "t.tex").read_text(encoding="utf-8")
+def to_latex(frame):
+    table = export.Table(frame)
+    return latex.tabular(table.head, table.body)
+
+
+def published(frame, **how):
+    """Publish the table as t in the working folder. Returns the columns that rest on a clock."""
+    with plt.rc_context():
+        run = Run("own", output_dir=".")
+        run.table("t", frame, **how)
+        run.finish()
+    return read_record(Path())["timings"]["columns"].get("t.csv")
 
 
 @needs_tex
 @pytest.mark.parametrize("around", ["%s", r"\begin{table}\centering%s\end{table}"])
 def test_any_table_is_one_tabular_that_fits_the_line(tmp_path, around):
-    sources = [to_latex(frame, tmp_path) for frame in AWKWARD.values()]
+    sources = [to_latex(frame) for frame in AWKWARD.values()]
     assert all(source.count(r"\begin{tabular}") == 1 for source in sources)
     typeset(tmp_path, sources, around=around)
 
 
 @needs_tex
 def test_a_table_needs_only_booktabs(tmp_path):
-    typeset(tmp_path, [to_latex(pd.DataFrame({"method": ["greedy"], "size": [3]}), tmp_path)], "booktabs")
+    typeset(tmp_path, [to_latex(pd.DataFrame({"method": ["greedy"], "size": [3]}))], "booktabs")
 
 
 @needs_tex
@@ -82,9 +94,7 @@ def test_an_overfull_table_is_noticed(tmp_path):
 def test_committed_tables_fit_an_article(tmp_path, results):
     tables = [path for path in results.glob("*/*.tex") if path.with_suffix(".csv").exists()]
     assert tables
-    # One tabular cannot break across pages, so a listing of over 60 rows gets a taller page, and must fit its width.
-    sources = (path.read_text(encoding="utf-8") for path in tables)
-    typeset(tmp_path, (r"\enlargethispage{50cm}" * (source.count("\\\\\n") > 60) + source for source in sources))
+    typeset(tmp_path, (path.read_text(encoding="utf-8") for path in tables))
 
 
 def test_committed_figures_have_no_type_3_font(results):
@@ -92,38 +102,42 @@ def test_committed_figures_have_no_type_3_font(results):
     assert drawn and not [path for path in drawn if b"/Type3" in path.read_bytes()]
 
 
-def test_two_level_headings(tmp_path, capsys):
+def test_two_level_headings(here, capsys):
     runs = pd.DataFrame({"table": list("xxyy"), "size": [1, 3, 5, 5], "seconds": [1, 2, 3, 5]})
     frame = runs.groupby("table").agg(["min", "max"])
-    timed = export.save_table(tmp_path, "t", frame, [("seconds", "max")], bold=frame == 5, deviation=frame.iloc[:, 3:])
+    timed = published(frame, timings=[("seconds", "max")], bold=frame == 5, deviation=frame.iloc[:, 3:])
     assert timed == ["seconds max", "seconds max sd"]
-    assert (
-        (tmp_path / "t.csv").read_text().startswith("table,size min,size max,seconds min,seconds max,seconds max sd\n")
-    )
+    assert (here / "t.csv").read_text().startswith("table,size min,size max,seconds min,seconds max,seconds max sd\n")
     top = r"table & \multicolumn{2}{c}{size} & \multicolumn{2}{c}{seconds} \\"
-    assert f"{top}\n & min & max & min & max" in (tmp_path / "t.tex").read_text()
+    assert f"{top}\n & min & max & min & max" in (here / "t.tex").read_text()
     assert 'colspan="2" style="text-align:center">size</th>' in capsys.readouterr().out
 
 
-def test_a_folded_table_keeps_its_title_as_text(tmp_path, capsys):
-    export.save_table(tmp_path, "t", pd.DataFrame({"a": [1]}), folded="a < b")
+def test_a_folded_table_keeps_its_title_as_text(here, capsys):
+    published(pd.DataFrame({"a": [1]}), folded="a < b")
     assert re.search("<details.*<summary>a &lt; b</summary>.*<table>.*t.csv.*</details>", capsys.readouterr().out)
 
 
-def test_bold_and_deviations_are_for_readers_and_the_csv_stays_plain(tmp_path, capsys):
+def test_bold_and_deviations_are_for_readers_and_the_csv_stays_plain(here, capsys):
     mean = pd.DataFrame({"A": [93.1, 80.0], "B": [91.0, 85.5]}, pd.Index(["wine", "sonar"], name="table"))
     spread = pd.DataFrame({"B": [2.5, 1.0]}, ["sonar", "wine"])
-    timed = export.save_table(tmp_path, "t", mean, ["B"], bold=mean.eq(mean.max(axis=1), axis=0), deviation=spread)
+    timed = published(mean, timings=["B"], bold=mean.eq(mean.max(axis=1), axis=0), deviation=spread)
     assert timed == ["B", "B sd"]
-    assert (tmp_path / "t.csv").read_text() == "table,A,B,B sd\nwine,93.1,91,1\nsonar,80,85.5,2.5\n"
-    assert r"sonar & 80.0 & \textbf{85.5$\pm$2.5} \\" in (tmp_path / "t.tex").read_text()
+    assert (here / "t.csv").read_text() == "table,A,B,B sd\nwine,93.1,91,1\nsonar,80,85.5,2.5\n"
+    assert r"sonar & 80.0 & \textbf{85.5$\pm$2.5} \\" in (here / "t.tex").read_text()
     assert "<b>85.5 ± 2.5</b>" in capsys.readouterr().out
     with pytest.raises(ValueError, match="bold column"):
-        export.save_table(tmp_path, "t", mean, bold=pd.DataFrame({"C": [True]}))
+        published(mean, bold=pd.DataFrame({"C": [True]}))
+
+
+def test_show_gives_the_first_rows_with_a_named_index(capsys):
+    export.show(pd.DataFrame({"size": range(9)}, pd.Index(list("abcdefghi"), name="table")), rows=2)
+    shown = capsys.readouterr().out
+    assert re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"] and "first 2 of 9 rows" in shown
 
 
 def cells(frame):
-    return re.findall(r"<td.*?>(.*?)</td>", export.to_html(frame))
+    return re.findall(r"<td.*?>(.*?)</td>", export.Table(frame).html())
 
 
 def test_columns_of_one_magnitude_share_their_decimals():
@@ -131,9 +145,9 @@ def test_columns_of_one_magnitude_share_their_decimals():
     assert cells(frame) == ["3", "2000.0", "90.00", "85.25", "1.0"] and cells(frame[["all", "a"]]) == ["2000", "90"]
 
 
-def test_a_spreadsheet_runs_no_cell_and_numbers_stay_numbers(tmp_path):
-    export.write_csv(pd.DataFrame({"=a": ["=1+1", "-1+cmd", "@x", "-", -1e-05, -np.inf, "-3"]}), tmp_path / "t.csv")
-    assert (tmp_path / "t.csv").read_text().split() == ["'=a", "'=1+1", "'-1+cmd", "'@x", "-", "-1e-05", "-inf", "-3"]
+def test_a_spreadsheet_runs_no_cell_and_numbers_stay_numbers():
+    written = export.csv_bytes(pd.DataFrame({"=a": ["=1+1", "-1+cmd", "@x", "-", -1e-05, -np.inf, "-3"]}))
+    assert written.decode().split() == ["'=a", "'=1+1", "'-1+cmd", "'@x", "-", "-1e-05", "-inf", "-3"]
 
 
 def test_tiny_numbers_are_written_as_in_print():
@@ -163,7 +177,7 @@ def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
         figures.set_style()
         for name, folded in [("f", ""), ("g", "Away"), ("f", "")]:
             figure = figures.scatter(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
-            figures.save_figure(tmp_path, name, figure, "A caption.", folded)
+            figures.save_figure(tmp_path / f"{name}.pdf", tmp_path / f"{name}.png", figure, "A caption.", folded)
     numbers = re.findall(r">Figure (\d\. \w+)", capsys.readouterr().out)
     assert numbers == ["1. A", "2. Away", "1. A"]
     assert b"/FontFile2" in (tmp_path / "f.pdf").read_bytes() and b"/Type3" not in (tmp_path / "f.pdf").read_bytes()

@@ -12,8 +12,8 @@ import pytest
 from conftest import ROOT, roughkit
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from roughkit.experiments import VERDICTS
 from roughkit.experiments.report import pages
+from roughkit.experiments.report.claims import VERDICTS
 from roughkit.experiments.running.folders import records_in
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)

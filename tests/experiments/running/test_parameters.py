@@ -112,8 +112,6 @@ def test_parameter_files_keep_their_meaning(line, meant, encoding, here):
         ("label_noise", "[0, 2]", "label_noise must be less than or equal to 1, not 2"),
         ("epsilon", "[0, 0.1]", "epsilon must be a valid number"),
         ("radius", "nan", "radius must be a finite number"),
-        ("measure", "entropi", "did you mean 'entropy'"),
-        ("relation", "neighborhood", "did you mean 'neighbourhood'"),
         ("binning", "[mdl, none]", "unknown binning"),
         ("folds", "None", "folds must be a valid integer"),
         ("datasets", "[]", "datasets must have at least 1 item"),

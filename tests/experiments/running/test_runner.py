@@ -43,6 +43,8 @@ RELEASED = ROOT / "tests/released"  # a run that the first release stored
         (["-p", "repeats", "many"], "repeats must be a valid integer"),
         (["-p", "repeats", "-1e-3"], "repeats must be a valid integer, not -0.001"),
         (["-p", "datasets", "[zoo, hepatits]"], "did you mean 'hepatitis'"),
+        (["-p", "datasets", "{name: mine}"], "unknown table 'None'"),
+        (["your_data", "-p", "costs", "absent.csv"], "absent.csv: no such file\n"),
         (["-p", "datasets", "mine.csv"], "mine.csv: no such file"),
         (["-p", "binning", "quantiles"], "did you mean 'quantile'"),
         (["-f", "absent.yml"], "absent.yml"),
@@ -200,6 +202,13 @@ def test_a_failed_run_says_why_and_publishes_nothing(cell, code, message, cli, h
     write_notebook(here / "own.ipynb", "flip = True", cell)
     ended, _, errors = cli("run", "own", "--out", "results", "-p", "flip", "False")
     assert ended == code and message in errors and errors.count("\n") == 2 and not (here / "results").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "typed", "meant"), [("measure", "entropi", "entropy"), ("relation", "fuzy", "fuzzy")])
+def test_a_misspelt_model_is_bad_input(name, typed, meant, cli, here):
+    code, _, errors = cli("run", "your_data", "--out", "results", "-p", name, typed)
+    assert code == 2 and meant in errors and not (here / "results").exists()
 
 
 @pytest.mark.slow

@@ -36,8 +36,8 @@ def test_attribute_noise_changes_known_training_cells_alone_within_their_range()
 def test_no_attribute_predicts_the_largest_class():
     fold = folds_of(rk.datasets.load("hepatitis"))[0]
     largest = 100 * np.bincount(fold.test.decision_codes).max() / len(fold.test)
-    assert np.allclose(pd.DataFrame(fold.score([], ["knn", "rules"]))["accuracy"], largest)
-    assert fold.score(None, ["rules"])[0]["accuracy"] == fold.accuracy(rk.short_rules(fold.train).predict(fold.test))
+    assert np.allclose([fold.accuracy(fold.predict([], name)) for name in ("knn", "rules")], largest)
+    assert np.array_equal(fold.predict(None, "rules"), rk.short_rules(fold.train).predict(fold.test))
 
 
 @pytest.mark.parametrize("binning", ["none", "quantile"])
@@ -45,14 +45,14 @@ def test_a_table_may_come_binned_wholly_or_in_part(binning):
     iris = rk.datasets.load("iris")
     for table in (rk.discretize(iris), rk.discretize(iris, cuts={iris.attributes[0]: [5.5]})):
         fold = folds_of(table, binning=binning)[0]
-        assert fold.test.cuts == fold.train.cuts and fold.score(None)[0]["accuracy"] > 80
+        assert fold.test.cuts == fold.train.cuts and fold.accuracy(fold.predict(None)) > 80
 
 
 def test_a_classifier_takes_grades_as_numbers_unless_they_are_nominal():
     frame = pd.DataFrame({"grade": [1, 1, 2, 2, 8, 8, 9], "y": list("aaaabbb")})
     for kind, right in [(int, 100), ("category", 0)]:  # an unseen category is like none
         [fold] = folds_of(rk.DecisionTable.from_frame(frame.astype({"grade": kind})), [(range(6), [6])])
-        assert fold.score(None, ["svm"])[0]["accuracy"] == right
+        assert fold.accuracy(fold.predict(None, "svm")) == right
 
 
 def test_leave_one_out_and_given_splits():

@@ -35,7 +35,7 @@ def selected(entries, dataset="wine", seed=0):
     def unit(method, code):
         return [code.select(rk.datasets.load(dataset), "quantile", rng_for(seed), 60)]
 
-    return sweep(unit, [{"method": m.label, "code": m} for m in resolve_methods(entries)], {}).set_index("method")
+    return sweep(unit, [{"method": m.label, "code": m} for m in resolve_methods(entries)]).set_index("method")
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,7 @@ def selected(entries, dataset="wine", seed=0):
         ({"function": "forward", "size": 3}, "give its size to evaluate"),
         ({"function": "genetic", "grid": {"seed": range(10**9)}}, "count of a grid's settings"),
         ({"function": "forward", "grid": {"epsilon": 0.1}}, "a list of values for epsilon"),
+        ({"function": "all", "options": {"epsilon": 0.1}}, "all does not support epsilon"),
         ({"function": "decomposition", "relation": "fuzzy"}, "does not support relation; .* forward"),
         ({"function": "decomposition", "options": {"epsilon": 0.1}}, "does not support epsilon; .* forward"),
     ],
@@ -66,6 +67,12 @@ def test_a_bad_entry_is_refused_before_any_work(entry, message, here):
     (here / "broken.py").write_text("def f(:")
     with pytest.raises(ValueError, match=message):
         compared([entry])
+
+
+def test_a_selector_gets_the_options_that_also_set_the_goal():
+    entries = [{"function": rk.ReductSelector, "label": e, "options": {"epsilon": e}} for e in (0.01, 0.5)]
+    strict, lenient = selected(entries)["attributes"]
+    assert len(strict) > len(lenient) > 0
 
 
 def test_what_each_kind_of_entry_is_given(here):

@@ -44,7 +44,7 @@ def comparison(folder, draws=12, names=("zoo",), seed=0, **how):
     entry = {"function": f"{folder}/mine.py:shuffled", "options": {"log": str(folder / "log")}}
     units = grid({name: rk.datasets.load(name) for name in names}, alpha=[0.5], draw=range(draws), method=["mine"])
     shared = {"code": resolve_methods([entry])[0], "cost_range": [10, 100], "binning": "quantile"}
-    return sweep(compare.trial, units, shared | {"folds": None, "time_limit": 60, "seed": seed}, **how)
+    return sweep(partial(compare.trial, **shared, folds=None, time_limit=60, seed=seed), units, **how)
 
 
 def numbers(runs):
@@ -76,7 +76,7 @@ def selecting(entries, time_limit=60, **how):
     def unit(code):
         return [{"seconds": None} | code.select(rk.datasets.load("weather"), "none", rng_for(0), time_limit)]
 
-    return sweep(unit, [{"code": method} for method in resolve_methods(entries)], {}, **how)
+    return sweep(unit, [{"code": method} for method in resolve_methods(entries)], **how)
 
 
 def alive(pid):
@@ -117,7 +117,7 @@ def test_what_misses_the_cache(tmp_path):
         return [{"seconds": 0, "status": status} | ({} if cacheable is None else {"cacheable": cacheable})]
 
     def cached(value=0, fresh=False, **shared):
-        runs = sweep(unit, [{"value": value}], shared, Cache(tmp_path, fresh, resume=True))
+        runs = sweep(partial(unit, **shared), [{"value": value}], Cache(tmp_path, fresh, resume=True))
         assert "cacheable" not in runs
         return runs["cached"].item()
 
@@ -184,7 +184,7 @@ def test_a_single_slow_unit_shows_progress(capsys):
         wait_until(lambda: "slow: " in capsys.readouterr().err)
         return [{}]
 
-    assert len(sweep(slow, [{}], {})) == 1
+    assert len(sweep(slow, [{}])) == 1
 
 
 @pytest.mark.parametrize("low", [0, 10])
@@ -204,7 +204,7 @@ def test_distributions_of_costs(low):
 def test_a_module_never_takes_the_place_of_a_library_or_of_another(here):
     (here / "json.py").write_text("def unit(k): return [{'twice': 2 * k}]")
     unit = load_module(here / "json.py").unit
-    assert sweep(unit, [{"k": 1}, {"k": 2}], {}, n_jobs=2)["twice"].tolist() == [2, 4] and sys.modules["json"] is json
+    assert sweep(unit, [{"k": 1}, {"k": 2}], n_jobs=2)["twice"].tolist() == [2, 4] and sys.modules["json"] is json
     for folder in "abc":
         (here / folder).mkdir()
         (here / folder / "mine.py").write_text(f"def pick(table): return table.attributes[:{'abc'.index(folder)}]")
@@ -223,7 +223,7 @@ def test_a_units_error_comes_back_from_its_worker_and_ends_the_others(here):
     (here / "mine.py").write_text("import time\ndef unit(k): time.sleep(1000 * k); raise KeyError('lost')")
     before = set(psutil.Process().children())
     with pytest.raises(KeyError, match="(?s)lost.*mine.py"):
-        sweep(load_object("mine.py:unit"), [{"k": 0}, {"k": 1}], {}, n_jobs=2)
+        sweep(load_object("mine.py:unit"), [{"k": 0}, {"k": 1}], n_jobs=2)
     end_workers(busy=False)
     assert set(psutil.Process().children()) <= before
 
@@ -307,8 +307,7 @@ def test_changed_data_under_the_same_name_misses_the_cache(tmp_path):
     zoo = rk.datasets.load("zoo")
     variants = [zoo, zoo.take(slice(50)), zoo.with_costs([2] * 16)]
     assert (
-        len({sweep(total, grid({"t": table}), {}, Cache(tmp_path, resume=True))["total"].item() for table in variants})
-        == 3
+        len({sweep(total, grid({"t": table}), Cache(tmp_path, resume=True))["total"].item() for table in variants}) == 3
     )
 
 
@@ -343,7 +342,7 @@ def test_a_method_travels_to_a_machine_that_lacks_its_files(here, cluster):
     units = grid({"t": rk.datasets.load("weather")}, code=resolve_methods([pick]), alpha=[0], draw=[0], method=["any"])
     shared = {"cost_range": None, "binning": "none", "folds": None, "time_limit": 60, "seed": 0}
     trial = load_object("compare.py:trial")
-    assert sweep(trial, units, shared, scheduler=cluster.scheduler_address)["attributes"].item() == "wind"
+    assert sweep(partial(trial, **shared), units, scheduler=cluster.scheduler_address)["attributes"].item() == "wind"
 
 
 def test_an_unreachable_scheduler_is_named():
