@@ -15,7 +15,6 @@ from conftest import ROOT, roughkit
 
 import roughkit as rk
 from roughkit.experiments import (
-    VERDICTS,
     Finding,
     NotRun,
     claim,
@@ -23,6 +22,7 @@ from roughkit.experiments import (
     interval,
     resample,
 )
+from roughkit.experiments.report.claims import VERDICTS
 from roughkit.experiments.running.notebook import read_notebook
 from roughkit.objectives.partitions import THREADED_ROWS
 from roughkit.trees import CRITERIA, best_attribute, grow_tree, score_counts
