@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from .rules import condition_text
+from .rules.conditions import condition_text
 from .trees import Tree
 
 # Okabe and Ito's colour-blind-safe palette.

@@ -51,16 +51,24 @@ def _codes_like(header: DecisionTable, column: int, values: pd.Index, nearest: b
     """The code that a training column gives each of these values. With `nearest`, a new number takes the code of
     the nearest that the column has, the lower on a tie. Numbers fall into a binned column's intervals."""
     name, seen = header.attributes[column], header.categories[column]
-    if name in header.cuts and not any(isinstance(value, pd.Interval) for value in values[:1]):
+    binned, was_binned = (any(isinstance(value, pd.Interval) for value in own[:1]) for own in (values, seen))
+    if name in header.cuts and not binned:
         return np.searchsorted(header.cuts[name], _coding.as_numbers(name, values).to_numpy(dtype=float))
     codes = np.arange(len(seen)) if values is seen else seen.astype(object).get_indexer(values.astype(object))
-    if name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0:
+    if binned and (not was_binned or name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0):
         raise ValueError(f"{name!r} is binned by other cuts than in training; give its numbers instead")
+    if seen.inferred_type != values.inferred_type:  # 2 is text in a file that also has "more", and a number without
+        spelt = {_spelling(value): code for code, value in enumerate(seen)}
+        codes = np.where(codes < 0, [spelt.get(_spelling(value), -1) for value in values], codes).astype(int)
     if nearest and len(seen) and (codes < 0).any():
         numbers, new = seen.to_numpy(dtype=float), pd.to_numeric(values.astype(object), errors="coerce")
         closest = np.searchsorted(numbers[:-1] / 2 + numbers[1:] / 2, new.to_numpy(dtype=float))
         codes = np.where((codes < 0) & new.notna(), closest, codes)
     return np.where(codes < 0, UNSEEN, codes)
+
+
+def _spelling(value: Any) -> str:
+    return str(value).casefold().removesuffix(".0")
 
 
 def condition_text(table: DecisionTable, column: int, code: int, sign: str = "=", *, name: Any = None) -> str:

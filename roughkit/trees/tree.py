@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, PARENT, VALUE
-from ..rules import Conditions, Rules, condition_text
-from ..rules.conditions import cells_of
+from ..rules import Rules
+from ..rules.conditions import Conditions, cells_of, condition_text
 from ..table import DecisionTable
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ class Tree:
         return next(self._walk()).attribute
 
     def predict(self, table: DecisionTable) -> np.ndarray:
-        """Each row's class, as its place in `classes`. A value with no branch gets the majority of its node.
+        """Each row's class, as its place in the training table's `classes`.
+
+        A value with no branch gets the majority of its node.
 
         Parameters
         ----------

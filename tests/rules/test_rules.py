@@ -276,3 +276,23 @@ def test_held_out_accuracy_on_tic_tac_toe():
 def test_held_out_accuracy_of_short_rules(noise, least):
     mean = sum(held_out(rk.short_rules, name, noise) for name in NOISY) / len(NOISY)
     assert mean["accuracy"] >= least and mean["rules"] <= 10
+
+
+@pytest.mark.parametrize("learn", [rk.lem2_rules, lambda table: rk.trees.grow_tree(table, "gain_ratio", prune=False)])
+@pytest.mark.parametrize(
+    ("seen", "new"),
+    [(["2", "4", "more"], [2, 4]), (["2", "4", "more"], [2.0, 4.0]), ([True, False], ["TRUE", "FALSE"])],
+)
+def test_a_value_is_known_whatever_type_its_column_has(learn, seen, new):
+    def table(values):
+        return rk.DecisionTable.from_frame(pd.DataFrame({"a": values, "d": [*"pqr"][: len(values)]}))
+
+    assert learn(table(seen)).predict(table(new)).tolist() == [0, 1]
+    model = rk.RoughTreeClassifier(prune=False).fit(pd.DataFrame({"a": seen}), [*"pqr"][: len(seen)])
+    assert model.predict(pd.DataFrame({"a": new})).tolist() == ["p", "q"]
+
+
+def test_rules_of_raw_numbers_refuse_bins():
+    iris = rk.datasets.load("iris")
+    with pytest.raises(ValueError, match="binned by other cuts"):
+        rk.lem2_rules(rk.prepare(iris, "none")).predict(rk.discretize(iris))
