@@ -82,9 +82,10 @@ def read_table(
         columns = _numbered(body.columns, decision) if headless else body.columns
         dropped, kept = _named(drop, columns), _named(keep, columns)
         body = body._replace(columns=[column for column in columns if column.name not in dropped], format=form)
-        body, decision = _with_decision(body, decision, headless)
+        filled, (body, decision) = body.lines, _with_decision(body, decision, headless)
         everything = _several(numeric) == ["all"] and all(column.name != "all" for column in columns)
-        table = _tabulate(body, decision, None if numeric is None or everything else _named(numeric, columns), kept)
+        measured = None if numeric is None or everything else _named(numeric, columns)
+        table = _tabulate(body, decision, measured, kept, filled)
     source = Source(", ".join([path.name, form.description, *body.notes]), body.lines)
     return replace(table.with_numbers() if everything else table, _source=source)
 
@@ -174,12 +175,12 @@ def _with_decision(body: Body, given: str | None, headless: bool) -> tuple[Body,
     return body, column.name
 
 
-def _tabulate(body: Body, decision: str, numeric: list[str] | None, keep: list[str]) -> DecisionTable:
+def _tabulate(body: Body, decision: str, numeric: list[str] | None, keep: list[str], filled: Any) -> DecisionTable:
     columns = {c.name: c.declared(kind="numeric") if c.name in (numeric or ()) else c for c in body.columns}
     values = interpret(body._replace(columns=[*columns.values()]), [decision, *keep] if numeric is None else columns)
     values[decision] = _classes(values[decision], columns[decision], body)
     if not body.format.headings:
-        check_footer(body, values, decision)
+        check_footer(body, values, decision, filled)
     check_copies(values, decision, keep)
     table = DecisionTable.from_frame(pd.DataFrame(values), decision=decision, numeric=numeric, keep=keep)
     if numeric is not None:

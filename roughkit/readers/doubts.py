@@ -39,10 +39,11 @@ def _class_comes_first(body: Body) -> bool:
     return few and first not in middle and 0 < len(middle) <= 2 * middle.count(last)
 
 
-def check_footer(body: Body, values: dict[str, pd.Categorical], decision: str) -> None:
-    """A total, or the header of a second table, can be as wide as the data. It brings a class of its own."""
-    labels = values[decision].codes + 1
-    alone, gaps = np.bincount(labels)[labels] == 1, np.flatnonzero(np.diff(body.lines) > 1) + 1
+def check_footer(body: Body, values: dict[str, pd.Categorical], decision: str, filled: np.ndarray) -> None:
+    """A total, or the header of a second table, can be as wide as the data. It brings a class of its own, and often
+    follows an empty line. `filled` has the other lines, with those of the rows that were left out."""
+    labels, empty_above = values[decision].codes + 1, body.lines - filled.searchsorted(body.lines)
+    alone, gaps = np.bincount(labels)[labels] == 1, np.flatnonzero(np.diff(empty_above)) + 1
     odd = gaps[alone[gaps]].tolist() if len(gaps) <= 3 and alone.mean() < 0.5 else []
     named = TOTAL.fullmatch(as_text(body.row(-1)[0])) and body.columns[0].codes[-1] not in body.columns[0].codes[:-1]
     numbers = (np.asarray(column, float) for column in values.values() if column.ordered)

@@ -18,7 +18,11 @@ import psutil
 
 
 def parse(parser: str, raw: bytes, option: Any, most_memory: int) -> Any:
-    """What one of the functions below returns. Raises MemoryError, or ChildProcessError for any other failure."""
+    """What the function `parser` below returns for the file and its own option.
+
+    Raises MemoryError, or ChildProcessError for any other failure.
+    """
+    # With -P, this folder's numbers.py does not hide Python's.
     child = Popen([sys.executable, "-P", __file__], stdin=PIPE, stdout=PIPE, stderr=PIPE)
     with ThreadPoolExecutor(1) as pool, suppress(psutil.Error):
         answer, process = pool.submit(child.communicate, pickle.dumps((parser, raw, option))), psutil.Process(child.pid)
@@ -31,7 +35,7 @@ def parse(parser: str, raw: bytes, option: Any, most_memory: int) -> Any:
             child.kill()
             raise
     output, errors = answer.result()
-    if re.search(b"memory allocation|MemoryError|Cell limit", errors):
+    if re.search(b"memory allocation|MemoryError|Cell limit", errors):  # from Rust, Python and calamine
         raise MemoryError
     if child.returncode:
         raise ChildProcessError((errors.decode(errors="replace").splitlines() or ["it is damaged"])[-1])
@@ -39,7 +43,8 @@ def parse(parser: str, raw: bytes, option: Any, most_memory: int) -> Any:
 
 
 def workbook(file: io.BytesIO, sheet: str | int | None) -> tuple[list[str], dict[str, Any]]:
-    """The worksheets' names; and the rows and merged cells of the one asked for, or else of each visible one."""
+    """The worksheets' names; and the rows and merged cells of the one asked for, by its place or its name;
+    or else of each visible one."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
     book = load_workbook(file)

@@ -6,7 +6,7 @@ from typing import Any
 from .._checks import listed, one_of
 from . import grid
 from .grid import Grid, from_matrix
-from .parsers import parse
+from .isolated import parse
 
 
 def read_matlab(raw: bytes, chosen: str | int | None) -> Grid:
@@ -67,11 +67,8 @@ def _is_matrix(array: Any) -> bool:
 
 def _label(vector: Any, matrix: Any) -> bool:
     """Whether it has one number or text for each row of the matrix, or for each column."""
-    return (
-        vector.ndim == 1
-        and len(vector) in matrix.shape
-        and all(isinstance(v, str | int | float) for v in vector.tolist())
-    )
+    fits = vector.ndim == 1 and len(vector) in matrix.shape
+    return fits and all(isinstance(value, str | int | float) for value in vector.tolist())
 
 
 def _shapes(arrays: dict[str, Any]) -> str:

@@ -12,8 +12,8 @@ from xml.etree.ElementTree import fromstring, iterparse
 from .._checks import listed, unknown, warn
 from . import grid
 from .grid import Format, Grid, Rows, collect, within
+from .isolated import parse
 from .numbers import Cell
-from .parsers import parse
 
 ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -27,14 +27,16 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
         names, pages = parse("workbook", raw, sheet, min(grid.MOST_MEMORY, grid.LEAST_MEMORY + 40 * size))
         name = _choose(names, pages, sheet)
         rows, merges = pages[name]
-        if archive and "content.xml" in archive.namelist():
-            merges = _ods_merges(archive.open("content.xml"), name)
-        elif archive:
-            _check_formulas(archive, name)
+        # An earlier sheet may lack only its formulas' values to be the table.
+        for page in [*pages][: [*pages].index(name) + 1]:
+            if archive and "content.xml" in archive.namelist():
+                merges = _ods_merges(archive.open("content.xml"), page)
+            elif archive:
+                _check_formulas(archive, page)
     except MemoryError:
         raise ValueError(
-            "a sheet has too many cells between A1 and its farthest value; delete its stray cells (Ctrl+End goes "
-            "to the farthest), or name another sheet"
+            "one of its sheets has too many cells between A1 and the farthest value, which Ctrl+End goes to; delete "
+            "its stray cells, or name your table's sheet in sheet (--sheet)"
         ) from None
     except (OSError, EOFError, LookupError, SyntaxError, RuntimeError, zipfile.BadZipFile) as error:
         causes = "damaged or locked, or have stray cells far from the table"  # calamine does not always say which
@@ -72,8 +74,8 @@ def _cell(value: Any) -> Cell:
     return float(value) if isinstance(value, int | float) else str(value)
 
 
-def _unsaved(place: str) -> ValueError:
-    return ValueError(f"{place} has no saved value; open and save the workbook")
+def _unsaved(sheet: str, place: str) -> ValueError:
+    return ValueError(f"{place} has no saved value, in sheet {sheet!r}; open and save the workbook")
 
 
 def _check_formulas(archive: zipfile.ZipFile, name: str) -> None:
@@ -85,7 +87,7 @@ def _check_formulas(archive: zipfile.ZipFile, name: str) -> None:
         for row in (element for _, element in iterparse(io.BytesIO(xml)) if element.tag.endswith("}row")):
             for cell in row.iterfind("*[{*}f]"):
                 if cell.get("t", "n") == "n" and not cell.findtext("{*}v"):
-                    raise _unsaved(f"line {row.get('r', '?')}: the formula in {cell.get('r', '?')}")
+                    raise _unsaved(name, f"line {row.get('r', '?')}: the formula in {cell.get('r', '?')}")
             row.clear()
 
 
@@ -99,7 +101,7 @@ def _ods_merges(xml: Any, name: str) -> list[Any]:
             column = 0
             for cell in element if inside else ():
                 if cell.get(ODS + "formula") and not (len(cell) or cell.get(ODS_TYPE)):
-                    raise _unsaved(f"line {line + 1}: the formula in column {column + 1}")
+                    raise _unsaved(name, f"line {line + 1}: the formula in column {column + 1}")
                 if down := int(cell.get(ODS + "number-rows-spanned", 1)) - 1:
                     across = int(cell.get(ODS + "number-columns-spanned", 1)) - 1
                     merges.append(((line, column), (line + down, column + across)))

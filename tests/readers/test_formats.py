@@ -288,6 +288,20 @@ def test_ods_merges_repeats_and_formulas(tmp_path):
         rk.read_table(ods(tmp_path, *rows, row(cell("x"), '<table:table-cell table:formula="of:=1+1"/>')))
 
 
+def test_a_table_of_unsaved_formulas_is_not_passed_over(tmp_path):
+    path = workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["a", "class"], [1, "=A2"], [2, "=A3"]])
+    with pytest.raises(ValueError, match="formula in B2 has no saved value, in sheet 'Sheet'"):
+        rk.read_table(path)
+
+
+def test_a_row_without_a_decision_is_no_empty_line(tmp_path):
+    text = "a,b,class\nx,1,y\nx,2,\nz,1,n\nz,2,y\nx,1,y\nz,2,y\n"
+    with pytest.warns(UserWarning, match="left out 1 of 6"):
+        assert len(rk.read_table(saved(tmp_path, text))) == 5
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="line 5 looks like a total"):
+        rk.read_table(saved(tmp_path, text.replace("x,2,", "\nx,2,")))
+
+
 def test_hidden_sheets_are_read_only_by_name(tmp_path):
     book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"]], before=[["old", "d"], [1, "p"]]))
     with pytest.warns(UserWarning, match="also has 'data'"):
@@ -306,7 +320,7 @@ def test_a_stray_far_cell_is_refused_in_its_own_sheet(tmp_path):
     book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["Notes"]]))
     book["Sheet"]["ZZ60000"] = "x"
     book.save(path)
-    with pytest.raises(ValueError, match="delete its stray cells.*or name another sheet"):
+    with pytest.raises(ValueError, match="delete its stray cells, or name your table's sheet"):
         rk.read_table(path)
     assert len(rk.read_table(path, sheet="data")) == 2
 
