@@ -5,7 +5,7 @@ Rows are also packed into 64-bit words, a field per attribute, so that one opera
 Unsigned indices spare Numba its test for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint32 as u32
@@ -35,11 +35,7 @@ def lay_out(sizes: np.ndarray) -> np.ndarray:
     layout = np.empty((len(sizes), 3), np.int64)
     word = bit = 0
     for a in range(len(sizes)):
-        width = sizes[a]
-        if width > ONE_HOT:
-            width = 1
-            while 1 << width < sizes[a]:
-                width += 1
+        width = sizes[a] if sizes[a] <= ONE_HOT else int(np.ceil(np.log2(sizes[a])))
         if bit < 32 < bit + width:  # no field straddles the halves of a word
             bit = 32
         if bit + width > 64 or bit == 64:
@@ -80,11 +76,9 @@ def match(
 ) -> np.ndarray:
     """For each of the rows, the earliest of them that equals it on the columns; and after those, the places of the rows
     whose label differs from that one's. Stops at the `most`-th such clash."""
-    mask, n, bits = np.zeros(len(words), u64), len(rows), 4
+    mask, n, bits = np.zeros(len(words), u64), len(rows), int(np.ceil(np.log2(4 * max(len(rows), 4))))
     for a in columns:
         mask[layout[a, 0]] |= ((u64(1) << u64(layout[a, 2])) - u64(1)) << u64(layout[a, 1])
-    while 1 << bits < 4 * n:
-        bits += 1
     hashes, slots, last = np.empty(n, u64), np.zeros(1 << bits, u32), u64((1 << bits) - 1)
     answer, end = np.empty(n + most, u32), n
     for low in range(0, n, 256):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
@@ -254,10 +248,8 @@ def left_in(measure: Formula, decision: np.ndarray, rows: np.ndarray, starts: np
 
 
 @part
-def _tally(
-    measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray, scores: np.ndarray
-) -> None:
-    """Into `scores`, per column: the rows that splitting on it would settle, and the loss that it would leave.
+def _tally(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray, sums: Any) -> None:
+    """Add to sums[:, a], for each column a: the rows that splitting on it would settle, and the loss that is left.
 
     Each value of each column has a slot. The columns are counted side by side, since with short runs of one class most
     of the time goes on entering and leaving loops.
@@ -270,7 +262,7 @@ def _tally(
     in_run, in_block, largest, terms = np.zeros(room, u32), np.zeros(room, u32), np.zeros(room, u32), np.zeros(room)
     run_slots, block_slots, owner = np.empty(room + 1, u32), np.empty(room + 1, u32), np.empty(room, u32)
     for c in range(len(columns)):
-        owner[first[c] : first[c + 1]] = c
+        owner[first[c] : first[c + 1]] = columns[c]
     r = 0
     for b in range(len(starts) - 1):
         distinct = u64(0)
@@ -294,17 +286,17 @@ def _tally(
             r += 1
         for s in range(distinct):
             v = block_slots[s]
-            scores[owner[v], 0] += in_block[v] * (in_block[v] == largest[v])
-            scores[owner[v], 1] += _block_loss(measure, in_block[v], terms[v], largest[v])
+            sums[0, owner[v]] += in_block[v] * (in_block[v] == largest[v])
+            sums[1, owner[v]] += _block_loss(measure, in_block[v], terms[v], largest[v])
             in_block[v], largest[v], terms[v] = 0, 0, 0.0
 
 
 @part
 def _tally_words(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray) -> np.ndarray:
     """`_tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
-    counters, so eight additions count all its 64 bits."""
+    counters, so eight additions count all its 64 bits. Returns the sums."""
     (_, _, words, layout, _), (rows, starts) = table, blocks
-    scores, stretch, lanes = np.zeros((2, len(columns))), np.empty(256, u64), u64(0x0101010101010101)
+    scores, stretch, lanes = np.zeros((2, len(layout))), np.empty(256, u64), u64(0x0101010101010101)
     sums, c = np.empty(8, u64), 0
     counters = sums.view(np.uint8)
     in_run, in_block, largest, terms = np.zeros(64, u32), np.zeros(64, u32), np.zeros(64, u32), np.zeros(64)
@@ -340,8 +332,8 @@ def _tally_words(measure: Formula, table: Packed, columns: np.ndarray, blocks: B
                 in_block[k], largest[k], terms[k] = 0, 0, 0.0
         while c < len(columns) and layout[columns[c], 0] == w:
             for bit in range(layout[columns[c], 1], layout[columns[c], 1] + layout[columns[c], 2]):
-                scores[0, c] += settled[8 * (bit & 7) + (bit >> 3)]
-                scores[1, c] += loss[8 * (bit & 7) + (bit >> 3)]
+                scores[0, columns[c]] += settled[8 * (bit & 7) + (bit >> 3)]
+                scores[1, columns[c]] += loss[8 * (bit & 7) + (bit >> 3)]
             c += 1
     return scores
 
@@ -361,18 +353,13 @@ def score(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks) 
     n = starts[-1] - starts[0]
     if 1.5 * len(words) * (n + 40 * len(runs)) >= count * (n + 4 * len(runs)):
         count, wide = 0, columns
-    by_words = _tally_words(measure, table, narrow[:count], blocks, runs) if count else np.empty((2, 0))
-    wide, singly, group = wide[: len(columns) - count], np.zeros((len(columns), 2)), SLOTS // sizes.max() + 1
+    sums = _tally_words(measure, table, narrow[:count], blocks, runs) if count else np.zeros((2, len(sizes)))
+    wide, scores, group = wide[: len(columns) - count], np.empty((3, len(columns))), SLOTS // sizes.max() + 1
     for low in range(0, len(wide), group):
-        _tally(measure, table, wide[low : low + group], blocks, runs, singly[low:])
-    scores, k = np.empty((3, len(columns))), 0
-    for c in range(len(columns)):
-        if k < count and narrow[k] == columns[c]:
-            scores[SETTLED, c], scores[LOSS, c] = by_words[0, k], by_words[1, k]
-            k += 1
-        else:
-            scores[SETTLED, c], scores[LOSS, c] = singly[c - k, 0], singly[c - k, 1]
-        scores[GAIN, c] = (bits - scores[LOSS, c]) / max(len(rows), 1)
+        _tally(measure, table, wide[low : low + group], blocks, runs, sums)
+    for c, a in enumerate(columns):
+        scores[SETTLED, c], scores[LOSS, c] = sums[0, a], sums[1, a]
+        scores[GAIN, c] = (bits - sums[1, a]) / max(len(rows), 1)
     return scores
 
 

@@ -12,6 +12,7 @@ from numpy import uint32 as u32
 from . import kernel, step
 
 LEAF = 32  # rows; a fixed number, so that a leaf's distances are a few vector instructions
+DEEPEST = 128  # levels of a tree; each cuts off at least a quarter of the rows, or a whole class
 LOW, HIGH, LEFT, LABEL = range(4)  # of a node: its rows, its first child or 0, and their one decision or -1
 NEAREST, COUNTS = range(2)
 
@@ -30,7 +31,7 @@ class Query(NamedTuple):
 
     NEAREST puts in answer[0, c] the distance of x's nearest enemy, at most `reach`; unless `fuzzy`, any nearer than
     that will do. COUNTS adds to answer[j, c] the memberships of the rows of decision j in x's class, leaving out its
-    own decision unless `friends`.
+    own decision unless `friends`. So an answer starts at `reach`, or at 0. For p = 2, all distances are squared.
     """
 
     candidates: np.ndarray
@@ -105,7 +106,8 @@ def sweep(values: np.ndarray, orders: np.ndarray, labels: np.ndarray, nearest: n
             lacking, mixed = labels[order[known:]], labels.min() < labels.max()
             least, most = lacking.min(), lacking.max()
             for x in range(n):
-                out[x] = 0.0 if not least == labels[x] == most or mixed and np.isnan(column[x]) else out[x]
+                if not least == labels[x] == most or mixed and np.isnan(column[x]):  # an enemy lacks it, or x does
+                    out[x] = 0.0
 
 
 @step
@@ -170,18 +172,18 @@ def _meet(query: Query, x: int, y: int, distance: float, label: int, answer: np.
 def scan(tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray) -> bool:
     """Answer the query for the tree's rows from `first` on, each in its part of `out`.
 
-    For NEAREST, `witness` gets the enemy under candidate 0, and False is returned at once if that is nearer than the
-    row's `needed`.
+    Two things serve NEAREST with no candidate but a column of zeros. `witness` gets each row's enemy, from which the
+    exact search learns. And an enemy nearer than the row's `needed` shows that a set fails: False is returned at once.
     """
     points, labels, nodes, _ = tree
-    pile, distances, own = (np.empty(128, u32), np.empty(128)), np.empty(LEAF), np.empty(len(points))
+    pile, distances, own = (np.empty(DEEPEST, u32), np.empty(DEEPEST)), np.empty(LEAF), np.empty(len(points))
     for q in range(len(out)):
         x, answer, bound = u32(first + q), out[q], query.reach  # no row at `bound` or beyond can change the answer
-        skipped = -2 if query.friends else labels[x]
+        skipped = -2 if query.friends else labels[x]  # no row or node has -2
         for a in range(len(own)):
             own[a] = points[a, x]
         pile[0][0], pile[1][0], top = 0, 0.0, 1
-        while top and (query.fuzzy or bound == query.reach):
+        while top and (query.fuzzy or bound == query.reach):  # if crisp, one enemy for each candidate is enough
             top -= 1
             node = pile[0][top]
             if pile[1][top] >= bound:
