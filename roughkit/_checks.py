@@ -35,7 +35,7 @@ def unknown(kind: str, name: Any, valid: Iterable[Any]) -> ValueError:
     valid = list(valid)
     folded = {str(v).casefold(): v for v in valid}
     near = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    hint = f"did you mean {folded[near[0]]!r}?" if near else f"choose from {listed(valid, 20)}"
+    hint = f"did you mean {folded[near[0]]!r}?" if near else f"choose from {listed(valid, 20) or 'none'}"
     return ValueError(f"unknown {kind} {name!r}; {hint}")
 
 

@@ -34,13 +34,13 @@ def load_table(source: Any, options: Mapping[str, Any]) -> DecisionTable:
         dropped = [one_of("column", name, source.columns) for name in pd.Series(given.pop("drop", []))]
         return DecisionTable.from_frame(source.drop(columns=dropped), **given)
     if not ((path := Path(str(source))).suffix or path.expanduser().exists()):
-        raise unknown("table", path.name, datasets.names())
+        raise unknown("table", path.as_posix(), datasets.names())
     return read_table(path, **{one_of("reader option", key, READER_OPTIONS): options[key] for key in options})
 
 
 def with_costs(table: DecisionTable, costs: Any, dropped: Any) -> DecisionTable:
     """Costs by name, or their file. They may also price the columns that were dropped on reading."""
-    costs = costs if isinstance(costs, Mapping | pd.Series) else read_costs(costs)
+    costs = costs if isinstance(costs, Mapping | pd.Series) else read_costs(str(costs))
     gone = {str(name).casefold() for name in ([dropped] if isinstance(dropped, str) else dropped or [])}
     return table.with_costs({name: cost for name, cost in costs.items() if str(name).casefold() not in gone})
 

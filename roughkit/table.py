@@ -353,7 +353,7 @@ def _places(names: Names, attributes: tuple[Any, ...]) -> list[int]:
     try:
         return list(dict.fromkeys(place[name] for name in names))
     except KeyError as error:
-        if isinstance(key := error.args[0], int | np.integer) and all(isinstance(a, str) for a in attributes):
+        if pd.api.types.is_integer(key := error.args[0]) and all(isinstance(a, str) for a in attributes):
             raise ValueError(f"unknown attribute {key}; give names, such as table.attributes[{key}]") from None
         raise unknown("attribute", error.args[0], attributes) from None
 

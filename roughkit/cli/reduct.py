@@ -109,6 +109,6 @@ def _search(table: DecisionTable, relation: Relation | None, options: argparse.N
 
 
 def _table(options: argparse.Namespace) -> DecisionTable:
-    source = Path(options.file) if Path(options.file).exists() else options.file  # before a bundled table of that name
+    source = Path(options.file) if Path(options.file).is_file() else options.file  # before a bundled table of that name
     table = load_table(source, {name: getattr(options, name) for name in READER_OPTIONS})
     return with_costs(table, options.costs, options.drop) if options.costs else table

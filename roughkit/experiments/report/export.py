@@ -19,7 +19,7 @@ class Table:
 
     def __init__(self, frame: pd.DataFrame, bold: Any = None, deviation: Any = None) -> None:
         bold, self.deviation = _aligned("bold", bold, frame), _aligned("deviation", deviation, frame)
-        self.frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+        self.frame = frame.reset_index(drop=frame.index.name is None and frame.index.dtype.kind == "i")
         self.head, self.body = _cells(self.frame, bold, self.deviation)
 
     def names(self, columns: Iterable[Any]) -> list[str]:
@@ -56,11 +56,11 @@ def show(frame: pd.DataFrame, *, rows: int = 60) -> None:
     Parameters
     ----------
     frame : DataFrame
-        A named index becomes the first column.
+        Its index becomes the first column, unless it is only unnamed row numbers.
     rows : int
         The most rows to show.
     """
-    show_html(Table(frame.head(rows)).html(rows, len(frame)), f"{len(frame)} rows")
+    show_html(Table(pd.DataFrame(frame).head(rows)).html(rows, len(frame)), f"{len(frame)} rows")
 
 
 def show_html(markup: str, text: str, files: Iterable[str] = (), folded: str = "") -> None:
@@ -102,7 +102,7 @@ def number_text(value: float, digits: int) -> str:
 
 def _decimals(frame: pd.DataFrame) -> list[int]:
     """For each column, the decimals that suit its magnitude; fewer if no column of that magnitude needs them."""
-    sizes = [c[np.isfinite(c)].abs() if c.dtype.kind == "f" else pd.Series([0.0]) for _, c in frame.items()]
+    sizes = [c.astype(float).abs()[np.isfinite] if c.dtype.kind == "f" else pd.Series([0.0]) for _, c in frame.items()]
     most = np.array([1 if s.median() >= 100 else 2 if s.max() >= 10 else 3 if s.max() > 1 else 4 for s in sizes])
     needed = np.array([sum(not np.allclose(s, s.round(places), 1e-9, 0) for places in range(4)) for s in sizes])
     return [min(limit, max(needed[most == limit].max(), int(needed.any()))) for limit in most]

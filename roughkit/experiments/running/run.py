@@ -143,7 +143,7 @@ class Run:
         ----------
         name : str
         frame : DataFrame
-            A named index becomes the first column.
+            Its index becomes the first column, unless it is only unnamed row numbers.
         timings : list of column names
             The columns that rest on a clock, which `roughkit verify` skips.
         rows : int
@@ -153,8 +153,8 @@ class Run:
         folded : str, optional
             A title, under which the page folds the table away.
         """
-        table = Table(frame, bold, deviation)
-        if timed := table.names(timings):
+        table = Table(pd.DataFrame(frame), bold, deviation)
+        if timed := table.names([timings] if isinstance(timings, str) else timings):
             self._record["timings"]["columns"][f"{name}.csv"] = timed
         self._staged(f"{name}.csv").write_bytes(table.csv())
         self.text(f"{name}.tex", tabular(table.head, table.body))

@@ -136,8 +136,8 @@ class Method:
         """The call that is timed."""
         function, goal, (offered, own) = self.function, self.goal(), self._sorted_options()
         if hasattr(function, "get_support"):
-            own |= {name: goal[name] for name in GOAL & goal.keys()}  # a ReductSelector takes these too
             selector = function(**own) if isinstance(function, type) else function
+            own |= {name: goal[name] for name in GOAL & goal.keys() & selector.get_params().keys()}
             return partial(_fitted, seeded(selector, seed, **own), selector_features(table), table)
         if function == "all":
             return partial(tuple, table.attributes)

@@ -37,10 +37,10 @@ def start_afresh(searched: dict[str, Path]) -> None:
 def locate(name: str | os.PathLike[str]) -> Path:
     """The file that a parameter names. If there are two of that name, a warning says which one is read."""
     places = {where: folder / Path(name).expanduser() for where, folder in _searched.items()}
-    first, *others = [where for where in places if places[where].exists()] or list(places)[-1:]
-    if others and not places[others[0]].samefile(places[first]):
-        warn(f"there are two files {name}: read the one {first}, not the one {others[0]}")
-    return places[first]
+    found = [where for where in places if places[where].exists()]
+    if len(found) > 1 and not places[found[0]].samefile(places[found[1]]):
+        warn(f"there are two files {name}: read the one {found[0]}, not the one {found[1]}")
+    return places[found[0]] if found else Path(name).expanduser()
 
 
 def without_folders(text: str) -> str:

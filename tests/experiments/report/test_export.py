@@ -136,6 +136,14 @@ def test_show_gives_the_first_rows_with_a_named_index(capsys):
     assert re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"] and "first 2 of 9 rows" in shown
 
 
+def test_rows_keep_their_labels_in_any_frame_or_series(here):
+    published(pd.DataFrame({"a": [1, 3], "b": pd.array([None, None], "Float64")}).agg(["min", "max"]), timings="a")
+    assert (here / "t.csv").read_text().split() == ["index,a,b", "min,1,", "max,3,"]
+    published(pd.Series(list("xxy"), name="a").value_counts())
+    assert (here / "t.csv").read_text().split() == ["a,count", "x,2", "y,1"]
+    assert cells(pd.DataFrame({"a": pd.array([None], "Float64")}, index=[7])) == ["–"]
+
+
 def cells(frame):
     return re.findall(r"<td.*?>(.*?)</td>", export.Table(frame).html())
 

@@ -44,6 +44,7 @@ RELEASED = ROOT / "tests/released"  # a run that the first release stored
         (["-p", "repeats", "-1e-3"], "repeats must be a valid integer, not -0.001"),
         (["-p", "datasets", "[zoo, hepatits]"], "did you mean 'hepatitis'"),
         (["-p", "datasets", "{name: mine}"], "unknown table 'None'"),
+        (["-p", "datasets", "data/zoo"], "unknown table 'data/zoo'"),
         (["your_data", "-p", "costs", "absent.csv"], "absent.csv: no such file\n"),
         (["-p", "datasets", "mine.csv"], "mine.csv: no such file"),
         (["-p", "binning", "quantiles"], "did you mean 'quantile'"),

@@ -73,6 +73,7 @@ def test_a_selector_gets_the_options_that_also_set_the_goal():
     entries = [{"function": rk.ReductSelector, "label": e, "options": {"epsilon": e}} for e in (0.01, 0.5)]
     strict, lenient = selected(entries)["attributes"]
     assert len(strict) > len(lenient) > 0
+    assert len(selected([{"function": SelectKBest(k=2), "measure": "entropy"}])["attributes"].item()) == 2
 
 
 def test_what_each_kind_of_entry_is_given(here):
