@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -97,10 +98,11 @@ class _TableEstimator(BaseEstimator):
         self.classes_ = classes.to_numpy(dtype=None if labels.dtype == object else labels.dtype)
         while name in frame.columns:
             name = f"{name}_"
-        self._names = frame.columns
-        decision = pd.Series(pd.Categorical.from_codes(codes, classes), frame.index, name=name)
+        self._names, frame = frame.columns, frame.copy(deep=False)
+        with catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):  # its remedy, concat, is slower
+            frame[name] = pd.Categorical.from_codes(codes, classes)
         numeric, keep = _named(self.numeric, self._names), _named(self.keep, self._names)
-        table = DecisionTable.from_frame(pd.concat([frame, decision], axis=1), numeric=numeric, keep=keep)
+        table = DecisionTable.from_frame(frame, numeric=numeric, keep=keep)
         self._numbers, self.left_out_ = set(table.with_numbers().numeric), table.left_out
         self.cuts_ = {}
         return table

@@ -98,5 +98,5 @@ class Scorer:
         return float((1 - region).sum() if self.fuzzy else self.n - np.count_nonzero(region)) / self.n
 
     def check_time(self) -> None:
-        if clock() > self.deadline:
+        if self.deadline < math.inf and clock() > self.deadline:
             raise OutOfTime
