@@ -157,7 +157,7 @@ def curves(
 def scatter(
     runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, ylabel: str, panel: str | None = None
 ) -> Figure:
-    """A point for each `hue` at its mean `x` and `y`, with whiskers of one standard error. Later ones are smaller.
+    """A point for each `hue` at its mean `x` and `y`, with whiskers of one standard error.
 
     Parameters
     ----------
@@ -172,10 +172,10 @@ def scatter(
     """
     figure, panels = _panels(runs, panel, 3, 3.0)
     for ax, part in panels:
-        for k, (name, values) in enumerate(part.groupby(hue, sort=False)):
+        for name, values in part.groupby(hue, sort=False):
             point = values[x].mean(), values[y].mean()
             ax.errorbar(*point, values[y].sem(), values[x].sem(), color=_look(name)["color"], lw=1, alpha=0.5)
-            ax.plot(*point, ls="", ms=5 + 8 * 0.7**k, mfc="none", mew=1.4, label=_text(name), **_look(name))
+            ax.plot(*point, ls="", ms=9, mfc="none", mew=1.6, label=_text(name), **_look(name))
         ax.set(xlabel=xlabel, ylabel=ylabel)
     return _with_legend(figure, hue)
 
