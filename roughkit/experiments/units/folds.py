@@ -189,7 +189,8 @@ def _model(classifier: Any, rows: int) -> Any:
     if not isinstance(classifier, str):
         return seeded(classifier, 0)
     models = {
-        "knn": neighbors.KNeighborsClassifier(min(3, rows)),
+        # By brute force, which of two equally near rows wins would depend on the processor and on the threads.
+        "knn": neighbors.KNeighborsClassifier(min(3, rows), algorithm="kd_tree"),
         "svm": svm.SVC(),
         "cart": tree.DecisionTreeClassifier(random_state=0),
         "naive_bayes": naive_bayes.GaussianNB(),

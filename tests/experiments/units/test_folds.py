@@ -1,5 +1,9 @@
 """Cross-validation: its splits, its noise, and what a classifier sees."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,3 +64,21 @@ def test_leave_one_out_and_given_splits():
     assert [fold.test.index.item() for fold in folds_of(weather, "loo")] == list(weather.index)
     [fold] = folds_of(weather, [(range(10), range(10, 14))])
     assert (len(fold.train), list(fold.test.index)) == (10, list(weather.index[10:]))
+
+
+NEAREST = """
+import roughkit as rk
+from roughkit.experiments import cross_validate
+
+table = rk.datasets.load("tic-tac-toe")  # coded one-hot, many rows are equally near
+print(cross_validate(lambda fold: [{"classes": fold.predict(None).tolist()}], table, "t", folds=3))
+"""
+
+
+@pytest.mark.slow
+def test_knn_settles_ties_alike_on_any_number_of_threads():
+    one, four = (
+        subprocess.check_output([sys.executable, "-c", NEAREST], env=os.environ | {"OMP_NUM_THREADS": threads})
+        for threads in ("1", "4")
+    )
+    assert b"classes" in one and one == four
