@@ -83,6 +83,6 @@ def spread(function: Callable[[Any], Any], items: Sequence[Any], threaded: bool)
     with ThreadPoolExecutor(THREADS) as pool:  # this thread works too: waking it for each result would cost a fifth
         helpers = [pool.submit(work) for _ in range(min(THREADS, len(items)) - 1)]
         work()
-    for helper in helpers:
-        helper.result()
+    while helpers:  # a helper kept here would form a cycle with its error, and hold the caller's arrays in memory
+        helpers.pop().result()
     return [results[place] for place in range(len(items))]

@@ -1,5 +1,9 @@
 """The kernels against the literal definitions."""
 
+import gc
+import threading
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +12,7 @@ from hypothesis import strategies as st
 from literal import ALPHAS, Literal, tables
 
 import roughkit as rk
+from roughkit import kernels
 from roughkit.objectives import partitions, tolerance
 from roughkit.trees import CRITERIA, grow_tree
 
@@ -141,6 +146,31 @@ def test_large_table_against_group_by():
     assert rk.positive_region(table).tolist() == pure.tolist()
     kept = list(rk.decomposition_reduct(table).attributes)
     assert (frame.groupby(kept)["d"].transform("nunique") == 1).sum() == pure.sum()
+
+
+def test_an_error_on_another_thread_leaves_no_array_behind(monkeypatch):
+    """Pruning a large numeric table ends each failing scan by an error, so what these left would add up."""
+    monkeypatch.setattr(kernels, "THREADS", 2)
+    both, arrays = threading.Barrier(2), []
+
+    def scan():
+        points = np.zeros(2)
+        arrays.append(weakref.ref(points))
+
+        def stretch(place):
+            both.wait(timeout=60)
+            if threading.current_thread() is not threading.main_thread():
+                raise LookupError(points[place])
+
+        kernels.spread(stretch, range(2), True)
+
+    gc.disable()
+    try:
+        with pytest.raises(LookupError):
+            scan()
+        assert arrays[0]() is None
+    finally:
+        gc.enable()
 
 
 def test_one_thread_starts_no_other(monkeypatch):
