@@ -275,7 +275,8 @@ class DecisionTable:
         counts = np.bincount(self.decision_codes, minlength=len(self.classes))
         classes = [f"{label} ({count})" for label, count in zip(self.classes, counts, strict=True) if count]
         decision = f"{self.decision}, with classes {listed(classes, 10, str)}"
-        numbers = self.drop(self.numeric).with_numbers().numeric
+        measured = set(self.numeric)
+        numbers = [name for name in self.with_numbers().numeric if name not in measured]
         lines = {
             "file": self._source.description if self._source else "",
             "rows": f"{len(self)}, attributes: {len(self.attributes)}, missing cells: {(self.codes < 0).sum()}",
