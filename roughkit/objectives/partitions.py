@@ -37,7 +37,7 @@ class Partitions(Scorer):
         self.monotone = measure.monotone or measure.monotone_on_partitions
         self.codes, sizes = table.codes.T, [len(values) for values in table.categories]
         self.sizes, self.idle = as_array(sizes), {a for a, size in enumerate(sizes) if size == 1}
-        self.layout = blocks.lay_out(self.sizes)
+        self.layout, self._widest = blocks.lay_out(self.sizes), self.sizes.max(initial=0)
         self.words = np.empty((self.layout[-1, 0] + 1 if self.all else 0, self.n), np.uint64)
         pack = partial(blocks.pack, self.codes, self.sizes, self.layout, self.words)
         spread(pack, range(0, self.n, blocks.PACKED), self.n > THREADED_ROWS)
@@ -119,8 +119,8 @@ class Partitions(Scorer):
             return None
         parts = self.sub_tables(columns)
         short_runs = len(parts.rows) < min(SHORT_RUN * len(self.table.classes) * len(parts.starts), 2**16)
-        if short_runs and self.measure == MEASURES["entropy"] and self.sizes.max() <= blocks.ONE_HOT:
-            return blocks.entropies(self.codes, self.sizes.max(), self.decision, as_array(candidates), *parts) / self.n
+        if short_runs and self.measure == MEASURES["entropy"] and self._widest <= blocks.ONE_HOT:
+            return blocks.entropies(self.codes, self._widest, self.decision, as_array(candidates), *parts) / self.n
         scores = self.score(parts, candidates)
         return (len(parts.rows) - scores[SETTLED] if self.by_region else scores[LOSS]) / self.n
 
