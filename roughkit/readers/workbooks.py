@@ -28,10 +28,11 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
         name = _choose(names, pages, sheet)
         rows, merges = pages[name]
         # An earlier sheet may lack only its formulas' values to be the table.
-        for page in [*pages][: [*pages].index(name) + 1]:
-            if archive and "content.xml" in archive.namelist():
-                merges = _ods_merges(archive.open("content.xml"), page)
-            elif archive:
+        checked = [*pages][: [*pages].index(name) + 1]
+        if archive and "content.xml" in archive.namelist():
+            merges = _ods_merges(archive.open("content.xml"), checked)
+        elif archive:
+            for page in checked:
                 _check_formulas(archive, page)
     except MemoryError:
         raise ValueError(
@@ -91,21 +92,21 @@ def _check_formulas(archive: zipfile.ZipFile, name: str) -> None:
             row.clear()
 
 
-def _ods_merges(xml: Any, name: str) -> list[Any]:
-    """As calamine gives them for other formats: two corners, counted from 0. The sheet's formulas are checked too."""
-    merges, line, inside = [], 0, False
+def _ods_merges(xml: Any, checked: list[str]) -> list[Any]:
+    """Check these sheets' formulas. Returns the last one's merges, as calamine gives others: two corners, from 0."""
+    merges, line, name = [], 0, ""
     for event, element in iterparse(xml, ["start", "end"]):
         if element.tag == ODS + "table":
-            inside = event == "start" and element.get(ODS + "name") == name
+            name, line = element.get(ODS + "name", "") if event == "start" else "", 0
         elif element.tag == ODS + "table-row" and event == "end":
             column = 0
-            for cell in element if inside else ():
+            for cell in element if name in checked else ():
                 if cell.get(ODS + "formula") and not (len(cell) or cell.get(ODS_TYPE)):
                     raise _unsaved(name, f"line {line + 1}: the formula in column {column + 1}")
-                if down := int(cell.get(ODS + "number-rows-spanned", 1)) - 1:
+                if name == checked[-1] and (down := int(cell.get(ODS + "number-rows-spanned", 1)) - 1):
                     across = int(cell.get(ODS + "number-columns-spanned", 1)) - 1
                     merges.append(((line, column), (line + down, column + across)))
                 column += int(cell.get(ODS + "number-columns-repeated", 1))
-            line += int(element.get(ODS + "number-rows-repeated", 1)) if inside else 0
+            line += int(element.get(ODS + "number-rows-repeated", 1))
             element.clear()
     return merges

@@ -288,6 +288,18 @@ def test_ods_merges_repeats_and_formulas(tmp_path):
         rk.read_table(ods(tmp_path, *rows, row(cell("x"), '<table:table-cell table:formula="of:=1+1"/>')))
 
 
+def test_an_earlier_ods_sheet_gives_its_formulas_but_no_merges(tmp_path):
+    then = '</table:table><table:table table:name="data">'
+    table = [row(cell("a"), cell("d")), row(cell("x"), cell("p")), row("<table:table-cell/>", cell("q"))]
+    notes = [row(cell("Notes")), row(cell("tall", 'table:number-rows-spanned="2"'))]
+    assert (rk.read_table(ods(tmp_path, *notes, then, *table)).codes[:, 0] < 0).tolist() == [False, True]
+    unsaved = row('<table:table-cell table:formula="of:=1+1"/>')
+    with pytest.raises(ValueError, match="line 3: the formula in column 1"):
+        rk.read_table(ods(tmp_path, *notes, unsaved, then, *table))
+    with pytest.raises(ValueError, match="line 4: the formula in column 1 has no saved value, in sheet 'data'"):
+        rk.read_table(ods(tmp_path, *notes, then, *table, unsaved))
+
+
 def test_a_table_of_unsaved_formulas_is_not_passed_over(tmp_path):
     path = workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["a", "class"], [1, "=A2"], [2, "=A3"]])
     with pytest.raises(ValueError, match="formula in B2 has no saved value, in sheet 'Sheet'"):
