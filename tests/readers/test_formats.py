@@ -342,13 +342,13 @@ def test_small_files_that_claim_a_huge_area(tmp_path, monkeypatch):
     book.active["A1"] = book.active["XFD1048576"] = 1
     book.save(tmp_path / "t.xlsx")
     columns = "".join(f"@attribute a{j} real\n" for j in range(10_000))
-    for path in [
-        tmp_path / "t.xlsx",
-        ods(tmp_path, row(cell("x", 'table:number-columns-repeated="16000"'), times=10**6)),
-        matlab(tmp_path, X=scipy.sparse.csc_array((10**6, 10**4))),
-        saved(tmp_path, f"{columns}@data\n" + "{}\n" * 30_000, "t.arff"),
+    for path, cause in [
+        (tmp_path / "t.xlsx", "stray"),
+        (ods(tmp_path, row(cell("x", 'table:number-columns-repeated="16000"'), times=10**6)), "stray"),
+        (matlab(tmp_path, X=scipy.sparse.csc_array((10**6, 10**4))), "more than [0-9,]+"),
+        (saved(tmp_path, f"{columns}@data\n" + "{}\n" * 30_000, "t.arff"), "more than [0-9,]+"),
     ]:
-        with pytest.raises(ValueError, match="(more than [0-9,]+|stray) cells"):
+        with pytest.raises(ValueError, match=f"{cause} cells"):
             rk.read_table(path)
     monkeypatch.setattr(grid, "MOST_UNPACKED_BYTES", 10_000)
     with pytest.raises(ValueError, match="bytes once unpacked"):
