@@ -47,17 +47,21 @@ def discretize(
     columns = table.columns(table.numeric if cuts is None else cuts)
     if not columns:
         return table
-    chosen = learn(table, columns, bins) if cuts is None else cuts.values()
+    chosen = learn(table, columns, bins) if cuts is None else [_checked(name, cuts[name]) for name in cuts]
     codes, categories, used = table.codes.copy(order="F"), list(table.categories), dict(table.cuts)
     intervals = cache(lambda edges: pd.IntervalIndex.from_breaks([-np.inf, *edges, np.inf]))  # slow to build
     for j, points in zip(columns, chosen, strict=True):
         name = table.attributes[j]
-        used[name] = edges = tuple(sorted({number(f"a cut of {name!r}", cut) for cut in points}))
+        used[name] = edges = tuple(sorted(set(map(float, points))))
         codes[:, j] = recode(codes[:, j], np.searchsorted(edges, as_numbers(name, categories[j]).to_numpy(float)))
         categories[j] = intervals(edges)
     numeric = tuple(name for name in table.numeric if name not in used)
     binning = "given cuts" if cuts is not None else f"{method}:{bins}" if learn in (_quantile, _uniform) else method
     return table._recoded(codes=codes, categories=tuple(categories), numeric=numeric, cuts=used, binning=binning)
+
+
+def _checked(name: Any, cuts: Sequence[float]) -> list[float]:
+    return [number(f"a cut of {name!r}", cut) for cut in cuts]
 
 
 def _numbers(table: DecisionTable, column: int) -> np.ndarray:
