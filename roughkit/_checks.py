@@ -58,8 +58,8 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
     if is_number and low <= plain <= high and (not whole or plain == int(plain)):
         return int(plain) if whole else float(plain)
-    bounds = f" in [{low:g}, {high:g}]"
-    if low == -math.inf or high == math.inf:
-        bounds = f" of at least {low:g}" if low > -math.inf else f" of at most {high:g}" if high < math.inf else ""
+    bounds = f" of at least {low:g}" if low > -math.inf else ""
+    if high < math.inf:
+        bounds = f" in [{low:g}, {high:g}]" if bounds else f" of at most {high:g}"
     shown = value if isinstance(value, Real) else repr(value)
     raise ValueError(f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}")

@@ -22,9 +22,9 @@ class OutOfTime(Exception):
 class Scorer:
     """One way of computing the loss of a set of columns. It knows nothing of ε or `include`.
 
-    It must offer `monotone` and `loss`, or in its place `measured` and `region`. The other methods are shortcuts:
-    each returns None where it has none, and the
-    objective then takes the plain way. `slack` is how much more than all attributes a set may lose.
+    It must offer `monotone` and `loss`, or in its place `measured` and `region`. The other methods are shortcuts: each
+    returns None where it has none, and the objective then takes the plain way. `slack` is how much more than all
+    attributes a set may lose.
     """
 
     idle: Collection[int] = ()  # columns known to distinguish no rows
