@@ -32,7 +32,9 @@ def relief_weights(table: rk.DecisionTable, neighbours: int) -> np.ndarray:
     members = {label: np.flatnonzero(labels == label) for label in np.unique(labels)}
     weights = np.zeros(len(table.attributes))
     for row, own in enumerate(labels):
-        gaps = np.abs(values - values[row]).clip(max=1)  # the codes of unlike categories are at least 1 apart
+        gaps = np.abs(values - values[row]).clip(
+            max=1
+        )  # the codes of unlike categories are at least 1 apart
         if not table.complete:
             gaps[np.isnan(gaps)] = 0
         distances = gaps.sum(axis=1).round(DIGITS)
@@ -56,7 +58,10 @@ def mrmr(table: rk.DecisionTable, size: int | None = None) -> list[Any]:
     """
     columns = table.codes.T
     entropies = entropy(columns)
-    relevance, redundancy = information(columns, entropies, table.decision_codes), np.zeros(len(columns))
+    relevance, redundancy = (
+        information(columns, entropies, table.decision_codes),
+        np.zeros(len(columns)),
+    )
     chosen: list[int] = []
     for count in range(len(columns[:size])):
         merit = (relevance - redundancy / max(count, 1)).round(DIGITS)
@@ -82,7 +87,9 @@ def fcbf(table: rk.DecisionTable) -> list[Any]:
     while len(waiting):
         best, waiting = waiting[0], waiting[1:]
         kept.append(table.attributes[best])
-        waiting = waiting[symmetrical_uncertainty(columns[waiting], columns[best]) < relevance[waiting]]
+        waiting = waiting[
+            symmetrical_uncertainty(columns[waiting], columns[best]) < relevance[waiting]
+        ]
     return kept
 
 
@@ -90,7 +97,9 @@ def entropy(columns: np.ndarray) -> np.ndarray:
     """Of each row of codes. Sorting needs no table of counts, which many values would make large."""
     ordered, length = np.sort(columns, axis=1), columns.shape[1]
     starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=ordered[:, :1] - 1))
-    return np.bincount(starts // length, entr(np.diff(starts, append=columns.size) / length), len(columns))
+    return np.bincount(
+        starts // length, entr(np.diff(starts, append=columns.size) / length), len(columns)
+    )
 
 
 def information(columns: np.ndarray, entropies: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -102,4 +111,6 @@ def information(columns: np.ndarray, entropies: np.ndarray, other: np.ndarray) -
 def symmetrical_uncertainty(columns: np.ndarray, other: np.ndarray) -> np.ndarray:
     entropies = entropy(columns)
     total = entropies + entropy(other[None])
-    return (2 * information(columns, entropies, other) / np.where(total > 0, total, 1)).round(DIGITS)
+    return (2 * information(columns, entropies, other) / np.where(total > 0, total, 1)).round(
+        DIGITS
+    )

@@ -32,7 +32,9 @@ def fuzzy_entropy(related: np.ndarray, own: np.ndarray, labels: np.ndarray) -> n
 
 
 @rk.row_loss(monotone=False)
-def nearest_neighbours(related: np.ndarray, own: np.ndarray, labels: np.ndarray, k: int = 5) -> np.ndarray:
+def nearest_neighbours(
+    related: np.ndarray, own: np.ndarray, labels: np.ndarray, k: int = 5
+) -> np.ndarray:
     near = related >= np.sort(related, axis=1)[:, [-k - 1]]  # the row itself, k more, and any ties
     return (near & (own != labels)).sum(axis=1) / (near.sum(axis=1) - 1)
 
@@ -69,10 +71,15 @@ def source(*functions: Any) -> Code:
     return Code("\n\n".join(map(inspect.getsource, functions)), language="python")
 
 
-def searches(dataset: str, table: rk.DecisionTable, model: str, *, epsilon: float, time_limit: float) -> Rows:
+def searches(
+    dataset: str, table: rk.DecisionTable, model: str, *, epsilon: float, time_limit: float
+) -> Rows:
     """Forward selection and the exact search, under one model."""
     goal = {**GOALS[model], "epsilon": epsilon}
-    quick, best = rk.forward_reduct(table, **goal), rk.optimal_reduct(table, time_limit=time_limit, **goal)
+    quick, best = (
+        rk.forward_reduct(table, **goal),
+        rk.optimal_reduct(table, time_limit=time_limit, **goal),
+    )
     return [
         {
             "search": search,

@@ -44,7 +44,12 @@ from .textbook import Approximation, approximate, blocks, discernibility_matrix,
 from .trees import Tree, split_scores
 
 if TYPE_CHECKING:
-    from .estimators import CoveringRuleClassifier, ReductRuleClassifier, ReductSelector, RoughTreeClassifier
+    from .estimators import (
+        CoveringRuleClassifier,
+        ReductRuleClassifier,
+        ReductSelector,
+        RoughTreeClassifier,
+    )
 
 __version__ = "0.1.0"
 __all__ = [

@@ -7,7 +7,9 @@ from typing import Any
 from ._checks import name_of, one_of
 
 
-def keywords(function: Callable[..., Any], offered: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
+def keywords(
+    function: Callable[..., Any], offered: Mapping[str, Any], options: Mapping[str, Any]
+) -> dict[str, Any]:
     """Those of the `offered` keywords that the function names, and all the `options`, which it must take."""
     taken = inspect.signature(function).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
@@ -19,5 +21,7 @@ def keywords(function: Callable[..., Any], offered: Mapping[str, Any], options: 
 def answer_of(call: Callable[[], Any]) -> Any:
     """What a method returns, if that can be attribute names or a Reduct."""
     if (answer := call()) is None or isinstance(answer, int | float):
-        raise ValueError(f"{name_of(call)} returned {answer!r}; a method must return the names of its attributes")
+        raise ValueError(
+            f"{name_of(call)} returned {answer!r}; a method must return the names of its attributes"
+        )
     return answer

@@ -35,7 +35,11 @@ def unknown(kind: str, name: Any, valid: Iterable[Any]) -> ValueError:
     valid = list(valid)
     folded = {str(v).casefold(): v for v in valid}
     near = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    hint = f"did you mean {folded[near[0]]!r}?" if near else f"choose from {listed(valid, 20) or 'none'}"
+    hint = (
+        f"did you mean {folded[near[0]]!r}?"
+        if near
+        else f"choose from {listed(valid, 20) or 'none'}"
+    )
     return ValueError(f"unknown {kind} {name!r}; {hint}")
 
 
@@ -52,7 +56,9 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, whole: bool = False) -> Any:
+def number(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, whole: bool = False
+) -> Any:
     """Return a finite number in [low, high] as a float, or as an int if it must be whole."""
     plain: Any = value
     is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
@@ -62,4 +68,6 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     if high < math.inf:
         bounds = f" in [{low:g}, {high:g}]" if bounds else f" of at most {high:g}"
     shown = value if isinstance(value, Real) else repr(value)
-    raise ValueError(f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}")
+    raise ValueError(
+        f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}"
+    )

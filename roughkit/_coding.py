@@ -27,16 +27,27 @@ def _encode(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     if isinstance(cells, pd.Categorical):
         return cells.codes, cells.categories
     cells = np.asarray(cells) if isinstance(cells, pd.arrays.NumpyExtensionArray) else cells
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "i" and len(cells) and (dense := _dense_codes(cells)):
+    if (
+        isinstance(cells, np.ndarray)
+        and cells.dtype.kind == "i"
+        and len(cells)
+        and (dense := _dense_codes(cells))
+    ):
         return dense
     try:
         codes, values = pd.factorize(cells)
     except TypeError as error:
-        raise ValueError(f"column {column.name!r} holds a cell that is no single value ({error})") from None
-    with suppress(TypeError):  # text mixed with numbers has no order, so keeps that of first appearance
+        raise ValueError(
+            f"column {column.name!r} holds a cell that is no single value ({error})"
+        ) from None
+    with suppress(
+        TypeError
+    ):  # text mixed with numbers has no order, so keeps that of first appearance
         order = values.argsort()
         codes, values = recode(codes, order.argsort()), values[order]
-    return codes, pd.Index(values.tolist() if values.dtype == object else values, tupleize_cols=False)
+    return codes, pd.Index(
+        values.tolist() if values.dtype == object else values, tupleize_cols=False
+    )
 
 
 def _dense_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Index] | None:
@@ -46,7 +57,11 @@ def _dense_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Index] | None:
     if high - low >= len(numbers):
         return None
     codes = numbers - low if low else numbers
-    return (codes, pd.RangeIndex(low, high + 1)) if high - low < 2 or np.bincount(codes).all() else None
+    return (
+        (codes, pd.RangeIndex(low, high + 1))
+        if high - low < 2 or np.bincount(codes).all()
+        else None
+    )
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -55,13 +70,19 @@ def is_categorical(column: pd.Series) -> bool:
 
 def are_numbers(column: pd.Series, values: pd.Index) -> bool:
     """A categorical dtype declares its numbers to be mere names, unless it also puts them in their natural order."""
-    nominal = is_categorical(column) and not (column.dtype.ordered and values.is_monotonic_increasing)
+    nominal = is_categorical(column) and not (
+        column.dtype.ordered and values.is_monotonic_increasing
+    )
     return not nominal and holds_numbers(values)
 
 
 def identifiers(columns: Mapping[Any, tuple[np.ndarray, pd.Index]]) -> list[Any]:
     """The coded columns that label the rows and do not describe them. None, if that would leave no attribute."""
-    found = [name for j, (name, column) in enumerate(columns.items()) if is_identifier(name, *column, first=j == 0)]
+    found = [
+        name
+        for j, (name, column) in enumerate(columns.items())
+        if is_identifier(name, *column, first=j == 0)
+    ]
     return found if len(found) < len(columns) else []
 
 
@@ -73,7 +94,10 @@ def is_identifier(name: Any, codes: np.ndarray, values: pd.Index, first: bool = 
     rows, named = len(codes), bool(LABEL_NAMES.fullmatch(str(name)))
     if rows < (3 if named else 5 if first else 10) or len(values) <= 0.9 * rows:
         return False
-    if isinstance(values, pd.IntervalIndex) or np.count_nonzero(np.bincount(codes + 1)[1:]) <= 0.9 * rows:
+    if (
+        isinstance(values, pd.IntervalIndex)
+        or np.count_nonzero(np.bincount(codes + 1)[1:]) <= 0.9 * rows
+    ):
         return False
     if not holds_numbers(values):
         return True
@@ -81,12 +105,18 @@ def is_identifier(name: Any, codes: np.ndarray, values: pd.Index, first: bool = 
     if has_fraction(values) or np.isinf(numbers).any():
         return False
     # Many distinct numbers in so narrow a range are row numbers also after shuffling; incomes spread far wider.
-    return named or np.mean(np.diff(numbers) == 1) >= 0.8 or (rows >= 30 and np.ptp(numbers) < 2 * rows)
+    return (
+        named
+        or np.mean(np.diff(numbers) == 1) >= 0.8
+        or (rows >= 30 and np.ptp(numbers) < 2 * rows)
+    )
 
 
 def meet(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The blocks of two partitions together, numbered in order of first appearance. -1 is a block like any other."""
-    return pd.factorize(first.astype(np.int64) * (second.max(initial=0) + 2) + second)[0].astype(np.int32)
+    return pd.factorize(first.astype(np.int64) * (second.max(initial=0) + 2) + second)[0].astype(
+        np.int32
+    )
 
 
 def distinct_rows(codes: np.ndarray) -> np.ndarray:
@@ -100,7 +130,12 @@ def recode(codes: np.ndarray, mapping: np.ndarray) -> np.ndarray:
 
 
 def holds_numbers(values: pd.Index) -> bool:
-    return len(values) > 0 and values.inferred_type in ("integer", "floating", "mixed-integer-float", "decimal")
+    return len(values) > 0 and values.inferred_type in (
+        "integer",
+        "floating",
+        "mixed-integer-float",
+        "decimal",
+    )
 
 
 def has_fraction(values: pd.Index) -> bool:
@@ -131,5 +166,7 @@ def as_numbers(name: Any, values: pd.Index) -> pd.Index:
     numbers = pd.to_numeric(values.astype(object), errors="coerce")
     if numbers.isna().any():
         culprit = values[numbers.isna()][0]
-        raise ValueError(f"column {name!r} is taken as numeric but holds {culprit!r}; correct it or mark it missing")
+        raise ValueError(
+            f"column {name!r} is taken as numeric but holds {culprit!r}; correct it or mark it missing"
+        )
     return numbers

@@ -45,7 +45,9 @@ def positive_region(
     return objective(table, relation=relation).scorer.region(table.columns(attributes))
 
 
-def dependency(table: DecisionTable, attributes: Names | None = None, *, relation: Relation | None = None) -> float:
+def dependency(
+    table: DecisionTable, attributes: Names | None = None, *, relation: Relation | None = None
+) -> float:
     """The share of rows in the positive region, from 0 to 1.
 
     Parameters
@@ -95,7 +97,11 @@ def loss(
 
 
 def lower_approximation(
-    table: DecisionTable, label: Any, attributes: Names | None = None, *, relation: Relation | None = None
+    table: DecisionTable,
+    label: Any,
+    attributes: Names | None = None,
+    *,
+    relation: Relation | None = None,
 ) -> np.ndarray:
     """For each row, whether its whole block is in this class. Under a fuzzy relation, to what degree.
 
@@ -115,7 +121,11 @@ def lower_approximation(
 
 
 def upper_approximation(
-    table: DecisionTable, label: Any, attributes: Names | None = None, *, relation: Relation | None = None
+    table: DecisionTable,
+    label: Any,
+    attributes: Names | None = None,
+    *,
+    relation: Relation | None = None,
 ) -> np.ndarray:
     """For each row, whether its block has a row of this class. Under a fuzzy relation, to what degree.
 

@@ -47,17 +47,33 @@ def discretize(
     columns = table.columns(table.numeric if cuts is None else cuts)
     if not columns:
         return table
-    chosen = learn(table, columns, bins) if cuts is None else [_checked(name, cuts[name]) for name in cuts]
+    chosen = (
+        learn(table, columns, bins)
+        if cuts is None
+        else [_checked(name, cuts[name]) for name in cuts]
+    )
     codes, categories, used = table.codes.copy(order="F"), list(table.categories), dict(table.cuts)
-    intervals = cache(lambda edges: pd.IntervalIndex.from_breaks([-np.inf, *edges, np.inf]))  # slow to build
+    intervals = cache(
+        lambda edges: pd.IntervalIndex.from_breaks([-np.inf, *edges, np.inf])
+    )  # slow to build
     for j, points in zip(columns, chosen, strict=True):
         name = table.attributes[j]
         used[name] = edges = tuple(sorted(set(map(float, points))))
-        codes[:, j] = recode(codes[:, j], np.searchsorted(edges, as_numbers(name, categories[j]).to_numpy(float)))
+        codes[:, j] = recode(
+            codes[:, j], np.searchsorted(edges, as_numbers(name, categories[j]).to_numpy(float))
+        )
         categories[j] = intervals(edges)
     numeric = tuple(name for name in table.numeric if name not in used)
-    binning = "given cuts" if cuts is not None else f"{method}:{bins}" if learn in (_quantile, _uniform) else method
-    return table._recoded(codes=codes, categories=tuple(categories), numeric=numeric, cuts=used, binning=binning)
+    binning = (
+        "given cuts"
+        if cuts is not None
+        else f"{method}:{bins}"
+        if learn in (_quantile, _uniform)
+        else method
+    )
+    return table._recoded(
+        codes=codes, categories=tuple(categories), numeric=numeric, cuts=used, binning=binning
+    )
 
 
 def _checked(name: Any, cuts: Sequence[float]) -> list[float]:
@@ -101,12 +117,17 @@ def _discernibility(table: DecisionTable, columns: list[int], bins: int) -> list
     cells, labels = np.ascontiguousarray(table.codes[rows]), table.decision_codes[rows]
     codes = np.asfortranarray(cells[:, columns])
     cells[:, columns] = codes.clip(max=0)  # from here on, each number's bin
-    orders, gappy = np.ascontiguousarray(codes[:whole].T.argsort(axis=1)), list(range(whole, len(table)))
+    orders, gappy = (
+        np.ascontiguousarray(codes[:whole].T.argsort(axis=1)),
+        list(range(whole, len(table))),
+    )
     blocks = np.unique(cells, axis=0, return_inverse=True)[1].ravel()  # NumPy 2.0.0 gives a column
     cuts: list[list[float]] = [[] for _ in columns]
     while True:
         changes = np.zeros((len(columns), codes.max(initial=0) + 1), np.int64)
-        count_block_pairs(codes, orders, blocks, pd.factorize(blocks * len(table.classes) + labels)[0], changes)
+        count_block_pairs(
+            codes, orders, blocks, pd.factorize(blocks * len(table.classes) + labels)[0], changes
+        )
         gappy = [x for x in gappy if count_row_pairs(codes, cells, labels, x, changes)]
         separated = changes.cumsum(axis=1)
         if not separated.any():
@@ -122,7 +143,9 @@ def _discernibility(table: DecisionTable, columns: list[int], bins: int) -> list
 def quantile_cuts(table: DecisionTable, column: int, parts: int) -> list[float]:
     """A cut beside each quantile of a numeric column, midway between two values that its rows have."""
     values, sizes = np.unique(_numbers(table, column), return_counts=True)
-    places = np.searchsorted(parts * sizes.cumsum(), np.arange(1, parts) * sizes.sum()).clip(max=len(values) - 2)
+    places = np.searchsorted(parts * sizes.cumsum(), np.arange(1, parts) * sizes.sum()).clip(
+        max=len(values) - 2
+    )
     return [_between(values[k], values[k + 1]) for k in np.unique(places) if k >= 0]
 
 

@@ -52,7 +52,9 @@ def load(name: str) -> DecisionTable:
     """
     entry = info(name)
     frame = pd.read_csv(DATA / entry["file"], dtype=str, keep_default_na=False, na_values=["?"])
-    frame = frame.dropna(subset=entry["decision"])  # the catalog documents these rows, so no warning is due
+    frame = frame.dropna(
+        subset=entry["decision"]
+    )  # the catalog documents these rows, so no warning is due
     table = DecisionTable.from_frame(
         frame, decision=entry["decision"], numeric=entry["numeric"] + entry.get("ordinal", [])
     )

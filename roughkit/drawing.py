@@ -19,7 +19,10 @@ PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#5
 CJK_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei",
              "Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Arial Unicode MS"]  # fmt: skip
 MOST_TIPS = 28  # leaves that fit one figure
-TRUE_TYPE: Any = {"pdf.fonttype": 42, "ps.fonttype": 42}  # publishers refuse Matplotlib's default, Type 3
+TRUE_TYPE: Any = {
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+}  # publishers refuse Matplotlib's default, Type 3
 
 
 @cache
@@ -39,10 +42,13 @@ def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) 
     """Draw left to right, a leaf to a line, so that labels of any length stay apart."""
     plt.rcParams.update(TRUE_TYPE)  # read only when the caller saves the figure
     if max_depth is None:
-        max_depth = max([1, *(d for d in range(1, min(tree.depth, 5) + 1) if len(_tips(tree, d)) <= MOST_TIPS)])
+        max_depth = max(
+            [1, *(d for d in range(1, min(tree.depth, 5) + 1) if len(_tips(tree, d)) <= MOST_TIPS)]
+        )
     line = {path: k for k, path in enumerate(_tips(tree, max_depth)[: 3 * MOST_TIPS])}
     below = {
-        node: [k for tip, k in line.items() if tip[: len(node.path)] == node.path] for node in tree._walk(max_depth)
+        node: [k for tip, k in line.items() if tip[: len(node.path)] == node.path]
+        for node in tree._walk(max_depth)
     }
     nodes, depth = [node for node in below if below[node]], max(map(len, line))
     place = {node.path: (below[node][0] + below[node][-1]) / 2 for node in nodes}
@@ -50,22 +56,36 @@ def draw_tree(tree: Tree, ax: Axes | None = None, max_depth: int | None = None) 
     if ax is None:
         # A level is as wide as the longest test needs, or the longest name; a letter takes about 0.08 inches.
         names = [min(len(str(node.attribute)), 16) for node in nodes]
-        level = 0.08 * max(16, 2 * max(names) + 2, *(1.6 * len(test) + 0.5 * max(names) for test in tests.values()))
-        _, ax = plt.subplots(figsize=(2.4 + level * depth, 0.8 + 0.4 * len(line)), layout="constrained")
+        level = 0.08 * max(
+            16, 2 * max(names) + 2, *(1.6 * len(test) + 0.5 * max(names) for test in tests.values())
+        )
+        _, ax = plt.subplots(
+            figsize=(2.4 + level * depth, 0.8 + 0.4 * len(line)), layout="constrained"
+        )
         if "inline" in plt.get_backend():
             plt.close()  # or a notebook would show both pyplot's figure and the one that is returned
-    size = 9 * min(1, ax.bbox.height / ax.figure.dpi / len(line) / 0.28)  # smaller in given axes that are too low
+    size = 9 * min(
+        1, ax.bbox.height / ax.figure.dpi / len(line) / 0.28
+    )  # smaller in given axes that are too low
     style: dict[str, Any] = {"family": font_family(), "parse_math": False, "size": size}
     for node in nodes:
         x, y, tip = len(node.path), place[node.path], node.path in line
         end = x - 0.15 if tip else x
         if node.path:
-            ax.plot([x - 1, x - 0.72, x - 0.72, end], [place[node.path[:-1]]] * 2 + [y] * 2, color="0.55", linewidth=1)
+            ax.plot(
+                [x - 1, x - 0.72, x - 0.72, end],
+                [place[node.path[:-1]]] * 2 + [y] * 2,
+                color="0.55",
+                linewidth=1,
+            )
             ax.text(x - 0.7, y - 0.04, tests[node.path], va="bottom", **style)
         label, colour = shorten(node.attribute, 16), [1.0] * 3
         if tip:
             label = shorten(tree._verdict(node), 44, 1) + ("" if node.attribute is None else " …")
-            colour = [0.7 + 0.3 * part for part in to_rgb(PALETTE[tree._counts[node.number].argmax() % len(PALETTE)])]
+            colour = [
+                0.7 + 0.3 * part
+                for part in to_rgb(PALETTE[tree._counts[node.number].argmax() % len(PALETTE)])
+            ]
         box = {"boxstyle": "round,pad=0.3", "facecolor": colour, "edgecolor": "0.4"}
         ax.text(end, y, label, ha="left" if tip else "center", va="center", bbox=box, **style)
     if len(line) < tree.n_leaves or max_depth < tree.depth:
@@ -82,4 +102,6 @@ def _test_text(tree: Tree, path: Any) -> str:
 
 
 def _tips(tree: Tree, depth: int) -> list[Any]:
-    return [node.path for node in tree._walk(depth) if node.attribute is None or len(node.path) == depth]
+    return [
+        node.path for node in tree._walk(depth) if node.attribute is None or len(node.path) == depth
+    ]

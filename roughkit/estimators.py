@@ -13,7 +13,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
 from . import _coding
 from ._calling import answer_of, keywords
@@ -77,29 +83,43 @@ class _TableEstimator(BaseEstimator):
         if not isinstance(X, pd.DataFrame):
             # NumPy would turn the numbers in a list into text if there were any text beside them.
             mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
-            X = check_array(np.array(X, dtype=object) if mixed else X, dtype=None, ensure_all_finite=False)
+            X = check_array(
+                np.array(X, dtype=object) if mixed else X, dtype=None, ensure_all_finite=False
+            )
         validate_data(self, X, reset=reset, skip_check_array=True)
         as_in_fit = not reset and isinstance(X, pd.DataFrame) and set(X.columns) == set(self._names)
-        if as_in_fit and not X.columns.equals(self._names):  # scikit-learn checks this only for names that are text
+        if as_in_fit and not X.columns.equals(
+            self._names
+        ):  # scikit-learn checks this only for names that are text
             raise ValueError("the columns of X must be in the same order as they were in fit")
-        return X if isinstance(X, pd.DataFrame) else pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+        return (
+            X
+            if isinstance(X, pd.DataFrame)
+            else pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+        )
 
     def _table(self, X: Any, y: Any) -> DecisionTable:
         if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
         frame, name = self._frame(X, reset=True), getattr(y, "name", None) or "class"
         labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         check_consistent_length(frame, labels)
         codes, classes = _coding.encode(pd.Series(labels, dtype=labels.dtype))
         if (codes < 0).any():
-            raise ValueError(f"y is missing (NaN) in {(codes < 0).sum()} rows; leave those rows out")
+            raise ValueError(
+                f"y is missing (NaN) in {(codes < 0).sum()} rows; leave those rows out"
+            )
         if labels.dtype.kind == "f":
             check_classification_targets(labels)
         self.classes_ = classes.to_numpy(dtype=None if labels.dtype == object else labels.dtype)
         while name in frame.columns:
             name = f"{name}_"
         self._names, frame = frame.columns, frame.copy(deep=False)
-        with catch_warnings(action="ignore", category=pd.errors.PerformanceWarning):  # its remedy, concat, is slower
+        with catch_warnings(
+            action="ignore", category=pd.errors.PerformanceWarning
+        ):  # its remedy, concat, is slower
             frame[name] = pd.Categorical.from_codes(codes, classes)
         numeric, keep = _named(self.numeric, self._names), _named(self.keep, self._names)
         table = DecisionTable.from_frame(frame, numeric=numeric, keep=keep)
@@ -114,7 +134,9 @@ def _named(columns: Any, names: Iterable[Any]) -> Any:
         return None
     names = list(names)
     meant = {**dict(enumerate(names)), **{name: name for name in names}}
-    return [meant.get(column, column) for column in (columns if is_list_like(columns) else [columns])]
+    return [
+        meant.get(column, column) for column in (columns if is_list_like(columns) else [columns])
+    ]
 
 
 class _VotingClassifier(ClassifierMixin, _TableEstimator):
@@ -217,7 +239,9 @@ class CoveringRuleClassifier(_RuleClassifier):
     def _learn(self, table: DecisionTable) -> None:
         if one_of("method", self.method, ["short", "lem2"]) == "lem2":
             if self.max_length is not None:
-                raise ValueError("lem2 does not support max_length, as its rules must be exact; use method='short'")
+                raise ValueError(
+                    "lem2 does not support max_length, as its rules must be exact; use method='short'"
+                )
             self._model = lem2_rules(self._binned(table))
             return
         self._model = short_rules(table.with_numbers(), max_length=self.max_length)
@@ -252,7 +276,9 @@ class RoughTreeClassifier(_VotingClassifier):
     max_depth: int | None = None
 
     def _learn(self, table: DecisionTable) -> None:
-        self._model = self.tree_ = grow_tree(self._binned(table), self.criterion, self.prune, self.max_depth)
+        self._model = self.tree_ = grow_tree(
+            self._binned(table), self.criterion, self.prune, self.max_depth
+        )
 
     def plot(self, *, ax: "Axes | None" = None, max_depth: int | None = None) -> "Figure":
         """Draw the tree, and return the figure.
@@ -280,32 +306,58 @@ class _ReductEstimator(_TableEstimator):
 
     def _reduce(self, raw: DecisionTable) -> DecisionTable:
         """Find `reduct_`, and return the table that the search saw."""
-        if np.ndim(costs := self.costs) == 1 and not isinstance(costs, pd.Series) and len(costs) == len(self._names):
-            costs = dict(zip(self._names, costs, strict=True))  # for the identifiers have left the table
+        if (
+            np.ndim(costs := self.costs) == 1
+            and not isinstance(costs, pd.Series)
+            and len(costs) == len(self._names)
+        ):
+            costs = dict(
+                zip(self._names, costs, strict=True)
+            )  # for the identifiers have left the table
         raw = raw if costs is None else raw.with_costs(costs)
         table = raw if wants_numbers(self.relation, self.measure) else self._binned(raw)
-        goal = {"measure": self.measure, "epsilon": self.epsilon, "include": _named(self.include, self._names)}
+        goal = {
+            "measure": self.measure,
+            "epsilon": self.epsilon,
+            "include": _named(self.include, self._names),
+        }
         if callable(self.method):
-            self.reduct_ = _chosen_by(self.method, table, self.relation or Tolerance(), self.time_limit, goal)
+            self.reduct_ = _chosen_by(
+                self.method, table, self.relation or Tolerance(), self.time_limit, goal
+            )
         else:
             self.reduct_ = find_within(table, self.method, self.relation, self.time_limit, **goal)
         if not self.reduct_.attributes:
-            why = "The method returned none." if callable(self.method) else explain(raw, table, self.reduct_)[-1]
+            why = (
+                "The method returned none."
+                if callable(self.method)
+                else explain(raw, table, self.reduct_)[-1]
+            )
             warn(f"{type(self).__name__} chose no attribute. {why}")
         return table
 
 
 def _chosen_by(
-    method: Callable[..., Any], table: DecisionTable, relation: Relation, seconds: float | None, goal: dict[str, Any]
+    method: Callable[..., Any],
+    table: DecisionTable,
+    relation: Relation,
+    seconds: float | None,
+    goal: dict[str, Any],
 ) -> Reduct:
     """A user's function may return a `Reduct` or names. They need not meet the goal, so their loss is measured."""
-    asked = {key: value for key, value in {"relation": relation, **goal}.items() if value not in PLAIN[key]}
+    asked = {
+        key: value
+        for key, value in {"relation": relation, **goal}.items()
+        if value not in PLAIN[key]
+    }
     offered = {"relation": relation, "time_limit": seconds, "rng": np.random.default_rng(0)}
     found = answer_of(partial(method, table, **keywords(method, offered, asked)))
     columns = table.columns(found)
     if isinstance(found, Reduct):
         return found
-    lenient = objective(table, relation=relation, measure=goal["measure"], epsilon=1)  # it assumes nothing of the set
+    lenient = objective(
+        table, relation=relation, measure=goal["measure"], epsilon=1
+    )  # it assumes nothing of the set
     return replace(result(lenient, columns, name_of(method)), epsilon=goal["epsilon"])
 
 

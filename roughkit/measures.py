@@ -35,16 +35,26 @@ class Loss:
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
 
-    def checked(self, losses: Any, rows: int, attributes: Iterable[Any] | None = None) -> np.ndarray:
+    def checked(
+        self, losses: Any, rows: int, attributes: Iterable[Any] | None = None
+    ) -> np.ndarray:
         """What the function returned for so many rows, if it is a loss for each."""
         losses = np.asarray(losses, float)
         if losses.shape != (rows,) or not np.isfinite(losses).all():
-            fault = "NaN or infinity" if losses.shape == (rows,) else f"shape {losses.shape} for {rows} rows"
+            fault = (
+                "NaN or infinity"
+                if losses.shape == (rows,)
+                else f"shape {losses.shape} for {rows} rows"
+            )
             place = "" if attributes is None else f", on [{listed(attributes)}]"
-            raise ValueError(f"the measure {self.name} must return one finite loss for each row, not {fault}{place}")
+            raise ValueError(
+                f"the measure {self.name} must return one finite loss for each row, not {fault}{place}"
+            )
         return losses
 
-    def of_counts(self, counts: np.ndarray, labels: np.ndarray, attributes: Iterable[Any] | None = None) -> np.ndarray:
+    def of_counts(
+        self, counts: np.ndarray, labels: np.ndarray, attributes: Iterable[Any] | None = None
+    ) -> np.ndarray:
         try:
             losses = self.function(counts[np.arange(len(labels)), labels], counts)
         except (TypeError, AttributeError) as error:
@@ -101,14 +111,20 @@ class Ziarko:
     beta: float
 
     def __post_init__(self) -> None:
-        if isinstance(self.beta, bool) or not isinstance(self.beta, Real) or not 0.5 < self.beta <= 1:
+        if (
+            isinstance(self.beta, bool)
+            or not isinstance(self.beta, Real)
+            or not 0.5 < self.beta <= 1
+        ):
             raise ValueError(f"beta must be a number above 0.5 and at most 1, not {self.beta!r}")
 
     def __call__(self, own: np.ndarray, counts: np.ndarray) -> np.ndarray:
         return counts.max(axis=1) / counts.sum(axis=1) < self.beta - TIE
 
 
-def row_loss(function: Callable[..., Any] | None = None, /, *, monotone: bool = False) -> Callable[..., Any]:
+def row_loss(
+    function: Callable[..., Any] | None = None, /, *, monotone: bool = False
+) -> Callable[..., Any]:
     """Mark `f(related, own, labels)` as a measure that sees the relation itself. It works under every relation.
 
     `related` has a line for each of some rows: its degrees to all rows, as floats. `own` has the class codes of those
@@ -133,7 +149,9 @@ def row_loss(function: Callable[..., Any] | None = None, /, *, monotone: bool = 
     return _marked("relation", monotone, function)
 
 
-def subset_loss(function: Callable[..., Any] | None = None, /, *, monotone: bool = False) -> Callable[..., Any]:
+def subset_loss(
+    function: Callable[..., Any] | None = None, /, *, monotone: bool = False
+) -> Callable[..., Any]:
     """Mark `f(table, attributes)` as a measure that returns the loss of a whole set: one number, less is better.
 
     `attributes` is a list of names, and may be empty. One search never asks about a set twice. Nothing is binned for

@@ -90,7 +90,9 @@ class VariablePrecisionTolerance:
         weights, allowance = self._rule(table)
         known = [j for j in table.columns(attributes) if table.codes[row, j] >= 0]
         lacking = (table.codes[:, known] < 0) @ weights[known]
-        return Tolerance().related(table, attributes, row) & (lacking <= allowance * weights[known].sum())
+        return Tolerance().related(table, attributes, row) & (
+            lacking <= allowance * weights[known].sum()
+        )
 
     def _rule(self, table: DecisionTable) -> tuple[np.ndarray, float]:
         """The weights, and the share of x's known weight that y may lack."""
@@ -136,7 +138,9 @@ class Neighbourhood:
 
     def _degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
         """What each gap leaves of the radius. Rows are related while some of it is left."""
-        used = np.minimum(1, _distances(self, table, [column], rows) / min(self.radius + 1e-9, FAR / 2))
+        used = np.minimum(
+            1, _distances(self, table, [column], rows) / min(self.radius + 1e-9, FAR / 2)
+        )
         return 1 - (used**2 if self.p == 2 else used)
 
 
@@ -257,7 +261,9 @@ COMBINE: dict[str, Any] = {"min": np.minimum, "product": np.multiply, "lukasiewi
 
 
 def require_relation(relation: Any) -> Relation:
-    if isinstance(relation, type) or not (hasattr(relation, "related") and hasattr(relation, "monotone")):
+    if isinstance(relation, type) or not (
+        hasattr(relation, "related") and hasattr(relation, "monotone")
+    ):
         raise ValueError(
             f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), Neighbourhood(radius), "
             "FuzzySimilarity(), Pairwise(alike), or an object with `related(table, attributes, row)` and `monotone`"
@@ -271,10 +277,16 @@ def is_tolerance(relation: Relation) -> bool:
 
 def wants_numbers(relation: Relation | None, measure: Measure = "dependency") -> bool:
     """Whether a goal takes numbers as they are, so that nothing is binned for it."""
-    return bool(getattr(relation, "numeric", False)) or callable(measure) and loss_of(measure).sees == "subset"
+    return (
+        bool(getattr(relation, "numeric", False))
+        or callable(measure)
+        and loss_of(measure).sees == "subset"
+    )
 
 
-def coordinates(relation: Neighbourhood | FuzzySimilarity, table: DecisionTable, columns: Sequence[int]) -> np.ndarray:
+def coordinates(
+    relation: Neighbourhood | FuzzySimilarity, table: DecisionTable, columns: Sequence[int]
+) -> np.ndarray:
     """The rows as points whose differences are the gaps, with NaN for missing."""
     points, is_number = table.scaled[:, list(columns)], table.is_number[list(columns)]
     points[:, ~is_number] *= FAR
@@ -284,7 +296,13 @@ def coordinates(relation: Neighbourhood | FuzzySimilarity, table: DecisionTable,
     return points
 
 
-def _distances(relation: Any, table: DecisionTable, columns: Sequence[int], rows: Sequence[int]) -> np.ndarray:
+def _distances(
+    relation: Any, table: DecisionTable, columns: Sequence[int], rows: Sequence[int]
+) -> np.ndarray:
     points = coordinates(relation, table, columns)
     gaps = np.fmax(0, np.abs(points[rows, None] - points))  # 0 for NaN
-    return gaps.max(axis=2, initial=0) if relation.p == math.inf else np.linalg.norm(gaps, relation.p, axis=2)
+    return (
+        gaps.max(axis=2, initial=0)
+        if relation.p == math.inf
+        else np.linalg.norm(gaps, relation.p, axis=2)
+    )

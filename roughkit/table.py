@@ -11,7 +11,15 @@ import numpy as np
 import pandas as pd
 
 from ._checks import listed, number, one_of, unknown, warn
-from ._coding import are_numbers, distinct_rows, encode, identifiers, is_categorical, looks_continuous, looks_numeric
+from ._coding import (
+    are_numbers,
+    distinct_rows,
+    encode,
+    identifiers,
+    is_categorical,
+    looks_continuous,
+    looks_numeric,
+)
 
 Names = Iterable[Any] | str
 
@@ -50,12 +58,18 @@ class DecisionTable:
     _source: "Source | None" = None
     left_out: tuple[Any, ...] = ()
     binning: str | None = None
-    _numbers: frozenset[Any] = frozenset()  # the columns that came as numbers, and were not declared nominal
+    _numbers: frozenset[Any] = (
+        frozenset()
+    )  # the columns that came as numbers, and were not declared nominal
     complete: bool = field(init=False)
 
     def __post_init__(self) -> None:
         # One layout for every table, so that each kernel is compiled once.
-        for name, dtype in [("codes", np.int32), ("decision_codes", np.int32), ("costs", np.float64)]:
+        for name, dtype in [
+            ("codes", np.int32),
+            ("decision_codes", np.int32),
+            ("costs", np.float64),
+        ]:
             array = np.asfortranarray(getattr(self, name), dtype=dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
@@ -63,12 +77,19 @@ class DecisionTable:
         object.__setattr__(self, "complete", bool(self.codes.min(initial=0) >= 0))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.init} | {"cuts": dict(self.cuts)}
+        values = {f.name: getattr(self, f.name) for f in fields(self) if f.init} | {
+            "cuts": dict(self.cuts)
+        }
         return type(self), tuple(values.values())
 
     @classmethod
     def from_frame(
-        cls, frame: pd.DataFrame, *, decision: Any = None, numeric: Names | None = None, keep: Names | None = None
+        cls,
+        frame: pd.DataFrame,
+        *,
+        decision: Any = None,
+        numeric: Names | None = None,
+        keep: Names | None = None,
     ) -> "DecisionTable":
         """Make a table from a DataFrame. Identifiers, such as names and row numbers, are left out with a warning.
 
@@ -88,18 +109,32 @@ class DecisionTable:
         frame, decision = _with_decision(frame, decision)
         columns = {name: column for name, column in frame.items() if name != decision}
         names = tuple(columns)
-        measured, kept = ({names[j] for j in _places(() if n is None else n, names)} for n in (numeric, keep))
+        measured, kept = (
+            {names[j] for j in _places(() if n is None else n, names)} for n in (numeric, keep)
+        )
         coded = {name: encode(column, name in measured) for name, column in columns.items()}
-        left_out = [name for name in identifiers(coded) if name not in measured and name not in kept]
+        left_out = [
+            name for name in identifiers(coded) if name not in measured and name not in kept
+        ]
         if left_out:
-            warn(f"left out {listed(left_out)}, which looks like an identifier; name it in keep if it is an attribute")
+            warn(
+                f"left out {listed(left_out)}, which looks like an identifier; name it in keep if it is an attribute"
+            )
         coded = {name: coded[name] for name in names if name not in left_out}
         numbers = set(measured)
         if numeric is None:
             numbers = {name for name in coded if are_numbers(columns[name], coded[name][1])}
-            measured = {n for n in numbers if looks_numeric(coded[n][1]) and not is_categorical(columns[n])}
-        codes = np.array([codes for codes, _ in coded.values()], np.int32).reshape(len(coded), len(frame)).T
-        decision_codes, classes = _row_classes(codes) if decision is None else _classes(frame[decision])
+            measured = {
+                n for n in numbers if looks_numeric(coded[n][1]) and not is_categorical(columns[n])
+            }
+        codes = (
+            np.array([codes for codes, _ in coded.values()], np.int32)
+            .reshape(len(coded), len(frame))
+            .T
+        )
+        decision_codes, classes = (
+            _row_classes(codes) if decision is None else _classes(frame[decision])
+        )
         return cls(
             tuple(coded), decision, codes, decision_codes, tuple(values for _, values in coded.values()), classes,
             tuple(name for name in coded if name in measured), np.ones(len(coded)), frame.index,
@@ -117,7 +152,11 @@ class DecisionTable:
         attributes : name or list of names, optional
             By default all attributes.
         """
-        return list(range(len(self.attributes))) if attributes is None else _places(attributes, self.attributes)
+        return (
+            list(range(len(self.attributes)))
+            if attributes is None
+            else _places(attributes, self.attributes)
+        )
 
     def with_numbers(self) -> "DecisionTable":
         """The same table, in which `numeric` holds every column of numbers that is not declared nominal.
@@ -130,7 +169,9 @@ class DecisionTable:
         """
         measured, columns = set(self.numeric), zip(self.attributes, self.categories, strict=True)
         # The values of a binned column are no longer numbers.
-        numeric = tuple(n for n, v in columns if n in measured or n in self._numbers and v.dtype.kind in "iuf")
+        numeric = tuple(
+            n for n, v in columns if n in measured or n in self._numbers and v.dtype.kind in "iuf"
+        )
         return self if numeric == self.numeric else replace(self, numeric=numeric)
 
     @cached_property
@@ -151,7 +192,9 @@ class DecisionTable:
         scaled[self.codes < 0] = np.nan
         if (infinite := np.isinf(scaled).any(axis=0)).any():
             name = self.attributes[int(infinite.argmax())]
-            raise ValueError(f"column {name!r} holds an infinite value, so it has no scale; correct that cell")
+            raise ValueError(
+                f"column {name!r} holds an infinite value, so it has no scale; correct that cell"
+            )
         low, high = np.fmin.reduce(scaled), np.fmax.reduce(scaled)  # these pass over NaN
         scaled -= np.where(self.is_number, low, 0)
         scaled /= np.where(self.is_number & (low < high), high - low, 1)
@@ -185,17 +228,23 @@ class DecisionTable:
         try:
             rows = np.arange(len(self))[rows].reshape(-1)
         except IndexError as error:
-            raise ValueError(f"rows must be positions among {len(self)} rows, or a mask of them: {error}") from None
+            raise ValueError(
+                f"rows must be positions among {len(self)} rows, or a mask of them: {error}"
+            ) from None
         if not len(rows):
             raise ValueError("no rows would be left; a table needs at least one")
         codes = self.codes.T.take(rows, axis=1).T
-        return replace(self, codes=codes, decision_codes=self.decision_codes[rows], index=self.index[rows])
+        return replace(
+            self, codes=codes, decision_codes=self.decision_codes[rows], index=self.index[rows]
+        )
 
     def dropna(self) -> "DecisionTable":
         """The complete rows."""
         complete = (self.codes >= 0).all(axis=1)
         if not complete.any():
-            raise ValueError("every row has a missing cell; drop the emptiest columns, or treat missing as a value")
+            raise ValueError(
+                "every row has a missing cell; drop the emptiest columns, or treat missing as a value"
+            )
         return self.take(complete)
 
     def missing_as_value(self) -> "DecisionTable":
@@ -247,7 +296,9 @@ class DecisionTable:
         dropped = set(_places(names, self.attributes + self.left_out))
         return self.select(name for j, name in enumerate(self.attributes) if j not in dropped)
 
-    def with_costs(self, costs: Mapping[Any, float] | Sequence[float] | np.ndarray | pd.Series) -> "DecisionTable":
+    def with_costs(
+        self, costs: Mapping[Any, float] | Sequence[float] | np.ndarray | pd.Series
+    ) -> "DecisionTable":
         """Give every attribute a test cost.
 
         Parameters
@@ -257,15 +308,28 @@ class DecisionTable:
         """
         if isinstance(costs, Mapping | pd.Series):
             by_name = dict(costs.items())
-            strange = [name for name in by_name if name not in self.attributes and name not in self.left_out]
+            strange = [
+                name
+                for name in by_name
+                if name not in self.attributes and name not in self.left_out
+            ]
             absent = [name for name in self.attributes if name not in by_name]
             if strange or absent:
-                why = unknown("attribute", strange[0], self.attributes) if strange else f"no cost for {listed(absent)}"
+                why = (
+                    unknown("attribute", strange[0], self.attributes)
+                    if strange
+                    else f"no cost for {listed(absent)}"
+                )
                 raise ValueError(f"the costs do not match the table: {why}")
             costs = [by_name[name] for name in self.attributes]
         if np.ndim(costs) != 1 or len(costs) != len(self.attributes):
-            raise ValueError(f"give one cost for each of the {len(self.attributes)} attributes, by name or in order")
-        checked = [number(f"the cost of {name!r}", c, 0) for name, c in zip(self.attributes, costs, strict=True)]
+            raise ValueError(
+                f"give one cost for each of the {len(self.attributes)} attributes, by name or in order"
+            )
+        checked = [
+            number(f"the cost of {name!r}", c, 0)
+            for name, c in zip(self.attributes, costs, strict=True)
+        ]
         if sum(checked) == np.inf:
             raise ValueError("the costs are too large to add up; scale them down")
         return replace(self, costs=np.array(checked))
@@ -273,7 +337,9 @@ class DecisionTable:
     def describe(self) -> str:
         """A few lines on what the table holds and how its file was understood."""
         counts = np.bincount(self.decision_codes, minlength=len(self.classes))
-        classes = [f"{label} ({count})" for label, count in zip(self.classes, counts, strict=True) if count]
+        classes = [
+            f"{label} ({count})" for label, count in zip(self.classes, counts, strict=True) if count
+        ]
         decision = f"{self.decision}, with classes {listed(classes, 10, str)}"
         measured = set(self.numeric)
         numbers = [name for name in self.with_numbers().numeric if name not in measured]
@@ -301,13 +367,17 @@ class DecisionTable:
 
 def require_table(table: Any) -> None:
     if not isinstance(table, DecisionTable):
-        raise ValueError(f"expected a DecisionTable, not {type(table).__name__}; use DecisionTable.from_frame")
+        raise ValueError(
+            f"expected a DecisionTable, not {type(table).__name__}; use DecisionTable.from_frame"
+        )
 
 
 def require_decision(table: Any) -> None:
     require_table(table)
     if table.decision is None:
-        raise ValueError("this needs a decision, and the table has none; name one with decision= in from_frame")
+        raise ValueError(
+            "this needs a decision, and the table has none; name one with decision= in from_frame"
+        )
 
 
 def require_binned(table: DecisionTable) -> None:
@@ -323,9 +393,7 @@ def require_binned(table: DecisionTable) -> None:
 def html_block(summary: str, frame: pd.DataFrame) -> str:
     """A line and a table for a notebook, in which no name is taken for markup or maths."""
     grid = frame.to_html(max_cols=24, max_rows=40, border=0) if len(frame) else ""
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space: pre-line">{escape(summary)}</p>{grid}</div>'
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space: pre-line">{escape(summary)}</p>{grid}</div>'
 
 
 def warn_undecided(undecided: np.ndarray, decision: Any) -> None:
@@ -354,22 +422,34 @@ def _places(names: Names, attributes: tuple[Any, ...]) -> list[int]:
     try:
         return list(dict.fromkeys(place[name] for name in names))
     except KeyError as error:
-        if pd.api.types.is_integer(key := error.args[0]) and all(isinstance(a, str) for a in attributes):
-            raise ValueError(f"unknown attribute {key}; give names, such as table.attributes[{key}]") from None
+        if pd.api.types.is_integer(key := error.args[0]) and all(
+            isinstance(a, str) for a in attributes
+        ):
+            raise ValueError(
+                f"unknown attribute {key}; give names, such as table.attributes[{key}]"
+            ) from None
         raise unknown("attribute", error.args[0], attributes) from None
 
 
 def _with_decision(frame: pd.DataFrame, decision: Any) -> tuple[pd.DataFrame, Any]:
     """The rows that have a decision, and its column's name; None if the table has no decision."""
     if not isinstance(frame, pd.DataFrame):
-        raise ValueError(f"expected a pandas DataFrame, not {type(frame).__name__}; wrap it in pd.DataFrame(...)")
+        raise ValueError(
+            f"expected a pandas DataFrame, not {type(frame).__name__}; wrap it in pd.DataFrame(...)"
+        )
     if frame.empty:
         raise ValueError("the table is empty; it needs at least one row and a decision column")
     if frame.columns.has_duplicates:
-        raise ValueError(f"duplicate column name {listed(frame.columns[frame.columns.duplicated()])}; rename it")
+        raise ValueError(
+            f"duplicate column name {listed(frame.columns[frame.columns.duplicated()])}; rename it"
+        )
     if decision is False:
         return frame, None
-    decision = frame.columns[-1] if decision is None else one_of("decision column", decision, frame.columns)
+    decision = (
+        frame.columns[-1]
+        if decision is None
+        else one_of("decision column", decision, frame.columns)
+    )
     undecided = frame[decision].isna().to_numpy()
     if undecided.all():
         raise ValueError(f"the decision {decision!r} is missing in every row; name another column")

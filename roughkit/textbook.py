@@ -26,7 +26,11 @@ class InOrder(set[Any]):
         super().__init__(self._places)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(sorted(super().__iter__(), key=lambda member: self._places.get(member, len(self._places))))
+        return iter(
+            sorted(
+                super().__iter__(), key=lambda member: self._places.get(member, len(self._places))
+            )
+        )
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self)) + "}"
@@ -124,11 +128,15 @@ def approximate(
     """
     labels = _labels(table)
     if number("beta", beta, 0, 1) >= number("alpha", alpha, 0, 1):
-        raise ValueError(f"alpha must be greater than beta, but alpha is {alpha} and beta is {beta}")
+        raise ValueError(
+            f"alpha must be greater than beta, but alpha is {alpha} and beta is {beta}"
+        )
     shares = _shares(table, _members(table, target), table.columns(attributes), relation)
     lower = shares >= alpha * (1 - 1e-12)
     upper = lower | (shares > beta * (1 + 1e-12))
-    return Approximation(*(InOrder(compress(labels, rows)) for rows in (lower, upper, upper & ~lower, ~upper)))
+    return Approximation(
+        *(InOrder(compress(labels, rows)) for rows in (lower, upper, upper & ~lower, ~upper))
+    )
 
 
 def discernibility_matrix(table: DecisionTable) -> pd.DataFrame:
@@ -201,22 +209,32 @@ def _labels(table: DecisionTable) -> list[Any]:
     require_table(table)
     if table.index.has_duplicates:
         repeated = listed(table.index[table.index.duplicated()].unique().tolist())
-        raise ValueError(f"more than one row has the label {repeated}; call reset_index(drop=True) on the DataFrame")
+        raise ValueError(
+            f"more than one row has the label {repeated}; call reset_index(drop=True) on the DataFrame"
+        )
     return table.index.tolist()
 
 
 def _members(table: DecisionTable, target: Any) -> np.ndarray:
     if not pd.api.types.is_list_like(target):
-        return table.decision_codes == table.classes.get_loc(one_of("decision class", target, table.classes.tolist()))
+        return table.decision_codes == table.classes.get_loc(
+            one_of("decision class", target, table.classes.tolist())
+        )
     wanted, known = list(target), set(table.index)
     if any(isinstance(label, bool | np.bool_) for label in wanted):
-        raise ValueError("target must hold row labels, not True and False; for a mask, give table.index[mask]")
+        raise ValueError(
+            "target must hold row labels, not True and False; for a mask, give table.index[mask]"
+        )
     if strange := [label for label in wanted if label not in known]:
-        raise ValueError(f"no row has the label {listed(strange)}; the labels are {listed(table.index.tolist())}")
+        raise ValueError(
+            f"no row has the label {listed(strange)}; the labels are {listed(table.index.tolist())}"
+        )
     return table.index.isin(wanted)
 
 
-def _shares(table: DecisionTable, members: np.ndarray, columns: list[int], relation: Relation | None) -> np.ndarray:
+def _shares(
+    table: DecisionTable, members: np.ndarray, columns: list[int], relation: Relation | None
+) -> np.ndarray:
     """For each row, the share of its block that is in the target."""
     names = [table.attributes[j] for j in columns]
     if relation is None and (table.codes[:, columns] >= 0).all():
@@ -225,6 +243,8 @@ def _shares(table: DecisionTable, members: np.ndarray, columns: list[int], relat
     degrees, shares = degrees_for(table, relation or Tolerance()), []
     for related in (degrees.related(rows, columns) for rows in degrees.blocks):
         if ((related > 0) & (related < 1)).any():
-            raise ValueError("a fuzzy relation gives degrees, not sets; use lower_approximation or upper_approximation")
+            raise ValueError(
+                "a fuzzy relation gives degrees, not sets; use lower_approximation or upper_approximation"
+            )
         shares.append(related @ members / related.sum(axis=1))
     return np.concatenate(shares)

@@ -14,7 +14,12 @@ ROOT = Path(__file__).resolve().parents[1]
 
 matplotlib.use("agg")
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 os.environ["PYTHONPATH"] = str(ROOT)
@@ -29,7 +34,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs make, a POSIX 
 
 def activated():
     """The environment with this interpreter's commands first on the PATH, as a user's shell has them."""
-    return os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    return os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    }
 
 
 def roughkit(*arguments, cwd, **options):
@@ -63,6 +70,11 @@ def cli(here, capsys):
 @pytest.fixture
 def cluster(tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 60, "local_directory": str(tmp_path)}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "silence_logs": 60,
+        "local_directory": str(tmp_path),
+    }
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         yield cluster

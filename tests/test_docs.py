@@ -22,7 +22,9 @@ def examples(page):
 
 @posix_only
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_examples_run(page, tmp_path):
     """A block that starts with the name of a file, or of a place in one, goes there. The others run, in order."""
     for language, code in examples(page):
@@ -32,35 +34,64 @@ def test_examples_run(page, tmp_path):
             (tmp_path / name[1]).write_bytes((tmp_path / name[1]).read_bytes() + code.encode())
         elif edit := re.fullmatch(r"# in (\S+\.ipynb)\n((\w+ =).*)\n", code):
             notebook = nbformat.read(tmp_path / edit[1], 4)
-            notebook.cells[-1].source = re.sub(rf"(?m)^{edit[3]}.*", edit[2], notebook.cells[-1].source)
+            notebook.cells[-1].source = re.sub(
+                rf"(?m)^{edit[3]}.*", edit[2], notebook.cells[-1].source
+            )
             nbformat.write(notebook, tmp_path / edit[1])
         else:
-            command = [sys.executable if language == "python" else "bash", *["-e"] * (language == "sh"), "-c", code]
-            done = subprocess.run(command, cwd=tmp_path, env=activated(), capture_output=True, text=True)
+            command = [
+                sys.executable if language == "python" else "bash",
+                *["-e"] * (language == "sh"),
+                "-c",
+                code,
+            ]
+            done = subprocess.run(
+                command, cwd=tmp_path, env=activated(), capture_output=True, text=True
+            )
             assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
     if page.name == "your-paper.md":  # its second claim, pasted where it says
         assert pd.read_csv(tmp_path / "results/my_paper/claims.csv")["id"].tolist() == ["M1", "M2"]
     if page.name == "reproducing.md":  # its batch of seeds becomes one figure
-        assert set(pd.read_csv(tmp_path / "seeds.csv")["seed"]) == {1, 2, 3} and (tmp_path / "seeds.png").exists()
+        assert (
+            set(pd.read_csv(tmp_path / "seeds.csv")["seed"]) == {1, 2, 3}
+            and (tmp_path / "seeds.png").exists()
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^)"#]+)#?([^)"]*)', page.read_text("utf-8")):
+    for target, anchor in re.findall(
+        r'(?:\]\(|src=")(?!http)([^)"#]+)#?([^)"]*)', page.read_text("utf-8")
+    ):
         assert (page.parent / target).exists(), target
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
+            assert (
+                f"# {anchor.replace('-', ' ')}\n"
+                in (page.parent / target).read_text("utf-8").lower()
+            )
 
 
 def test_the_readme_gives_the_committed_verdicts():
     stated = {}
     for row in re.findall(r"(?m)^\| \[.*?\]\(results/.*", PAGES[0].read_text("utf-8")):
         *three, other = row.split("|")[2:6]
-        for verdict, cell in zip(["reproduced", "same trend", "not reproduced"], three, strict=True):
+        for verdict, cell in zip(
+            ["reproduced", "same trend", "not reproduced"], three, strict=True
+        ):
             stated |= dict.fromkeys(re.findall(r"\b[DTC]\d+", cell), verdict)
-        stated |= {id: verdict for verdict, id in re.findall(r"(fitted|inconclusive): .*?\((\w+)\)", other)}
+        stated |= {
+            id: verdict for verdict, id in re.findall(r"(fitted|inconclusive): .*?\((\w+)\)", other)
+        }
     claims = pd.concat(map(pd.read_csv, ROOT.glob("results/*/claims.csv")))
     # `make` rewrites the results, and a verdict that rests on timings may then differ.
-    timed = [id for path in ROOT.glob("results/*/run.json") for id in read_record(path.parent)["timings"]["claims"]]
-    differing = [id for id, verdict in zip(claims["id"], claims["verdict"], strict=True) if stated[id] != verdict]
+    timed = [
+        id
+        for path in ROOT.glob("results/*/run.json")
+        for id in read_record(path.parent)["timings"]["claims"]
+    ]
+    differing = [
+        id
+        for id, verdict in zip(claims["id"], claims["verdict"], strict=True)
+        if stated[id] != verdict
+    ]
     assert len(stated) == len(claims) == 19 and set(differing) <= set(timed)

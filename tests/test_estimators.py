@@ -28,7 +28,9 @@ def split(table):
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([rk.RoughTreeClassifier(), rk.ReductRuleClassifier(), rk.ReductSelector(), COVERING[0]])
+@parametrize_with_checks(
+    [rk.RoughTreeClassifier(), rk.ReductRuleClassifier(), rk.ReductSelector(), COVERING[0]]
+)
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 
@@ -46,7 +48,9 @@ def test_scikit_learn_contract_under_other_options(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("load", [datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer])
+@pytest.mark.parametrize(
+    "load", [datasets.load_iris, datasets.load_wine, datasets.load_breast_cancer]
+)
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_accuracy_is_near_scikit_learns_tree(classifier, load):
     ours, theirs = (
@@ -58,20 +62,47 @@ def test_accuracy_is_near_scikit_learns_tree(classifier, load):
 
 def test_the_weather_scores_and_trees():
     weather = rk.datasets.load("weather")
-    assert rk.split_scores(weather, "compatibility").round(4).tolist() == [0.3939, 0.2941, 0.4286, 0.32]
-    assert rk.split_scores(weather, "information_gain").round(4).tolist() == [0.2467, 0.0292, 0.1518, 0.0481]
+    assert rk.split_scores(weather, "compatibility").round(4).tolist() == [
+        0.3939,
+        0.2941,
+        0.4286,
+        0.32,
+    ]
+    assert rk.split_scores(weather, "information_gain").round(4).tolist() == [
+        0.2467,
+        0.0292,
+        0.1518,
+        0.0481,
+    ]
     assert rk.RoughTreeClassifier(prune=False).fit(*split(weather)).tree_.root == "humidity"
     model = rk.RoughTreeClassifier(criterion="information_gain").fit(*split(weather))
-    assert str(model).splitlines()[:3] == ["outlook = overcast: yes (4)", "outlook = rain", "|   wind = strong: no (2)"]
-    assert (model.tree_.n_nodes, model.tree_.n_leaves, model.tree_.depth, len(model.rules_)) == (8, 5, 2, 5)
-    assert {"outlook", "sunny", "no (3)"} <= {text.get_text() for text in model.plot().axes[0].texts}
-    unseen = pd.DataFrame([["fog", "hot", "high", "weak"], ["sunny", "hot", None, "weak"]], columns=weather.attributes)
-    assert model.predict_proba(unseen) == pytest.approx(np.array([[5 / 14, 9 / 14], [3 / 5, 2 / 5]]))
+    assert str(model).splitlines()[:3] == [
+        "outlook = overcast: yes (4)",
+        "outlook = rain",
+        "|   wind = strong: no (2)",
+    ]
+    assert (model.tree_.n_nodes, model.tree_.n_leaves, model.tree_.depth, len(model.rules_)) == (
+        8,
+        5,
+        2,
+        5,
+    )
+    assert {"outlook", "sunny", "no (3)"} <= {
+        text.get_text() for text in model.plot().axes[0].texts
+    }
+    unseen = pd.DataFrame(
+        [["fog", "hot", "high", "weak"], ["sunny", "hot", None, "weak"]], columns=weather.attributes
+    )
+    assert model.predict_proba(unseen) == pytest.approx(
+        np.array([[5 / 14, 9 / 14], [3 / 5, 2 / 5]])
+    )
 
 
 def test_pruning_replaces_quinlans_example_by_a_leaf():
     x, y = split(typed("n>d " * 6 + "y>d " * 9 + "u>r"))
-    assert [rk.RoughTreeClassifier(prune=prune).fit(x, y).tree_.n_leaves for prune in (False, True)] == [3, 1]
+    assert [
+        rk.RoughTreeClassifier(prune=prune).fit(x, y).tree_.n_leaves for prune in (False, True)
+    ] == [3, 1]
 
 
 @pytest.mark.parametrize("labels", [["p", "q"], [3, 7], [False, True], pd.Categorical([5, 1])])
@@ -89,12 +120,16 @@ def test_mixed_frames_and_label_types(classifier, labels):
 def test_selector_in_a_grid_search():
     x, y = split(rk.datasets.load("house-votes-84"))
     pipeline = make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier())
-    search = GridSearchCV(pipeline, {"reductselector__method": ["greedy", "optimal"]}, cv=3, error_score="raise").fit(
-        x, y
-    )
+    search = GridSearchCV(
+        pipeline, {"reductselector__method": ["greedy", "optimal"]}, cv=3, error_score="raise"
+    ).fit(x, y)
     selector = search.best_estimator_[0]
     assert search.best_score_ > 0.9
-    assert set(selector.get_feature_names_out()) == set(selector.transform(x)) == set(selector.reduct_.attributes)
+    assert (
+        set(selector.get_feature_names_out())
+        == set(selector.transform(x))
+        == set(selector.reduct_.attributes)
+    )
     assert selector.get_support().sum() == 11
 
 
@@ -109,7 +144,11 @@ def test_an_identifier_is_left_out_unless_kept():
     x = pd.concat([pd.Series(np.arange(40) % 2, name=f"c{j}") for j in range(120)], axis=1)
     x, y = pd.concat([pd.Series(range(40), name="row"), x], axis=1), np.arange(40) % 2
     selector = rk.ReductSelector(costs=[0] + [2] * 119 + [1], include=[2]).fit(x, y)
-    assert selector.left_out_ == ("row",) and list(selector.transform(x)) == ["c1"] and selector.reduct_.cost == 2
+    assert (
+        selector.left_out_ == ("row",)
+        and list(selector.transform(x)) == ["c1"]
+        and selector.reduct_.cost == 2
+    )
     assert rk.RoughTreeClassifier().fit(x, y).score(x, y) == 1
     assert rk.RoughTreeClassifier(keep=["row"]).fit(x, y > 0).left_out_ == ()
     assert rk.RoughTreeClassifier(keep=[0]).fit(x, x["row"] > 19).tree_.root == "row"
@@ -117,8 +156,16 @@ def test_an_identifier_is_left_out_unless_kept():
 
 def test_an_empty_reduct_predicts_the_majority():
     x, y = split(typed("0>a 0>b 0>b"))
-    with pytest.warns(UserWarning, match="ReductSelector chose no attribute.*decide no row for certain"):
-        assert make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier()).fit(x, y).predict(x).tolist() == ["b"] * 3
+    with pytest.warns(
+        UserWarning, match="ReductSelector chose no attribute.*decide no row for certain"
+    ):
+        assert (
+            make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier())
+            .fit(x, y)
+            .predict(x)
+            .tolist()
+            == ["b"] * 3
+        )
     with pytest.warns(UserWarning, match="chose no attribute"):
         assert rk.ReductRuleClassifier().fit(x, y).rules_["conditions"].tolist() == ["always"] * 2
 
@@ -126,7 +173,10 @@ def test_an_empty_reduct_predicts_the_majority():
 @pytest.mark.parametrize("model", [*(kind() for kind in CLASSIFIERS), *COVERING], ids=repr)
 def test_an_unseen_number_counts_as_its_nearest(model):
     x = pd.DataFrame({"visits": [0, 1, 2, 3, 8, 9] * 5})
-    y, new = np.where(x["visits"] > 4, "high", "low"), pd.DataFrame({"visits": [-3, 4, 5.5, 7, 10, 50]})
+    y, new = (
+        np.where(x["visits"] > 4, "high", "low"),
+        pd.DataFrame({"visits": [-3, 4, 5.5, 7, 10, 50]}),
+    )
     for numeric in (None, ["visits"], 0):
         fitted = clone(model).set_params(numeric=numeric).fit(x, y)
         assert fitted.predict(new).tolist() == ["low"] * 3 + ["high"] * 3
@@ -145,7 +195,11 @@ def test_an_unseen_category_has_no_nearest():
     [
         (rk.ReductSelector(), {"epsilon": 2}, "epsilon must be"),
         (rk.ReductSelector(), {"method": "decomposition", "measure": "gini"}, "does not support"),
-        (rk.ReductSelector(), {"method": lambda table, relation: [], "epsilon": 0.1}, "unknown option of .* 'epsilon'"),
+        (
+            rk.ReductSelector(),
+            {"method": lambda table, relation: [], "epsilon": 0.1},
+            "unknown option of .* 'epsilon'",
+        ),
         (
             rk.ReductSelector(),
             {"method": lambda table: [], "relation": rk.FuzzySimilarity()},
@@ -172,8 +226,17 @@ def test_the_selector_passes_on_its_goal():
     zoo = rk.datasets.load("zoo")
     x, y = split(zoo)
     goal = {"measure": "entropy", "epsilon": 0.05}
-    assert rk.ReductSelector(**goal).fit(x, y).reduct_.attributes == rk.optimal_reduct(zoo, **goal).attributes
-    assert rk.ReductSelector(method="forward", include=["domestic"], **goal).fit(x, y).transform(x).shape[1] > 4
+    assert (
+        rk.ReductSelector(**goal).fit(x, y).reduct_.attributes
+        == rk.optimal_reduct(zoo, **goal).attributes
+    )
+    assert (
+        rk.ReductSelector(method="forward", include=["domestic"], **goal)
+        .fit(x, y)
+        .transform(x)
+        .shape[1]
+        > 4
+    )
     assert rk.ReductSelector(include=[14], **goal).fit(x.to_numpy(), y).get_support()[14]
 
 
@@ -184,10 +247,22 @@ def test_a_function_as_the_method():
 
     x, y = split(rk.datasets.load("iris"))
     found = rk.ReductSelector(method=first_two, costs=[1, 2, 3, 4]).fit(x, y).reduct_
-    assert (found.attributes, found.cost, found.method, found.optimal) == (tuple(x)[:2], 3, "first_two", False)
+    assert (found.attributes, found.cost, found.method, found.optimal) == (
+        tuple(x)[:2],
+        3,
+        "first_two",
+        False,
+    )
     assert found.dependency == rk.dependency(rk.prepare(rk.datasets.load("iris"), "mdl"), found)
-    assert rk.ReductSelector(method=lambda table: ["petal width"]).fit(x, y).get_support().tolist() == [0, 0, 0, 1]
-    goal = {"relation": rk.FuzzySimilarity(), "measure": "gini", "epsilon": 0.2, "include": ["sepal width"]}
+    assert rk.ReductSelector(method=lambda table: ["petal width"]).fit(
+        x, y
+    ).get_support().tolist() == [0, 0, 0, 1]
+    goal = {
+        "relation": rk.FuzzySimilarity(),
+        "measure": "gini",
+        "epsilon": 0.2,
+        "include": ["sepal width"],
+    }
     found = rk.ReductSelector(method=rk.optimal_reduct, **goal).fit(x, y).reduct_
     assert found == rk.optimal_reduct(rk.datasets.load("iris"), **goal)
 
@@ -196,12 +271,21 @@ def test_a_function_as_the_method():
 def test_numeric_relations_see_numbers_and_survive_a_grid_search(relation):
     wine = rk.datasets.load("wine")
     x, y = split(wine.take(np.random.default_rng(0).permutation(len(wine))))
-    pipeline = make_pipeline(rk.ReductSelector(method="forward", relation=relation), MinMaxScaler(), SVC())
-    choices = {"reductselector__epsilon": [0, 0.1], "reductselector__measure": ["dependency", "entropy"]}
+    pipeline = make_pipeline(
+        rk.ReductSelector(method="forward", relation=relation), MinMaxScaler(), SVC()
+    )
+    choices = {
+        "reductselector__epsilon": [0, 0.1],
+        "reductselector__measure": ["dependency", "entropy"],
+    }
     search = GridSearchCV(pipeline, choices, cv=3, error_score="raise").fit(x, y)
     assert search.best_score_ > 0.9 and search.best_estimator_[0].cuts_ == {}
     rules = rk.ReductRuleClassifier(method="forward", relation=relation).fit(x, y)
-    assert rules.reduct_.attributes == rk.forward_reduct(wine, relation=relation).attributes == tuple(rules.cuts_)
+    assert (
+        rules.reduct_.attributes
+        == rk.forward_reduct(wine, relation=relation).attributes
+        == tuple(rules.cuts_)
+    )
     assert rules.score(x, y) > 0.9
 
 
@@ -221,10 +305,18 @@ def test_nothing_is_binned_for_a_model_that_wants_numbers():
 @pytest.mark.parametrize("height", [None, 2.5])
 def test_the_boxes_of_a_drawn_tree_never_overlap(height):
     frame = rk.datasets.load("zoo").to_frame()
-    table = rk.DecisionTable.from_frame(frame.assign(type=frame["type"].astype(str) + " of a long and wordy kind"))
-    figure = rk.trees.grow_tree(table, "gain_ratio").plot(ax=height and plt.subplots(figsize=(14, height))[1])
+    table = rk.DecisionTable.from_frame(
+        frame.assign(type=frame["type"].astype(str) + " of a long and wordy kind")
+    )
+    figure = rk.trees.grow_tree(table, "gain_ratio").plot(
+        ax=height and plt.subplots(figsize=(14, height))[1]
+    )
     figure.canvas.draw()
-    boxes = [text.get_bbox_patch().get_window_extent() for text in figure.axes[0].texts if text.get_bbox_patch()]
+    boxes = [
+        text.get_bbox_patch().get_window_extent()
+        for text in figure.axes[0].texts
+        if text.get_bbox_patch()
+    ]
     assert len(boxes) > 9 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
 
 
@@ -253,7 +345,11 @@ def test_conflicts_and_unmatched_rows():
 
 
 def test_rules_show_intervals():
-    rules = rk.ReductRuleClassifier().fit(pd.DataFrame({"宽": np.arange(60) / 2}), np.repeat(list("xyz"), 20)).rules_
+    rules = (
+        rk.ReductRuleClassifier()
+        .fit(pd.DataFrame({"宽": np.arange(60) / 2}), np.repeat(list("xyz"), 20))
+        .rules_
+    )
     assert rules["conditions"].tolist() == ["宽 ≤ 9.75", "9.75 < 宽 ≤ 19.75", "宽 > 19.75"]
 
 
@@ -264,12 +360,23 @@ def test_a_users_method_is_called_by_its_keywords_and_reports_the_goal():
         return table.attributes[: rng.integers(2, 3)]
 
     goal = {"measure": "entropy", "epsilon": 0.2}
-    found = rk.ReductSelector(method=first, **goal).fit(frame.iloc[:, :-1], frame.iloc[:, -1]).reduct_
+    found = (
+        rk.ReductSelector(method=first, **goal).fit(frame.iloc[:, :-1], frame.iloc[:, -1]).reduct_
+    )
     loss = rk.loss(rk.datasets.load("zoo"), found.attributes, measure="entropy")
-    assert (len(found), found.measure, found.epsilon, found.loss) == (2, "entropy", 0.2, pytest.approx(loss))
+    assert (len(found), found.measure, found.epsilon, found.loss) == (
+        2,
+        "entropy",
+        0.2,
+        pytest.approx(loss),
+    )
 
 
 def test_a_users_answer_that_falls_short_is_measured_and_not_assumed():
     weather = rk.datasets.load("weather").to_frame()
-    found = rk.ReductSelector(method=lambda table: ["outlook"]).fit(weather.iloc[:, :-1], weather["play"]).reduct_
+    found = (
+        rk.ReductSelector(method=lambda table: ["outlook"])
+        .fit(weather.iloc[:, :-1], weather["play"])
+        .reduct_
+    )
     assert (found.dependency, found.loss, found.epsilon) == (4 / 14, 10 / 14, 0)

@@ -33,8 +33,15 @@ SHAPES = {
 @pytest.mark.parametrize("name", sorted({*SHAPES, *rk.datasets.names()}))
 def test_bundled_tables_match_their_catalog(name):
     table, entry = rk.datasets.load(name), rk.datasets.info(name)
-    assert (len(table), len(table.attributes), len(table.classes), (table.codes < 0).sum()) == SHAPES[name]
-    assert hashlib.sha256((ROOT / "data" / entry["file"]).read_bytes()).hexdigest() == entry["sha256"]
+    assert (
+        len(table),
+        len(table.attributes),
+        len(table.classes),
+        (table.codes < 0).sum(),
+    ) == SHAPES[name]
+    assert (
+        hashlib.sha256((ROOT / "data" / entry["file"]).read_bytes()).hexdigest() == entry["sha256"]
+    )
     assert entry["credit"] and list(table.numeric) == entry["numeric"]
 
 
@@ -46,7 +53,12 @@ def test_heart_disease_has_its_real_costs():
 
 def test_which_columns_are_numeric():
     n = [7 * k for k in range(12)]
-    columns = {"many": n, "few": [k % 3 for k in n], "fraction": [0.5, 1] * 6, "coded": pd.Categorical(n)}
+    columns = {
+        "many": n,
+        "few": [k % 3 for k in n],
+        "fraction": [0.5, 1] * 6,
+        "coded": pd.Categorical(n),
+    }
     columns |= {
         "digits": list(map(str, n[:6])) * 2,
         "objects": pd.Series([*n[:11], None], dtype=object),
@@ -73,19 +85,25 @@ def test_values_survive_coding(values):
 
 
 def test_derived_tables_keep_costs_and_labels_and_stay_read_only():
-    frame = pd.DataFrame({"x": ["?", None, "q"], "y": [1.5, 2, 3], "d": [0, 1, 1]}, index=["r", "s", "t"])
+    frame = pd.DataFrame(
+        {"x": ["?", None, "q"], "y": [1.5, 2, 3], "d": [0, 1, 1]}, index=["r", "s", "t"]
+    )
     table = from_frame(frame).with_costs({"y": 2, "x": 5})
     derived = pickle.loads(pickle.dumps(table.dropna().select(["y", "x"]).take([1])))
     assert (list(derived.index), derived.costs.tolist(), derived.numeric) == (["t"], [2, 5], ("y",))
     assert not (
-        derived.codes.flags.writeable or derived.decision_codes.flags.writeable or derived.costs.flags.writeable
+        derived.codes.flags.writeable
+        or derived.decision_codes.flags.writeable
+        or derived.costs.flags.writeable
     )
     assert table.missing_as_value().to_frame()["x"].tolist() == ["?", "??", "q"]
     assert table.drop("x").attributes == ("y",)
 
 
 def test_numbers_are_numbers_to_a_numeric_relation_unless_declared_nominal():
-    frame = pd.DataFrame({"grade": [1, 2, 9, 10], "ward": pd.Categorical([1, 2, 9, 10]), "d": list("aabb")})
+    frame = pd.DataFrame(
+        {"grade": [1, 2, 9, 10], "ward": pd.Categorical([1, 2, 9, 10]), "d": list("aabb")}
+    )
     table, near = from_frame(frame), rk.Neighbourhood(0.2)
     assert (table.numeric, table.with_numbers().numeric) == ((), ("grade",))
     assert from_frame(table.to_frame()).with_numbers().numeric == ("grade",)
@@ -112,7 +130,13 @@ def test_grades_of_a_bundled_table_are_numbers_to_a_neighbourhood():
 def test_unbinned_measurements_are_refused_unless_they_are_meant():
     iris = rk.datasets.load("iris")
     learners = [partial(rk.find_reduct, method=method) for method in rk.METHODS]
-    learners += [rk.core, rk.all_reducts, rk.bireducts, rk.lem2_rules, partial(rk.reduct_rules, attributes=None)]
+    learners += [
+        rk.core,
+        rk.all_reducts,
+        rk.bireducts,
+        rk.lem2_rules,
+        partial(rk.reduct_rules, attributes=None),
+    ]
     for learn in [*learners, partial(rk.trees.grow_tree, criterion="gain_ratio")]:
         with pytest.raises(ValueError, match="'sepal length'.* are not binned"):
             learn(iris)
@@ -144,7 +168,9 @@ def test_identifiers_are_left_out_unless_kept(name, values, first, is_label, rec
     frame = pd.DataFrame({"a": 0, "d": np.arange(len(values)) % 2})
     frame.insert(0 if first else 1, name, values)
     table = from_frame(frame)
-    assert table.left_out == ((name,) if is_label else ()) and (name in table.attributes) != is_label
+    assert (
+        table.left_out == ((name,) if is_label else ()) and (name in table.attributes) != is_label
+    )
     assert (f"identifiers: {name}" in table.describe()) == bool(recwarn) == is_label
     assert table.with_costs({"a": 2, name: 1}).drop(name).costs.tolist() == [2]
     assert name in from_frame(frame, keep=[name]).attributes
@@ -171,7 +197,10 @@ def test_rows_without_a_decision_are_counted():
         (lambda: rk.datasets.load("mushrom"), "did you mean 'mushroom'"),
         (lambda: rk.datasets.costs("zoo"), "no test costs .* only for 'heart-disease'"),
         (lambda: from_frame(pd.DataFrame({"x": [1, 2, 3], "d": [0.1, 0.5, 0.7]})), "continuous"),
-        (lambda: from_frame(pd.DataFrame([[1, 2, 3]], columns=list("xxd"))), "duplicate column name 'x'"),
+        (
+            lambda: from_frame(pd.DataFrame([[1, 2, 3]], columns=list("xxd"))),
+            "duplicate column name 'x'",
+        ),
         (lambda: from_frame(pd.DataFrame({"x": [[1]], "d": [1]})), "no single value"),
         (lambda: typed("01>0", [1, -2]), "cost of 'b' must be .* at least 0"),
         (lambda: typed("01>0", [1, np.inf]), "cost of 'b'"),
@@ -180,7 +209,10 @@ def test_rows_without_a_decision_are_counted():
         (lambda: typed("01>0", {"a": 1, "c": 2}), "unknown attribute 'c'"),
         (lambda: typed("01>0", {"a": 1}), "no cost for 'b'"),
         (lambda: typed("0?>0").dropna(), "every row has a missing cell"),
-        (lambda: rk.discretize(typed("01>0"), bins=10**9), r"bins must be a whole number in \[1, 1000\]"),
+        (
+            lambda: rk.discretize(typed("01>0"), bins=10**9),
+            r"bins must be a whole number in \[1, 1000\]",
+        ),
         (lambda: rk.discretize(typed("01>0"), method="mld"), "did you mean 'mdl'"),
     ],
 )
@@ -201,7 +233,9 @@ def test_binning():
 
 def test_a_cut_can_part_infinity_from_the_rest():
     table = from_frame(
-        pd.DataFrame({"x": [-np.inf] * 20 + [0.5, 1.5] * 10 + [np.inf] * 20, "d": np.repeat(list("abc"), 20)})
+        pd.DataFrame(
+            {"x": [-np.inf] * 20 + [0.5, 1.5] * 10 + [np.inf] * 20, "d": np.repeat(list("abc"), 20)}
+        )
     )
     assert rk.dependency(rk.discretize(table, method="mdl")) == 1
 
@@ -217,7 +251,14 @@ def test_mdl_gives_the_known_cuts_of_iris_and_none_for_noise():
 
 def test_mdl_gives_wekas_cuts_of_glass():
     cuts = rk.discretize(rk.datasets.load("glass"), method="mdl").cuts
-    weka = {"RI": (1.517335, 1.517985), "Na": (14.065,), "Mg": (2.695,), "Al": (1.39, 1.775), "Si": (), "Fe": ()}
+    weka = {
+        "RI": (1.517335, 1.517985),
+        "Na": (14.065,),
+        "Mg": (2.695,),
+        "Al": (1.39, 1.775),
+        "Si": (),
+        "Fe": (),
+    }
     assert {name: cuts[name] for name in weka} == weka
 
 
@@ -225,7 +266,9 @@ def literal_mdl(rows):
     """Fayyad and Irani's cuts of (number, class) pairs."""
 
     def entropy(part):
-        return -sum(k / len(part) * math.log2(k / len(part)) for k in Counter(c for _, c in part).values())
+        return -sum(
+            k / len(part) * math.log2(k / len(part)) for k in Counter(c for _, c in part).values()
+        )
 
     def parts(cut):
         return [row for row in rows if row[0] <= cut], [row for row in rows if row[0] > cut]
@@ -233,17 +276,27 @@ def literal_mdl(rows):
     def after(cut):
         return round(sum(len(part) * entropy(part) for part in parts(cut)) / len(rows), 9)
 
-    cut = min(((a + b) / 2 for a, b in pairwise(sorted({x for x, _ in rows}))), key=after, default=None)
+    cut = min(
+        ((a + b) / 2 for a, b in pairwise(sorted({x for x, _ in rows}))), key=after, default=None
+    )
     if cut is None:
         return []
     k, k1, k2 = (len({c for _, c in part}) for part in (rows, *parts(cut)))
-    delta = math.log2(3**k - 2) - k * entropy(rows) + k1 * entropy(parts(cut)[0]) + k2 * entropy(parts(cut)[1])
+    delta = (
+        math.log2(3**k - 2)
+        - k * entropy(rows)
+        + k1 * entropy(parts(cut)[0])
+        + k2 * entropy(parts(cut)[1])
+    )
     if entropy(rows) - after(cut) <= (math.log2(len(rows) - 1) + delta) / len(rows):
         return []
     return [*literal_mdl(parts(cut)[0]), cut, *literal_mdl(parts(cut)[1])]
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 6)), min_size=1, max_size=80), st.integers(0, 8))
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 6)), min_size=1, max_size=80),
+    st.integers(0, 8),
+)
 def test_mdl_is_its_definition(draws, spacing):
     rows = [(label * spacing + jitter, label) for label, jitter in draws]
     table = from_frame(pd.DataFrame(rows, columns=["x", "d"]), numeric="x")
@@ -267,17 +320,23 @@ def test_the_discernibility_discretiser_is_its_definition(table, categorical):
     left = [
         (x, y)
         for x, y in combinations(rows, 2)
-        if x[-1] != y[-1] and not any(abs(x - y)[:-1][:categorical] > 0)  # a missing cell separates nothing
+        if x[-1] != y[-1]
+        and not any(abs(x - y)[:-1][:categorical] > 0)  # a missing cell separates nothing
     ]
     cuts = {name: [] for name in table.numeric}
     candidates = [
-        (j, (a + b) / 2) for j in table.columns(cuts) for a, b in pairwise(np.unique(rows[:, j])) if not np.isnan(b)
+        (j, (a + b) / 2)
+        for j in table.columns(cuts)
+        for a, b in pairwise(np.unique(rows[:, j]))
+        if not np.isnan(b)
     ]
 
     def unseparated(j, cut):
         return [(x, y) for x, y in left if not (x[j] - cut) * (y[j] - cut) < 0]
 
-    while candidates and len(unseparated(*(best := min(candidates, key=lambda c: len(unseparated(*c)))))) < len(left):
+    while candidates and len(
+        unseparated(*(best := min(candidates, key=lambda c: len(unseparated(*c)))))
+    ) < len(left):
         cuts[table.attributes[best[0]]].append(best[1])
         left = unseparated(*best)
     binned = rk.discretize(table, method="discernibility")

@@ -7,13 +7,25 @@ from roughkit.experiments import Finding, NotRun, Rows, claim, rng_for
 
 
 def reduct_sizes(
-    dataset: str, table: rk.DecisionTable, repeat: int, *, share: float, binning: str, time_limit: float, seed: int
+    dataset: str,
+    table: rk.DecisionTable,
+    repeat: int,
+    *,
+    share: float,
+    binning: str,
+    time_limit: float,
+    seed: int,
 ) -> Rows:
     """One unit of work: a row for each method, on one sample of one table."""
     rows = rng_for(seed, dataset, repeat).permutation(len(table))[: round(share * len(table))]
     sample = rk.prepare(table.take(rows), binning)
-    found = {"greedy": rk.greedy_reduct(sample), "optimal": rk.optimal_reduct(sample, time_limit=time_limit)}
-    cacheable = found["optimal"].optimal  # a search that ran out of time may do better on another day
+    found = {
+        "greedy": rk.greedy_reduct(sample),
+        "optimal": rk.optimal_reduct(sample, time_limit=time_limit),
+    }
+    cacheable = found[
+        "optimal"
+    ].optimal  # a search that ran out of time may do better on another day
     return [
         {"method": name, "size": len(reduct), "proven": reduct.optimal, "cacheable": cacheable}
         for name, reduct in found.items()

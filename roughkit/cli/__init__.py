@@ -16,7 +16,13 @@ from ..experiments.running.scaffold import copy_notebooks, new_paper
 from .reduct import add_options, reduct
 
 # Other errors of the system, such as a full disk, are no fault of the input.
-BAD_PATHS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+BAD_PATHS = (
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -26,14 +32,24 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 on success, 1 if a run or a verification fails, 2 on bad input and 130 on Ctrl-C."""
-    atexit.register(gc.freeze)  # sweeping Numba's objects would add almost half a second to every exit
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a batch system's kill also tidies up
+    atexit.register(
+        gc.freeze
+    )  # sweeping Numba's objects would add almost half a second to every exit
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # so that a batch system's kill also tidies up
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would lack ≤, and users' own letters
+        sys.stdout.reconfigure(
+            encoding="utf-8"
+        )  # a pipe on Windows would lack ≤, and users' own letters
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
-            options = _parser().parse_args(_shield_values(sys.argv[1:] if arguments is None else arguments))
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"warning: {message}", file=sys.stderr
+            )
+            options = _parser().parse_args(
+                _shield_values(sys.argv[1:] if arguments is None else arguments)
+            )
             return options.command(options) or 0
     except BrokenPipeError:
         return 0
@@ -61,27 +77,62 @@ def _parser() -> argparse.ArgumentParser:
         return sub.add_argument
 
     add = command("run", _run, "run notebooks through papermill; with no name, the papers")
-    add("notebooks", nargs="*", metavar="NOTEBOOK", help="a path, or a name: in this folder, or else among the kit's")
-    add("--out", type=Path, metavar="DIR", help="write DIR/NOTEBOOK/ (default: runs/NOTEBOOK/HASH/)")
+    add(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a path, or a name: in this folder, or else among the kit's",
+    )
+    add(
+        "--out", type=Path, metavar="DIR", help="write DIR/NOTEBOOK/ (default: runs/NOTEBOOK/HASH/)"
+    )
     add("-f", dest="file", type=Path, metavar="PARAMS.yml", help="a YAML file of parameters")
-    add("-p", dest="pairs", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="one parameter")
+    add(
+        "-p",
+        dest="pairs",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="one parameter",
+    )
     add("--fresh", action="store_true", help="recompute everything, ignoring the cache")
 
     add_options(command("reduct", reduct, "find a reduct of a table"))
 
-    add = command("new", _new, "write a small working paper, NAME.ipynb and NAME.py, to make your own")
+    add = command(
+        "new", _new, "write a small working paper, NAME.ipynb and NAME.py, to make your own"
+    )
     add("path", type=Path, metavar="NAME")
 
-    add = command("collect", _collect, "join the runs.csv of a batch, with a column for each parameter that differs")
-    add("folders", nargs="+", type=Path, metavar="FOLDER", help="a run's folder, or one that holds several")
+    add = command(
+        "collect",
+        _collect,
+        "join the runs.csv of a batch, with a column for each parameter that differs",
+    )
+    add(
+        "folders",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="a run's folder, or one that holds several",
+    )
     add("--out", type=Path, metavar="FILE", help="a new CSV file (default: standard output)")
 
     add = command("init", _init, "copy the notebooks into a folder, for editing")
     add("folder", type=Path, metavar="DIR")
 
-    add = command("verify", _verify, "rerun stored results and name every difference, timings aside")
+    add = command(
+        "verify", _verify, "rerun stored results and name every difference, timings aside"
+    )
     add("notebooks", nargs="*", metavar="NOTEBOOK", help="default: the papers")
-    add("--results", type=Path, default=Path("results"), metavar="DIR", help="the stored results (default: results)")
+    add(
+        "--results",
+        type=Path,
+        default=Path("results"),
+        metavar="DIR",
+        help="the stored results (default: results)",
+    )
     return parser
 
 
@@ -89,7 +140,9 @@ def _run(options: argparse.Namespace) -> None:
     from ..experiments.running import runner
 
     pairs = [(name, value.removeprefix("=")) for name, value in options.pairs]
-    for report in runner.run(options.notebooks, options.out, runner.gather(options.file, pairs), options.fresh):
+    for report in runner.run(
+        options.notebooks, options.out, runner.gather(options.file, pairs), options.fresh
+    ):
         print(report, flush=True)
 
 

@@ -1,7 +1,13 @@
 """What a notebook and its module are made of: a `Run`, sweeps, claims, statistics and figures."""
 
+import sys
 from importlib import import_module
 from typing import Any
+
+from .._bundle import NOTEBOOKS
+
+# The kit's notebooks import `studies`, wherever they are run. A copy beside a notebook comes first.
+sys.path.append(str(NOTEBOOKS))
 
 # The public names, by their module. Each is imported on first use, so that workers, which draw nothing, start without
 # Matplotlib and IPython.

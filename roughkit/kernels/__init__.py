@@ -38,7 +38,9 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 # A `part` is called only by kernels, so it needs no wrapper for Python, which is slow to compile. A `step` is a part
 # that allocates nothing, and so need not count references to arrays. A `walker` is such a kernel.
 part: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
-step: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False, forceinline=True)
+step: Any = register_jitable(
+    error_model="numpy", no_cfunc_wrapper=True, _nrt=False, forceinline=True
+)
 walker: Any = partial(kernel, _nrt=False)
 
 
@@ -80,7 +82,9 @@ def spread(function: Callable[[Any], Any], items: Sequence[Any], threaded: bool)
         finally:
             list(todo)  # leaves nothing for the others
 
-    with ThreadPoolExecutor(THREADS) as pool:  # this thread works too: waking it for each result would cost a fifth
+    with ThreadPoolExecutor(
+        THREADS
+    ) as pool:  # this thread works too: waking it for each result would cost a fifth
         helpers = [pool.submit(work) for _ in range(min(THREADS, len(items)) - 1)]
         work()
     while helpers:  # a helper kept here would form a cycle with its error, and hold the caller's arrays in memory

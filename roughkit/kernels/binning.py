@@ -6,7 +6,9 @@ from . import kernel, part
 
 
 @kernel
-def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.ndarray) -> list[int]:
+def mdl_splits(
+    numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.ndarray
+) -> list[int]:
     """The places where Fayyad and Irani's method parts rows that are sorted by their numbers.
 
     `xlogx[k]` is k log₂ k, so a set's entropy times its size is xlogx[size] less the sum of xlogx over its classes.
@@ -23,7 +25,11 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
             below, above = left[labels[i - 1]], whole[labels[i - 1]] - left[labels[i - 1]]
             terms += xlogx[below + 1] - xlogx[below] + xlogx[above - 1] - xlogx[above]
             left[labels[i - 1]] += 1
-            after[i] = (xlogx[i - low] + xlogx[high - i] - terms) / rows if numbers[i] != numbers[i - 1] else np.inf
+            after[i] = (
+                (xlogx[i - low] + xlogx[high - i] - terms) / rows
+                if numbers[i] != numbers[i - 1]
+                else np.inf
+            )
             least = min(least, after[i])
         if least == np.inf:
             continue
@@ -34,7 +40,11 @@ def mdl_splits(numbers: np.ndarray, labels: np.ndarray, classes: int, xlogx: np.
             right[labels[i]] += 1
         for j in range(classes):
             left[j] = whole[j] - right[j]
-        (h, k), (h1, k1), (h2, k2) = _entropy(whole, xlogx), _entropy(left, xlogx), _entropy(right, xlogx)
+        (h, k), (h1, k1), (h2, k2) = (
+            _entropy(whole, xlogx),
+            _entropy(left, xlogx),
+            _entropy(right, xlogx),
+        )
         # Their Δ, with log₂(3^k - 2) written so that it cannot overflow.
         delta = k * np.log2(3) + np.log2(1 - 2 / 3.0**k) - (k * h - k1 * h1 - k2 * h2)
         if h - after[best] > (np.log2(rows - 1) + delta) / rows + 1e-12:
@@ -55,7 +65,11 @@ def _entropy(counts: np.ndarray, xlogx: np.ndarray) -> tuple[float, int]:
 
 @kernel
 def count_block_pairs(
-    codes: np.ndarray, orders: np.ndarray, blocks: np.ndarray, kinds: np.ndarray, changes: np.ndarray
+    codes: np.ndarray,
+    orders: np.ndarray,
+    blocks: np.ndarray,
+    kinds: np.ndarray,
+    changes: np.ndarray,
 ) -> None:
     """Add to changes[j, c] how many more conflicts a cut of column j separates just above code c than just below.
 
@@ -67,7 +81,10 @@ def count_block_pairs(
         block_sizes[blocks[i]] += 1
         kind_sizes[kinds[i]] += 1
     for j in range(len(orders)):
-        block_lead, kind_lead = block_sizes.copy(), kind_sizes.copy()  # rows above the cut, less rows below
+        block_lead, kind_lead = (
+            block_sizes.copy(),
+            kind_sizes.copy(),
+        )  # rows above the cut, less rows below
         for i in orders[j]:
             changes[j, codes[i, j]] += block_lead[blocks[i]] - kind_lead[kinds[i]]
             block_lead[blocks[i]] -= 2
@@ -75,7 +92,9 @@ def count_block_pairs(
 
 
 @kernel
-def count_row_pairs(codes: np.ndarray, cells: np.ndarray, labels: np.ndarray, x: int, changes: np.ndarray) -> bool:
+def count_row_pairs(
+    codes: np.ndarray, cells: np.ndarray, labels: np.ndarray, x: int, changes: np.ndarray
+) -> bool:
     """The same for the conflicts of row x with earlier rows, whose known `cells` agree. Returns whether it has any."""
     found = False
     for y in range(x):

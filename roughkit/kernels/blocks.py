@@ -18,7 +18,9 @@ PACKED = 1 << 16  # rows in one call of `pack`
 SLOTS = 1 << 16  # values of several attributes that may be counted at once
 ENTROPY, GINI, PAIRS, MAJORITY, ZIARKO = range(5)
 SETTLED, GAIN, LOSS = range(3)  # the rows of `score`
-Packed = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # codes, sizes, words, layout and decision
+Packed = tuple[
+    np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray
+]  # codes, sizes, words, layout and decision
 Blocks = tuple[np.ndarray, np.ndarray]  # rows and starts
 
 
@@ -46,17 +48,24 @@ def lay_out(sizes: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def pack(codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.ndarray, low: int) -> None:
+def pack(
+    codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.ndarray, low: int
+) -> None:
     """Fill the words of PACKED rows, from `low` on."""
     high = min(low + PACKED, codes.shape[1])
-    halves = np.empty((2 * len(words), 512), u32)  # twice as many 32-bit shifts fit one vector instruction
+    halves = np.empty(
+        (2 * len(words), 512), u32
+    )  # twice as many 32-bit shifts fit one vector instruction
     for begin in range(low, high, 512):
         n = min(512, high - begin)
         for h in range(len(halves)):
             for i in range(n):
                 halves[h, i] = 0
         for a in range(len(sizes)):
-            column, out = codes[a, begin : begin + n], halves[2 * layout[a, 0] + (layout[a, 1] >> 5)]
+            column, out = (
+                codes[a, begin : begin + n],
+                halves[2 * layout[a, 0] + (layout[a, 1] >> 5)],
+            )
             unit = u32(1 << (layout[a, 1] & 31))
             if sizes[a] <= ONE_HOT:
                 for i in range(n):
@@ -72,16 +81,27 @@ def pack(codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.nda
 
 @kernel
 def match(
-    words: np.ndarray, layout: np.ndarray, columns: np.ndarray, labels: np.ndarray, rows: np.ndarray, most: int
+    words: np.ndarray,
+    layout: np.ndarray,
+    columns: np.ndarray,
+    labels: np.ndarray,
+    rows: np.ndarray,
+    most: int,
 ) -> np.ndarray:
     """For each of the rows, the earliest of them that equals it on the columns; and after those, the places of the rows
     whose label differs from that one's. Stops at the `most`-th such clash."""
-    mask, n, bits = np.zeros(len(words), u64), len(rows), int(np.ceil(np.log2(4 * max(len(rows), 4))))
+    mask, n, bits = (
+        np.zeros(len(words), u64),
+        len(rows),
+        int(np.ceil(np.log2(4 * max(len(rows), 4)))),
+    )
     for a in columns:
         mask[layout[a, 0]] |= ((u64(1) << u64(layout[a, 2])) - u64(1)) << u64(layout[a, 1])
     hashes, slots, last = np.empty(n, u64), np.zeros(1 << bits, u32), u64((1 << bits) - 1)
     answer, end = np.empty(n + most, u32), n
-    for low in range(0, n, 256):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
+    for low in range(
+        0, n, 256
+    ):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
         some, mixed = rows[low : low + 256], hashes[low : low + 256]
         for i in range(len(some)):
             mixed[i] = 0
@@ -127,7 +147,9 @@ def has_twin(words: np.ndarray, decision: np.ndarray, rows: np.ndarray) -> bool:
 
 
 @kernel
-def split(table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray) -> np.ndarray:
+def split(
+    table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray
+) -> np.ndarray:
     """Split each block by the values of one column or more, discarding the parts with one decision unless asked to keep
     them. Their rows go into `parts`, and their starts are returned."""
     (codes, sizes, _, _, decision), (rows, starts) = table, blocks
@@ -136,7 +158,9 @@ def split(table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool
         rows = parts[: starts[-1]].copy() if c else rows
         # Columns are read as the digits of one value, while such values are few enough to sort by counting.
         values, size = np.zeros(len(rows), u32), 1
-        while c < len(columns) and (size == 1 or size * sizes[columns[c]] <= min(4 * len(rows), SLOTS)):
+        while c < len(columns) and (
+            size == 1 or size * sizes[columns[c]] <= min(4 * len(rows), SLOTS)
+        ):
             column, base = codes[columns[c]], u32(sizes[columns[c]])
             for i in range(len(rows)):
                 values[i] = values[i] * base + u32(column[rows[i]])
@@ -147,7 +171,12 @@ def split(table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool
 
 @part
 def _sort(
-    values: np.ndarray, size: int, decision: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray
+    values: np.ndarray,
+    size: int,
+    decision: np.ndarray,
+    blocks: Blocks,
+    keep_settled: bool,
+    parts: np.ndarray,
 ) -> np.ndarray:
     """`split` on one value below `size` for each of the rows."""
     rows, starts = blocks
@@ -155,7 +184,11 @@ def _sort(
     place, seen = np.zeros(size, u32), np.empty(size + 1, u32)
     kept, count, part_starts[0] = np.int64(0), 0, 0
     for b in range(len(starts) - 1):
-        block, own, distinct = rows[starts[b] : starts[b + 1]], values[starts[b] : starts[b + 1]], u64(0)
+        block, own, distinct = (
+            rows[starts[b] : starts[b + 1]],
+            values[starts[b] : starts[b + 1]],
+            u64(0),
+        )
         for v in own:
             seen[distinct] = v
             distinct += u64(place[v] == 0)
@@ -248,7 +281,14 @@ def left_in(measure: Formula, decision: np.ndarray, rows: np.ndarray, starts: np
 
 
 @part
-def _tally(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray, sums: Any) -> None:
+def _tally(
+    measure: Formula,
+    table: Packed,
+    columns: np.ndarray,
+    blocks: Blocks,
+    runs: np.ndarray,
+    sums: Any,
+) -> None:
     """Add to sums[:, a], for each column a: the rows that splitting on it would settle, and the loss that is left.
 
     Each value of each column has a slot. The columns are counted side by side, since with short runs of one class most
@@ -259,8 +299,17 @@ def _tally(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks,
     for c in range(len(columns)):
         first[c + 1] = first[c] + sizes[columns[c]]
     room, cells, begins = first[-1], codes.ravel(), (columns * codes.shape[1]).view(u64)
-    in_run, in_block, largest, terms = np.zeros(room, u32), np.zeros(room, u32), np.zeros(room, u32), np.zeros(room)
-    run_slots, block_slots, owner = np.empty(room + 1, u32), np.empty(room + 1, u32), np.empty(room, u32)
+    in_run, in_block, largest, terms = (
+        np.zeros(room, u32),
+        np.zeros(room, u32),
+        np.zeros(room, u32),
+        np.zeros(room),
+    )
+    run_slots, block_slots, owner = (
+        np.empty(room + 1, u32),
+        np.empty(room + 1, u32),
+        np.empty(room, u32),
+    )
     for c in range(len(columns)):
         owner[first[c] : first[c + 1]] = columns[c]
     r = 0
@@ -292,14 +341,21 @@ def _tally(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks,
 
 
 @part
-def _tally_words(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray) -> np.ndarray:
+def _tally_words(
+    measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray
+) -> np.ndarray:
     """`_tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
     counters, so eight additions count all its 64 bits. Returns the sums."""
     (_, _, words, layout, _), (rows, starts) = table, blocks
     scores, stretch, lanes = np.zeros((2, len(layout))), np.empty(256, u64), u64(0x0101010101010101)
     sums, c = np.empty(8, u64), 0
     counters = sums.view(np.uint8)
-    in_run, in_block, largest, terms = np.zeros(64, u32), np.zeros(64, u32), np.zeros(64, u32), np.zeros(64)
+    in_run, in_block, largest, terms = (
+        np.zeros(64, u32),
+        np.zeros(64, u32),
+        np.zeros(64, u32),
+        np.zeros(64),
+    )
     while c < len(columns):
         w = layout[columns[c], 0]
         word, settled, loss, r = words[w], np.zeros(64, u32), np.zeros(64), 0
@@ -353,8 +409,16 @@ def score(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks) 
     n = starts[-1] - starts[0]
     if 1.5 * len(words) * (n + 40 * len(runs)) >= count * (n + 4 * len(runs)):
         count, wide = 0, columns
-    sums = _tally_words(measure, table, narrow[:count], blocks, runs) if count else np.zeros((2, len(sizes)))
-    wide, scores, group = wide[: len(columns) - count], np.empty((3, len(columns))), SLOTS // sizes.max() + 1
+    sums = (
+        _tally_words(measure, table, narrow[:count], blocks, runs)
+        if count
+        else np.zeros((2, len(sizes)))
+    )
+    wide, scores, group = (
+        wide[: len(columns) - count],
+        np.empty((3, len(columns))),
+        SLOTS // sizes.max() + 1,
+    )
     for low in range(0, len(wide), group):
         _tally(measure, table, wide[low : low + group], blocks, runs, sums)
     for c, a in enumerate(columns):
@@ -365,7 +429,12 @@ def score(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks) 
 
 @kernel
 def entropies(
-    codes: np.ndarray, size: int, decision: np.ndarray, columns: np.ndarray, rows: np.ndarray, starts: np.ndarray
+    codes: np.ndarray,
+    size: int,
+    decision: np.ndarray,
+    columns: np.ndarray,
+    rows: np.ndarray,
+    starts: np.ndarray,
 ) -> np.ndarray:
     """Per column, the entropy that splitting on it would leave, summed over fewer than 2¹⁶ rows in small blocks.
 
@@ -378,7 +447,10 @@ def entropies(
         for i in range(starts[b], starts[b + 1]):
             runs += i == starts[b] or decision[rows[i]] != decision[rows[i - 1]]
             block[i], run[i] = b * size, (runs - 1) * size
-    rise, sums = np.array([_xlogx(k + 1) - _xlogx(k) for k in range(longest)]), np.empty(len(columns))
+    rise, sums = (
+        np.array([_xlogx(k + 1) - _xlogx(k) for k in range(longest)]),
+        np.empty(len(columns)),
+    )
     values = np.empty(len(rows), u32)
     for c in range(len(columns)):
         column, total = codes[columns[c]], 0.0

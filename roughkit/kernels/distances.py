@@ -13,7 +13,9 @@ from . import kernel, step
 
 LEAF = 32  # rows; a fixed number, so that a leaf's distances are a few vector instructions
 DEEPEST = 128  # levels of a tree; each cuts off at least a quarter of the rows, or a whole class
-LOW, HIGH, LEFT, LABEL = range(4)  # of a node: its rows, its first child or 0, and their one decision or -1
+LOW, HIGH, LEFT, LABEL = range(
+    4
+)  # of a node: its rows, its first child or 0, and their one decision or -1
 NEAREST, COUNTS = range(2)
 
 
@@ -42,11 +44,15 @@ class Query(NamedTuple):
     friends: bool
 
 
-Pile = tuple[np.ndarray, np.ndarray]  # the nodes yet to visit, and for each a floor under its rows' distances
+Pile = tuple[
+    np.ndarray, np.ndarray
+]  # the nodes yet to visit, and for each a floor under its rows' distances
 
 
 @kernel
-def plant(points: np.ndarray, labels: np.ndarray, by_class: bool, order: np.ndarray, tree: Tree) -> None:
+def plant(
+    points: np.ndarray, labels: np.ndarray, by_class: bool, order: np.ndarray, tree: Tree
+) -> None:
     """Fill in the tree and the order of its rows. A node is halved on its widest attribute, or first `by_class`."""
     nodes, boxes, width = tree.nodes, tree.boxes, points.shape[1]
     nodes[0, LOW], nodes[0, HIGH], node, size = 0, len(order), 0, 1
@@ -75,11 +81,22 @@ def plant(points: np.ndarray, labels: np.ndarray, by_class: bool, order: np.ndar
             for i in range(low, high if on_class or span else low):
                 x = order[i]
                 order[i], order[middle] = order[middle], x
-                middle += labels[x] == first if on_class else points[x, widest] <= sums[widest] / known[widest]
+                middle += (
+                    labels[x] == first
+                    if on_class
+                    else points[x, widest] <= sums[widest] / known[widest]
+                )
             if not on_class:  # any cut is right, and an even one keeps the tree shallow
                 margin = (high - low) // 4
-                middle = min(max(middle if span else (low + high) // 2, low + margin), high - margin)
-            nodes[size, LOW], nodes[size, HIGH], nodes[size + 1, LOW], nodes[size + 1, HIGH] = low, middle, middle, high
+                middle = min(
+                    max(middle if span else (low + high) // 2, low + margin), high - margin
+                )
+            nodes[size, LOW], nodes[size, HIGH], nodes[size + 1, LOW], nodes[size + 1, HIGH] = (
+                low,
+                middle,
+                middle,
+                high,
+            )
             size += 2
         node += 1
     for i in range(len(order)):
@@ -99,14 +116,20 @@ def sweep(values: np.ndarray, orders: np.ndarray, labels: np.ndarray, nearest: n
         for upwards in (True, False):
             enemy = np.nan  # the latest value of another decision than the current row's
             for i in range(1, known):
-                x, before = (order[i], order[i - 1]) if upwards else (order[known - 1 - i], order[known - i])
+                x, before = (
+                    (order[i], order[i - 1])
+                    if upwards
+                    else (order[known - 1 - i], order[known - i])
+                )
                 enemy = enemy if labels[x] == labels[before] else column[before]
                 out[x] = abs(column[x] - enemy) if abs(column[x] - enemy) < out[x] else out[x]
         if known < n:  # a missing value is at no distance from any row
             lacking, mixed = labels[order[known:]], labels.min() < labels.max()
             least, most = lacking.min(), lacking.max()
             for x in range(n):
-                if not least == labels[x] == most or mixed and np.isnan(column[x]):  # an enemy lacks it, or x does
+                if (
+                    not least == labels[x] == most or mixed and np.isnan(column[x])
+                ):  # an enemy lacks it, or x does
                     out[x] = 0.0
 
 
@@ -122,7 +145,9 @@ def _joined(distance: float, gap: float, p: float) -> float:
 
 
 @step
-def _open(tree: Tree, node: int, own: np.ndarray, p: float, skipped: int, pile: Pile, top: int) -> int:
+def _open(
+    tree: Tree, node: int, own: np.ndarray, p: float, skipped: int, pile: Pile, top: int
+) -> int:
     """Put the node's children on the pile, the nearer on top, unless all their rows have the `skipped` decision.
     Returns the pile's height."""
     (nodes, floors), base, left = pile, top, u32(tree.nodes[node, LEFT])
@@ -140,7 +165,9 @@ def _open(tree: Tree, node: int, own: np.ndarray, p: float, skipped: int, pile: 
 
 
 @step
-def _any_near(points: np.ndarray, low: int, own: np.ndarray, p: float, bound: float, distances: np.ndarray) -> bool:
+def _any_near(
+    points: np.ndarray, low: int, own: np.ndarray, p: float, bound: float, distances: np.ndarray
+) -> bool:
     """Whether any of LEAF rows from `low` on lies within the bound. If so, `distances` has those of all."""
     for i in range(LEAF):
         distances[i] = 0.0
@@ -169,21 +196,33 @@ def _meet(query: Query, x: int, y: int, distance: float, label: int, answer: np.
 
 
 @kernel
-def scan(tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray) -> bool:
+def scan(
+    tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray
+) -> bool:
     """Answer the query for the tree's rows from `first` on, each in its part of `out`.
 
     Two things serve NEAREST with no candidate but a column of zeros. `witness` gets each row's enemy, from which the
     exact search learns. And an enemy nearer than the row's `needed` shows that a set fails: False is returned at once.
     """
     points, labels, nodes, _ = tree
-    pile, distances, own = (np.empty(DEEPEST, u32), np.empty(DEEPEST)), np.empty(LEAF), np.empty(len(points))
+    pile, distances, own = (
+        (np.empty(DEEPEST, u32), np.empty(DEEPEST)),
+        np.empty(LEAF),
+        np.empty(len(points)),
+    )
     for q in range(len(out)):
-        x, answer, bound = u32(first + q), out[q], query.reach  # no row at `bound` or beyond can change the answer
+        x, answer, bound = (
+            u32(first + q),
+            out[q],
+            query.reach,
+        )  # no row at `bound` or beyond can change the answer
         skipped = -2 if query.friends else labels[x]  # no row or node has -2
         for a in range(len(own)):
             own[a] = points[a, x]
         pile[0][0], pile[1][0], top = 0, 0.0, 1
-        while top and (query.fuzzy or bound == query.reach):  # if crisp, one enemy for each candidate is enough
+        while top and (
+            query.fuzzy or bound == query.reach
+        ):  # if crisp, one enemy for each candidate is enough
             top -= 1
             node = pile[0][top]
             if pile[1][top] >= bound:

@@ -15,7 +15,9 @@ from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, part, step, walker
 
 DEPTH, FRESH, NODES, STEPS = range(4)
 BUDGET, BEYOND = range(2)
-LONG = 10**6  # nodes, after which `hit` looks one attribute ahead; a shorter search has little to gain
+LONG = (
+    10**6
+)  # nodes, after which `hit` looks one attribute ahead; a shorter search has little to gain
 
 
 class Walk(NamedTuple):
@@ -119,7 +121,9 @@ def absorb(sets: np.ndarray, order: np.ndarray, most: int) -> np.ndarray:
         while k < count < most and _overlap(kept[k], sets[s]) < sizes[k]:
             k += 1
         if k == count < most:
-            for w in range(sets.shape[1]):  # to assign a whole row takes three seconds more to compile
+            for w in range(
+                sets.shape[1]
+            ):  # to assign a whole row takes three seconds more to compile
                 kept[count, w] = sets[s, w]
             sizes[count], count = _overlap(sets[s], sets[s]), count + 1
     return kept[:count]
@@ -130,7 +134,9 @@ def absorb(sets: np.ndarray, order: np.ndarray, most: int) -> np.ndarray:
 
 
 @step
-def _packing_bound(unhit: np.ndarray, first: int, allowed: np.ndarray, costs: np.ndarray, scratch: Any) -> float:
+def _packing_bound(
+    unhit: np.ndarray, first: int, allowed: np.ndarray, costs: np.ndarray, scratch: Any
+) -> float:
     """A lower bound on hitting all the sets: each in turn, after `first`, pays the least cost `left` among its
     attributes, and takes that much off them all. A set with an attribute that is fully paid pays nothing."""
     members, left, paid = scratch
@@ -169,7 +175,9 @@ def _more_needed(unhit: np.ndarray, a: int, allowed: np.ndarray, look_ahead: boo
 
 
 @step
-def _examine(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches, d: int, cheapest: float) -> None:
+def _examine(
+    sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches, d: int, cheapest: float
+) -> None:
     """Give a new node its branches. Any answer has an attribute of the smallest unhit set, so they are those; but for
     any that cannot lead to an answer within the budget, which are barred below the node."""
     costs, limits, cursor, spent, start = walk
@@ -181,8 +189,12 @@ def _examine(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches, d:
     if fewest and not minimal and spent[d] + 2 * cheapest <= limits[BUDGET]:
         floor += _packing_bound(unhit, int(smallest), allowed, costs, branches.scratch)
     for a in members[: _shared(unhit[smallest], allowed, members)]:
-        look_ahead = cursor[NODES] > LONG and cheapest <= limits[BUDGET] - spent[d] - costs[a] < 2 * cheapest
-        bound = max(floor, spent[d] + costs[a] + cheapest * _more_needed(unhit, a, allowed, look_ahead))
+        look_ahead = (
+            cursor[NODES] > LONG and cheapest <= limits[BUDGET] - spent[d] - costs[a] < 2 * cheapest
+        )
+        bound = max(
+            floor, spent[d] + costs[a] + cheapest * _more_needed(unhit, a, allowed, look_ahead)
+        )
         if bound <= limits[BUDGET]:
             branches.pending[d, a >> 6] |= _bit(a)
         else:
@@ -203,7 +215,9 @@ def _best_ranked(words: np.ndarray, rank: np.ndarray, members: np.ndarray) -> in
 def _move_hit_to_front(unhit: np.ndarray, a: int) -> int:
     """Returns how many of the sets hold attribute a."""
     count = 0
-    for s in range(len(unhit)):  # every set is swapped, which beats a branch: an unhit one trades places with another
+    for s in range(
+        len(unhit)
+    ):  # every set is swapped, which beats a branch: an unhit one trades places with another
         is_hit, words, front = _has(unhit[s], a), unhit[s], unhit[u64(count)]
         words[0], front[0] = front[0], words[0]
         for w in range(1, len(words)):
@@ -254,7 +268,9 @@ def hit(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches) -> int:
         pending[d, a >> 6] ^= _bit(a)
         allowed[d, a >> 6] ^= _bit(a)
         path[d], spent[d + 1] = a, spent[d] + costs[a]
-        if spent[d + 1] > limits[BUDGET]:  # the budget has fallen to an answer's cost since this node was examined
+        if (
+            spent[d + 1] > limits[BUDGET]
+        ):  # the budget has fallen to an answer's cost since this node was examined
             continue
         start[d + 1] = start[d] + _move_hit_to_front(sets[start[d] :], a)
         if not minimal or _all_needed(sets, start, path[: d + 1], later):
@@ -266,14 +282,19 @@ def hit(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches) -> int:
 
 
 @walker
-def hit_many(sets: np.ndarray, walk: Walk, branches: Branches, columns: np.ndarray, ends: np.ndarray) -> int:
+def hit_many(
+    sets: np.ndarray, walk: Walk, branches: Branches, columns: np.ndarray, ends: np.ndarray
+) -> int:
     """The next minimal paths, in column order: the k-th is columns[ends[k]:ends[k + 1]]. Returns how many."""
     count, taken = 0, branches.scratch[2]
     while count + 1 < len(ends) and hit(sets, True, walk, branches) == FOUND:
         taken[:], walk.cursor[FRESH] = 0, 0
         for a in branches.path[: walk.cursor[DEPTH]]:
             taken[a >> 6] |= _bit(a)
-        ends[count + 1], count = ends[count] + _shared(taken, taken, columns[ends[count] :]), count + 1
+        ends[count + 1], count = (
+            ends[count] + _shared(taken, taken, columns[ends[count] :]),
+            count + 1,
+        )
     return count
 
 

@@ -43,7 +43,9 @@ Task = tuple[int, int, int, int, int, float, float]
 
 
 @step
-def _in_class(cells: np.ndarray, x: int, y: int, columns: np.ndarray, rule: Rule, known: float, lacking: float) -> bool:
+def _in_class(
+    cells: np.ndarray, x: int, y: int, columns: np.ndarray, rule: Rule, known: float, lacking: float
+) -> bool:
     """Whether y is in x's class, given the weights summed so far and the columns still to compare."""
     weights, allowance = rule
     for k in range(len(columns)):
@@ -58,7 +60,9 @@ def _in_class(cells: np.ndarray, x: int, y: int, columns: np.ndarray, rule: Rule
 
 
 @step
-def _group(column: np.ndarray, rows: np.ndarray, place: np.ndarray, seen: np.ndarray, spare: np.ndarray) -> int:
+def _group(
+    column: np.ndarray, rows: np.ndarray, place: np.ndarray, seen: np.ndarray, spare: np.ndarray
+) -> int:
     """Sort the rows by value, missing last. Lists the values + 1 in `seen`, leaving each one's end in `place`."""
     distinct = 0
     for i in range(len(rows)):
@@ -81,7 +85,13 @@ def _group(column: np.ndarray, rows: np.ndarray, place: np.ndarray, seen: np.nda
 
 @part
 def _divide(
-    join: Join, task: Task, xs: np.ndarray, ys: np.ndarray, places: np.ndarray, spare: np.ndarray, tasks: list[Task]
+    join: Join,
+    task: Task,
+    xs: np.ndarray,
+    ys: np.ndarray,
+    places: np.ndarray,
+    spare: np.ndarray,
+    tasks: list[Task],
 ) -> None:
     """Divide a task on its next attribute: into equal values, known against missing, and missing against all. Other
     pairs differ, and are never met. The last two reorder the slices of the first, so they go beneath them."""
@@ -104,7 +114,9 @@ def _divide(
         v = x_seen[s]
         high = x0 + x_end[v]
         if y_end[v]:
-            tasks.append((low, high, y0 + y_start[v], y0 + y_end[v], depth + 1, known + weight, lacking))
+            tasks.append(
+                (low, high, y0 + y_start[v], y0 + y_end[v], depth + 1, known + weight, lacking)
+            )
         low, x_end[v] = high, 0
     for s in range(y_distinct):
         y_end[y_seen[s]] = 0
@@ -136,7 +148,9 @@ def _all_have(label: int, decision: np.ndarray, rows: np.ndarray, low: int, high
 
 
 @step
-def _thin(ys: np.ndarray, y0: int, y1: int, decision: np.ndarray, per_class: np.ndarray, most: int) -> int:
+def _thin(
+    ys: np.ndarray, y0: int, y1: int, decision: np.ndarray, per_class: np.ndarray, most: int
+) -> int:
     """Move `most` rows of each decision to the front, to stand for the rest. Returns where they end."""
     end = y0
     for j in range(y0, y1):
@@ -163,7 +177,9 @@ def conflicts(join: Join, queries: np.ndarray, found: np.ndarray, counts: np.nda
         x1 = _drop_full(xs, x0, x1, counts, most)
         if x0 == x1 or y0 == y1:
             continue
-        if _all_have(decision[xs[x0]], decision, ys, y0, y1) and _all_have(decision[xs[x0]], decision, xs, x0, x1):
+        if _all_have(decision[xs[x0]], decision, ys, y0, y1) and _all_have(
+            decision[xs[x0]], decision, xs, x0, x1
+        ):
             continue
         if depth == width:  # all these pairs are related, or none is
             y1 = _thin(ys, y0, y1, decision, per_class, most) if lacking <= rule[1] * known else y0
@@ -175,7 +191,9 @@ def conflicts(join: Join, queries: np.ndarray, found: np.ndarray, counts: np.nda
             x = xs[u32(i)]
             for j in range(y0, y1):
                 y = ys[u32(j)]
-                if decision[x] != decision[y] and _in_class(cells, x, y, rest, rule, known, lacking):
+                if decision[x] != decision[y] and _in_class(
+                    cells, x, y, rest, rule, known, lacking
+                ):
                     found[x, counts[x]] = y
                     counts[x] += 1
                     if counts[x] == most:
@@ -211,7 +229,13 @@ def class_counts(join: Join, queries: np.ndarray, counts: np.ndarray) -> None:
 
 @kernel
 def survivors(
-    join: Join, toggled: np.ndarray, sign: int, found: np.ndarray, counts: np.ndarray, queries: np.ndarray, alive: Any
+    join: Join,
+    toggled: np.ndarray,
+    sign: int,
+    found: np.ndarray,
+    counts: np.ndarray,
+    queries: np.ndarray,
+    alive: Any,
 ) -> None:
     """Set alive[t, x] if none of x's listed rows is in its class once toggled[t] is added to the columns (sign 1) or
     dropped from them (sign -1). One pass serves every candidate, and most die within a few rows."""
@@ -275,7 +299,12 @@ def refute(refuter: Refuter, columns: np.ndarray) -> tuple[bool, int]:
 
 @kernel
 def backtrack(
-    refuter: Refuter, costs: np.ndarray, best: float, path: np.ndarray, spent: np.ndarray, depth: int
+    refuter: Refuter,
+    costs: np.ndarray,
+    best: float,
+    path: np.ndarray,
+    spent: np.ndarray,
+    depth: int,
 ) -> tuple[int, int, int]:
     """Go on from the subset path[:depth], depth-first in column order, to the next one that is cheaper than `best`
     and is not refuted. Returns the status, the new depth and the subsets tried."""

@@ -17,7 +17,15 @@ CRITERIA = (
     "roughness",
     "significance",
 )
-COMPATIBILITY, COMPATIBILITY_PEAK, COORDINATION, INFORMATION_GAIN, GAIN_RATIO, ROUGHNESS, SIGNIFICANCE = range(7)
+(
+    COMPATIBILITY,
+    COMPATIBILITY_PEAK,
+    COORDINATION,
+    INFORMATION_GAIN,
+    GAIN_RATIO,
+    ROUGHNESS,
+    SIGNIFICANCE,
+) = range(7)
 TIE = 1e-9
 # The columns of a tree's node array. VALUE is the code on the branch from the parent, and LOW:HIGH the node's rows.
 ATTRIBUTE, VALUE, PARENT, FIRST_CHILD, CHILDREN, DEPTH, LOW, HIGH = range(8)
@@ -52,13 +60,19 @@ def _gain(counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]
 
 
 @part
-def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]:
+def criterion_scores(
+    criterion: int, counts: np.ndarray, totals: np.ndarray, n: int
+) -> tuple[float, float]:
     """The score and tie-break of one count table: a row per value present, a column per class."""
     first = second = pairs = 0.0
     if criterion == COMPATIBILITY:
         for i in range(len(counts)):
             size, primary, secondary = _block(counts, i)
-            first, second, pairs = first + primary**2 - secondary**2, second + primary**2, pairs + size**2
+            first, second, pairs = (
+                first + primary**2 - secondary**2,
+                second + primary**2,
+                pairs + size**2,
+            )
         return first / pairs, second / pairs
     if criterion == COMPATIBILITY_PEAK:
         for i in range(len(counts)):
@@ -86,7 +100,10 @@ def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: 
                 upper[j] += size * (counts[i, j] > 0)
         for j in range(len(totals)):
             first += totals[j] / n * lower[j] / max(upper[j], 1.0)
-    return first, gain  # significance needs more than one attribute's counts, so `node_scores` adds it
+    return (
+        first,
+        gain,
+    )  # significance needs more than one attribute's counts, so `node_scores` adds it
 
 
 @part
@@ -94,7 +111,9 @@ def _meet(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Label each position by the first that has the same left and right."""
     slots, first = np.full(2 * len(left), -1), np.empty(len(left), np.int32)
     for i in range(len(left)):
-        s = (((left[i] << 32) + right[i]) * 0x4F1BBCDCBFA53E0B >> 32 & 0xFFFFFFFF) * len(slots) >> 32
+        s = (((left[i] << 32) + right[i]) * 0x4F1BBCDCBFA53E0B >> 32 & 0xFFFFFFFF) * len(
+            slots
+        ) >> 32
         while slots[s] >= 0 and (left[slots[s]] != left[i] or right[slots[s]] != right[i]):
             s = (s or len(slots)) - 1
         first[i] = slots[s] = i if slots[s] < 0 else slots[s]
@@ -111,7 +130,9 @@ def _positive(first: np.ndarray, labels: np.ndarray) -> int:
 
 
 @part
-def _significance(codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
+def _significance(
+    codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, scores: np.ndarray
+) -> None:
     """The fall in the rows' dependency without each candidate. Any other attribute has one value here."""
     after = np.zeros(len(rows), np.int32)
     before = [after]  # the blocks under the attributes before each, and under those after it
@@ -148,7 +169,9 @@ def node_scores(problem: Problem, rows: np.ndarray, totals: np.ndarray) -> np.nd
         for s in range(distinct):
             place[seen[s]] = 0
         if distinct > 1:
-            scores[a, 0], scores[a, 1] = criterion_scores(criterion, counts[:distinct], totals, len(rows))
+            scores[a, 0], scores[a, 1] = criterion_scores(
+                criterion, counts[:distinct], totals, len(rows)
+            )
     if criterion == SIGNIFICANCE:
         _significance(codes, labels, rows, scores)
     return scores
@@ -171,7 +194,13 @@ def best_split(scores: np.ndarray) -> int:
 
 @kernel
 def grow(
-    problem: Problem, max_depth: int, rows: np.ndarray, nodes: np.ndarray, totals: np.ndarray, node: int, size: int
+    problem: Problem,
+    max_depth: int,
+    rows: np.ndarray,
+    nodes: np.ndarray,
+    totals: np.ndarray,
+    node: int,
+    size: int,
 ) -> tuple[int, int]:
     """Split nodes breadth-first from `node` on, for a while. Returns the next node to split and the tree's size."""
     _, codes, decision, place, _, _ = problem
@@ -191,7 +220,11 @@ def grow(
                 least, most = min(least, codes[a, x] + 1), max(most, codes[a, x] + 1)
             for v in range(least, most + 1):
                 if place[v]:
-                    nodes[size, VALUE], nodes[size, PARENT], nodes[size, DEPTH] = v - 1, node, nodes[node, DEPTH] + 1
+                    nodes[size, VALUE], nodes[size, PARENT], nodes[size, DEPTH] = (
+                        v - 1,
+                        node,
+                        nodes[node, DEPTH] + 1,
+                    )
                     nodes[size, LOW], nodes[size, HIGH] = low, low + place[v]
                     place[v], low, size = low, low + place[v], size + 1
             for x in unsorted:

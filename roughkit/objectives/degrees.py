@@ -7,12 +7,22 @@ import numpy as np
 
 from .._checks import name_of
 from ..kernels.degrees import T_NORMS
-from ..relations import COMBINE, FuzzySimilarity, Neighbourhood, Pairwise, Relation, Tolerance, is_tolerance
+from ..relations import (
+    COMBINE,
+    FuzzySimilarity,
+    Neighbourhood,
+    Pairwise,
+    Relation,
+    Tolerance,
+    is_tolerance,
+)
 from ..table import DecisionTable
 from .sets import Columns
 
 BLOCK = 1 << 17  # degrees in a block of rows, so that a few blocks fit the processor's cache
-BUDGET = 680 * 10**6  # bytes of degrees that are kept; those of later rows are computed anew each time
+BUDGET = (
+    680 * 10**6
+)  # bytes of degrees that are kept; those of later rows are computed anew each time
 
 
 def degrees_for(table: DecisionTable, relation: Relation) -> "ByAttribute | ByRow":
@@ -34,10 +44,14 @@ class ByRow:
         return np.array([self._members(row, names) for row in rows], float)
 
     def _members(self, row: int, names: list[Any]) -> np.ndarray:
-        members = np.array(self.relation.related(self.table, names, row), float if self.fuzzy else None)
+        members = np.array(
+            self.relation.related(self.table, names, row), float if self.fuzzy else None
+        )
         valid = ((members >= 0) & (members <= 1)).all() if self.fuzzy else members.dtype == bool
         if members.shape != (len(self.table),) or not valid:
-            wanted = "degrees in [0, 1]" if self.fuzzy else "booleans (or degrees, with `fuzzy = True`)"
+            wanted = (
+                "degrees in [0, 1]" if self.fuzzy else "booleans (or degrees, with `fuzzy = True`)"
+            )
             raise ValueError(
                 f"{name_of(self.relation)}.related must return {len(self.table)} {wanted}, one for each row; "
                 f"on {names} it returned {members.dtype} of shape {members.shape}"
@@ -56,7 +70,9 @@ class ByAttribute:
         step = max(1, BLOCK // n)
         self.blocks = [range(low, min(low + step, n)) for low in range(0, n, step)]
         room = BUDGET // (8 * n * (len(table.attributes) + 1))
-        self._kept_rows = min(n, room) if 4 * room >= n else 0  # a small share would save too little time
+        self._kept_rows = (
+            min(n, room) if 4 * room >= n else 0
+        )  # a small share would save too little time
         self._known: set[tuple[range, int]] = set()
         self._latest: dict[range, tuple[set[int], np.ndarray]] = {}
 
@@ -83,7 +99,9 @@ class ByAttribute:
         if rows.stop > self._kept_rows:
             return self.relation._degrees(self.table, column, rows)
         if (rows, column) not in self._known:
-            self._kept[column, rows.start : rows.stop] = self.relation._degrees(self.table, column, rows)
+            self._kept[column, rows.start : rows.stop] = self.relation._degrees(
+                self.table, column, rows
+            )
             self._known.add((rows, column))
         return self._kept[column, rows.start : rows.stop]
 

@@ -16,7 +16,9 @@ from .scorer import Scorer
 from .sets import Columns, as_array, smallest_sets
 
 THREADED_ROWS = 4000  # below this, starting threads costs more than they save
-STRETCH = 2 * 10**8  # gaps in one call of the kernel at worst, so that Ctrl-C and time limits are heard
+STRETCH = (
+    2 * 10**8
+)  # gaps in one call of the kernel at worst, so that Ctrl-C and time limits are heard
 
 
 class TooNear(Exception):
@@ -26,12 +28,22 @@ class TooNear(Exception):
 class Distances(Scorer):
     def __init__(self, table: DecisionTable, relation: Any, measure: Loss) -> None:
         super().__init__(table, relation, measure)
-        self.points, self.p = np.ascontiguousarray(coordinates(relation, table, self.all)), float(relation.p)
+        self.points, self.p = (
+            np.ascontiguousarray(coordinates(relation, table, self.all)),
+            float(relation.p),
+        )
         # Rows are related below this distance, in the kernel's terms: without the root, for p = 2.
         radius = 1.0 if self.fuzzy else min(relation.radius + 1e-9, FAR / 2)
-        self.reach = 1.0 if self.fuzzy else math.nextafter(radius**2 if self.p == 2 else radius, math.inf)
+        self.reach = (
+            1.0 if self.fuzzy else math.nextafter(radius**2 if self.p == 2 else radius, math.inf)
+        )
         # From the latest `adding`: its columns and candidates, its rows, and which have an enemy under each candidate.
-        self._latest: tuple[set[int], Columns, np.ndarray, np.ndarray] = set(), [], self._rows, np.empty(0)
+        self._latest: tuple[set[int], Columns, np.ndarray, np.ndarray] = (
+            set(),
+            [],
+            self._rows,
+            np.empty(0),
+        )
 
     @cached_property
     def positive(self) -> np.ndarray:
@@ -49,7 +61,12 @@ class Distances(Scorer):
         if not columns:
             sizes = np.bincount(self.decision).astype(float)
             labels = np.flatnonzero(sizes)
-            return float(self.measure.of_counts(np.tile(sizes, (len(labels), 1)), labels) @ sizes[labels]) / self.n
+            return (
+                float(
+                    self.measure.of_counts(np.tile(sizes, (len(labels), 1)), labels) @ sizes[labels]
+                )
+                / self.n
+            )
         return float(self._summed(columns, [])[0])
 
     def missed(self, columns: Columns, slack: float) -> np.ndarray | None:
@@ -64,7 +81,9 @@ class Distances(Scorer):
         if not len(xs):  # no one row is to blame
             return None
         xs = xs[:: len(xs) // 128 + 1]
-        gaps = np.nan_to_num(np.abs(self.points[xs] - self.points[enemies[xs]])) ** (2 if self.p == 2 else 1)
+        gaps = np.nan_to_num(np.abs(self.points[xs] - self.points[enemies[xs]])) ** (
+            2 if self.p == 2 else 1
+        )
         gaps[:, columns] = -1
         order = gaps.argsort(axis=1)
         joined = np.take_along_axis(gaps, order, axis=1).clip(0)
@@ -101,7 +120,11 @@ class Distances(Scorer):
         if not self.by_region:
             return self._summed(columns, candidates)
         rows = self._exposed(columns)
-        nearest = self._nearest(columns, candidates, rows)[0] if columns else self._nearest_on_each(candidates)
+        nearest = (
+            self._nearest(columns, candidates, rows)[0]
+            if columns
+            else self._nearest_on_each(candidates)
+        )
         self._latest = set(columns), candidates, rows, nearest < self.reach
         return (len(rows) - self._membership(nearest).sum(axis=0)) / self.n
 
@@ -112,7 +135,9 @@ class Distances(Scorer):
             loss = self.loss(sorted(set(self.all).difference(columns)))
             if len(columns) == 1 or loss == self.full:
                 return [loss] * len(columns)
-            return without_each(columns[: len(columns) // 2]) + without_each(columns[len(columns) // 2 :])
+            return without_each(columns[: len(columns) // 2]) + without_each(
+                columns[len(columns) // 2 :]
+            )
 
         return np.array(without_each(self.all)) if self.monotone and self.all else None
 
@@ -128,16 +153,25 @@ class Distances(Scorer):
         nearest, step = np.full((len(candidates), self.n), FAR), 10**5 // self.n + 1
         for low in range(0, len(candidates), step):
             values = self.points.T[candidates[low : low + step]]
-            distances.sweep(values, values.argsort(axis=1), self.decision, nearest[low : low + step])
+            distances.sweep(
+                values, values.argsort(axis=1), self.decision, nearest[low : low + step]
+            )
         nearest **= 2 if self.p == 2 else 1
         return np.minimum(nearest, self.reach, out=nearest).T
 
     def _nearest(
-        self, columns: Columns, candidates: Columns = (), rows: np.ndarray | None = None, needed: Any = 0
+        self,
+        columns: Columns,
+        candidates: Columns = (),
+        rows: np.ndarray | None = None,
+        needed: Any = 0,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each row's distance to its nearest enemy among the rows, with each candidate; and with none, that enemy."""
         rows = self._rows if rows is None else rows
-        nearest, enemies = np.empty((len(rows), len(candidates) or 1)), np.zeros(len(rows), np.uint32)
+        nearest, enemies = (
+            np.empty((len(rows), len(candidates) or 1)),
+            np.zeros(len(rows), np.uint32),
+        )
 
         def keep(out: np.ndarray, places: np.ndarray) -> None:
             nearest[places] = out[:, 0]
@@ -154,9 +188,15 @@ class Distances(Scorer):
         def losses(out: np.ndarray, places: np.ndarray) -> np.ndarray:
             labels = self.decision[places]
             counts = out.transpose(0, 2, 1).reshape(-1, out.shape[1])
-            return self.measure.of_counts(counts, labels.repeat(out.shape[2])).reshape(len(out), -1).sum(axis=0)
+            return (
+                self.measure.of_counts(counts, labels.repeat(out.shape[2]))
+                .reshape(len(out), -1)
+                .sum(axis=0)
+            )
 
-        return np.sum(self._scan(COUNTS, columns, candidates, self._rows, losses)[1], axis=0) / self.n
+        return (
+            np.sum(self._scan(COUNTS, columns, candidates, self._rows, losses)[1], axis=0) / self.n
+        )
 
     def _scan(
         self,
@@ -170,7 +210,9 @@ class Distances(Scorer):
         """Ask the kernel, a stretch of rows at a time. Returns the rows' order, the digests, and the witnesses."""
         n, classes, count = len(rows), len(self.table.classes), len(candidates) or 1
         order, witness = np.arange(n, dtype=np.uint32), np.zeros(n, np.uint32)
-        room = n // 4 + 16  # nodes; a leaf has at least a quarter of LEAF rows, but for those of a small class
+        room = (
+            n // 4 + 16
+        )  # nodes; a leaf has at least a quarter of LEAF rows, but for those of a small class
         tree = Tree(
             np.zeros((len(columns), n + LEAF)),
             np.empty(n, np.int32),
@@ -183,12 +225,17 @@ class Distances(Scorer):
         others = self._part(rows[order], padded) if padded else np.zeros((n, 1))
         shape = (1 if question == NEAREST else classes, others.shape[1])
         friends = question == COUNTS and self.measure != MEASURES["pairs"]
-        query, needed = Query(others, self.p, self.reach, question, self.fuzzy, friends), (np.zeros(n) + needed)[order]
+        query, needed = (
+            Query(others, self.p, self.reach, question, self.fuzzy, friends),
+            (np.zeros(n) + needed)[order],
+        )
         step = max(1, min(STRETCH // (n * (len(columns) + count)), 10**6 // math.prod(shape), 600))
 
         def stretch(first: int) -> Any:
             self.check_time()
-            out = np.full((min(step, n - first), *shape), self.reach if question == NEAREST else 0.0)
+            out = np.full(
+                (min(step, n - first), *shape), self.reach if question == NEAREST else 0.0
+            )
             if not distances.scan(tree, query, first, out, witness, needed):
                 raise TooNear
             return digest(out[:, :, :count], order[first : first + step])

@@ -43,13 +43,20 @@ class Objective:
 
     def __init__(self, scorer: Scorer, epsilon: float = 0, include: Names | None = ()) -> None:
         self.scorer, self.epsilon = scorer, number("epsilon", epsilon, 0, 1)
-        self.table, self.relation, self.n, self.all = scorer.table, scorer.relation, scorer.n, scorer.all
+        self.table, self.relation, self.n, self.all = (
+            scorer.table,
+            scorer.relation,
+            scorer.n,
+            scorer.all,
+        )
         built_in = scorer.measure in MEASURES.values()
         self.measure: Measure = scorer.measure.name if built_in else scorer.measure.function
         self.include = [] if include is None else self.table.columns(include)
         self.strict = scorer.by_region and not self.epsilon and not scorer.fuzzy
         self.monotone, self.evaluated = scorer.monotone, 0
-        self.watcher: Callable[[list[int], list[int], np.ndarray], None] | None = None  # hears each answer of `adding`
+        self.watcher: Callable[[list[int], list[int], np.ndarray], None] | None = (
+            None  # hears each answer of `adding`
+        )
         trusted = built_in and type(self.relation) in (*RELATIONS.values(), Pairwise)
         self._check = MonotoneCheck(scorer) if self.monotone and not trusted else None
 
@@ -97,7 +104,9 @@ class Objective:
         if new == candidates:
             return losses
         known = dict(zip(new, losses, strict=True))
-        return np.array([known[a] if a in known else self.uncounted_loss(columns) for a in candidates])
+        return np.array(
+            [known[a] if a in known else self.uncounted_loss(columns) for a in candidates]
+        )
 
     def prune(self, columns: Iterable[int], *, needed: Iterable[int] = ()) -> list[int]:
         """Sweep in column order, dropping what is neither needed nor included, until a sweep drops nothing.
@@ -119,7 +128,9 @@ class Objective:
                     self.evaluated += 1
                     if self.uncounted_keeps(rest := [b for b in kept if b != a], dropped=a):
                         kept = rest
-                if self.monotone or len(kept) == before:  # under a monotone objective, what was needed stays needed
+                if (
+                    self.monotone or len(kept) == before
+                ):  # under a monotone objective, what was needed stays needed
                     break
         return kept
 
@@ -177,7 +188,9 @@ class Objective:
             if not fails.any():
                 break
             failing.append(candidates[losses.argmax()])
-            candidates = [a for a, still in zip(candidates, fails, strict=True) if still and a != failing[-1]]
+            candidates = [
+                a for a, still in zip(candidates, fails, strict=True) if still and a != failing[-1]
+            ]
         return as_bits(set(self.all).difference(failing), len(self.all))[None]
 
     def try_chains(self) -> None:
@@ -197,7 +210,9 @@ class Objective:
         return math.fsum(self.table.costs[list(columns)])
 
     def is_minimal(self, columns: Columns) -> bool:
-        return not any(self.keeps([b for b in columns if b != a]) for a in columns if a not in self.include)
+        return not any(
+            self.keeps([b for b in columns if b != a]) for a in columns if a not in self.include
+        )
 
     def outcome(self, columns: Columns) -> tuple[float, float]:
         """The loss and the dependency of columns that keep the objective."""
@@ -206,7 +221,13 @@ class Objective:
             return known
         regions = self.measuring("dependency").scorer if isinstance(scorer, Subsets) else scorer
         region = regions.positive if like_all else regions.region(columns)
-        loss = self.full if like_all else scorer.outside(region) if scorer.by_region else self.uncounted_loss(columns)
+        loss = (
+            self.full
+            if like_all
+            else scorer.outside(region)
+            if scorer.by_region
+            else self.uncounted_loss(columns)
+        )
         return loss, float(region.sum()) / self.n
 
     def uncounted_keeps(self, columns: Columns, dropped: int | None = None) -> bool:
@@ -227,7 +248,11 @@ class Objective:
         try:
             numbers = list(dict.fromkeys(map(operator.index, columns)))
         except TypeError:
-            raise ValueError("an objective takes a list of column numbers; table.columns(names) gives them") from None
+            raise ValueError(
+                "an objective takes a list of column numbers; table.columns(names) gives them"
+            ) from None
         if numbers and not 0 <= min(numbers) <= max(numbers) < len(self.all):
-            raise ValueError(f"column numbers run from 0 to {len(self.all) - 1}, not {min(numbers)} to {max(numbers)}")
+            raise ValueError(
+                f"column numbers run from 0 to {len(self.all) - 1}, not {min(numbers)} to {max(numbers)}"
+            )
         return numbers

@@ -14,7 +14,9 @@ from .degrees import ByAttribute, degrees_for
 from .scorer import Scorer
 from .sets import Columns
 
-THREADED_PAIRS = 10**6  # of rows, over all the sets scored at once; below this, threads cost more than they save
+THREADED_PAIRS = (
+    10**6
+)  # of rows, over all the sets scored at once; below this, threads cost more than they save
 
 
 class Matrix(Scorer):
@@ -23,7 +25,11 @@ class Matrix(Scorer):
         self.degrees = degrees_for(table, relation)
 
     def measured(self, columns: Columns) -> float:
-        return float(self._over(lambda rows: self._losses(rows, columns, self.degrees.related(rows, columns))).mean())
+        return float(
+            self._over(
+                lambda rows: self._losses(rows, columns, self.degrees.related(rows, columns))
+            ).mean()
+        )
 
     def region(self, columns: Columns) -> np.ndarray:
         nearest = self._over(lambda rows: self._nearest(rows, columns))
@@ -40,9 +46,13 @@ class Matrix(Scorer):
                 self.check_time()
                 added = degrees.of(rows, a)
                 if self.by_region:
-                    losses = degrees.finish(greatest(chosen, added, degrees.t_norm, own, self.decision))
+                    losses = degrees.finish(
+                        greatest(chosen, added, degrees.t_norm, own, self.decision)
+                    )
                 else:
-                    losses = self._losses(rows, [*columns, a], degrees.finish(degrees.join(chosen, added)))
+                    losses = self._losses(
+                        rows, [*columns, a], degrees.finish(degrees.join(chosen, added))
+                    )
                 sums[0, k] = losses.sum()
             return sums
 
@@ -59,9 +69,14 @@ class Matrix(Scorer):
         return (self.decision[:, None] == np.arange(len(self.table.classes))).astype(float)
 
     def _losses(self, rows: range, columns: Columns, related: np.ndarray) -> np.ndarray:
-        own, names = self.decision[rows.start : rows.stop], (self.table.attributes[a] for a in columns)
+        own, names = (
+            self.decision[rows.start : rows.stop],
+            (self.table.attributes[a] for a in columns),
+        )
         if self.measure.sees == "relation":
-            return self.measure.checked(self.measure(related, own[:, None], self.decision), len(rows), names)
+            return self.measure.checked(
+                self.measure(related, own[:, None], self.decision), len(rows), names
+            )
         return self.measure.of_counts(related @ self._in_class, own, names)
 
     def _over(self, work: Callable[[range], np.ndarray], sets: int = 1) -> np.ndarray:

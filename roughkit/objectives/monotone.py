@@ -21,7 +21,9 @@ class MonotoneCheck:
         self.latest: deque[tuple[frozenset[int], float]] = deque(maxlen=REMEMBERED)
         rng, sizes = np.random.default_rng(0), {0, *np.geomspace(1, width + 1, LINKS).astype(int)}
         orders = [rng.permutation(width).tolist() for _ in range(CHAINS)]
-        self.untried = iter(dict.fromkeys(tuple(sorted(order[:size])) for order in orders for size in sorted(sizes)))
+        self.untried = iter(
+            dict.fromkeys(tuple(sorted(order[:size])) for order in orders for size in sorted(sizes))
+        )
         self.everything = frozenset(scorer.all)
 
     def note(self, columns: Columns, loss: float) -> None:
@@ -33,9 +35,13 @@ class MonotoneCheck:
                 raise self._refusal(other, theirs, new, loss)
         self.latest.append((new, loss))
 
-    def _refusal(self, small: frozenset[int], less: float, large: frozenset[int], more: float) -> ValueError:
+    def _refusal(
+        self, small: frozenset[int], less: float, large: frozenset[int], more: float
+    ) -> ValueError:
         table, measure = self.scorer.table, self.scorer.measure
-        few, many = (listed((table.attributes[a] for a in sorted(subset)), 60) for subset in (small, large))
+        few, many = (
+            listed((table.attributes[a] for a in sorted(subset)), 60) for subset in (small, large)
+        )
         relation = f"the relation {name_of(self.scorer.relation)}"
         claimant = relation if measure in MEASURES.values() else f"the measure {measure.name}"
         return ValueError(

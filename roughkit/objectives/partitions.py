@@ -21,7 +21,13 @@ THREADED_ROWS = 80_000  # below this, starting threads costs more than they save
 SHORT_RUN = 16  # rows of one class in a block
 LISTED_PAIRS, LISTED_SETS = 10**6, 4096  # beyond these, the discernibility sets are not all listed
 # Dependency needs only the settled rows, which come with any measure.
-COMPILED = {"dependency": ENTROPY, "entropy": ENTROPY, "gini": GINI, "pairs": PAIRS, "majority": MAJORITY}
+COMPILED = {
+    "dependency": ENTROPY,
+    "entropy": ENTROPY,
+    "gini": GINI,
+    "pairs": PAIRS,
+    "majority": MAJORITY,
+}
 
 
 class Blocks(NamedTuple):
@@ -51,8 +57,12 @@ class Partitions(Scorer):
     @cached_property
     def whole(self) -> Blocks:
         """The table as one block."""
-        narrow = self.decision.astype(np.min_scalar_type(len(self.table.classes)))  # NumPy sorts these by counting
-        return Blocks(narrow.argsort(kind="stable").astype(np.uint32), np.array([0, self.n], np.uint32))
+        narrow = self.decision.astype(
+            np.min_scalar_type(len(self.table.classes))
+        )  # NumPy sorts these by counting
+        return Blocks(
+            narrow.argsort(kind="stable").astype(np.uint32), np.array([0, self.n], np.uint32)
+        )
 
     def split(self, parts: Blocks, columns: Columns, keep_settled: bool = False) -> Blocks:
         """The blocks, split on one column or more."""
@@ -60,7 +70,10 @@ class Partitions(Scorer):
             return self._split(as_array(columns), keep_settled, *parts)
         work = partial(self._split, as_array(columns), keep_settled, parts.rows)
         rows, starts = zip(*_by_shares(parts, work), strict=True)
-        ends = [own[1:] + offset for own, offset in zip(starts, accumulate(map(len, rows), initial=0), strict=False)]
+        ends = [
+            own[1:] + offset
+            for own, offset in zip(starts, accumulate(map(len, rows), initial=0), strict=False)
+        ]
         return Blocks(np.concatenate(rows), np.concatenate([starts[0][:1], *ends]))
 
     def sub_tables(self, columns: Columns) -> Blocks:
@@ -79,7 +92,9 @@ class Partitions(Scorer):
         question = self._formula, self._packed, as_array(candidates)
         if len(parts.rows) <= THREADED_ROWS:
             return blocks.score(*question, (parts.rows, parts.starts))
-        return np.sum(_by_shares(parts, lambda starts: blocks.score(*question, (parts.rows, starts))), axis=0)
+        return np.sum(
+            _by_shares(parts, lambda starts: blocks.score(*question, (parts.rows, starts))), axis=0
+        )
 
     def is_final(self, parts: Blocks) -> bool:
         """Whether no further split can settle any row of these unsettled blocks."""
@@ -95,7 +110,9 @@ class Partitions(Scorer):
 
     @cached_property
     def positive(self) -> np.ndarray:
-        consistent = self._trail and not len(self._trail[-1].rows)  # some columns have settled every row
+        consistent = self._trail and not len(
+            self._trail[-1].rows
+        )  # some columns have settled every row
         return np.ones(self.n, bool) if consistent else self.region(self.all)
 
     def region(self, columns: Columns) -> np.ndarray:
@@ -111,28 +128,43 @@ class Partitions(Scorer):
             return self._left_in(self.split(self.whole, columns) if columns else self.whole)
         first = self._match(columns, self.decision, self._rows, self.n)[0].astype(np.int64)
         classes = len(self.table.classes)
-        counts = np.bincount(first * classes + self.decision, minlength=self.n * classes).reshape(self.n, classes)
+        counts = np.bincount(first * classes + self.decision, minlength=self.n * classes).reshape(
+            self.n, classes
+        )
         return float(self.measure.of_counts(counts[first].astype(float), self.decision).mean())
 
     def adding(self, columns: Columns, candidates: Columns) -> np.ndarray | None:
         if not self._formula:
             return None
         parts = self.sub_tables(columns)
-        short_runs = len(parts.rows) < min(SHORT_RUN * len(self.table.classes) * len(parts.starts), 2**16)
+        short_runs = len(parts.rows) < min(
+            SHORT_RUN * len(self.table.classes) * len(parts.starts), 2**16
+        )
         if short_runs and self.measure == MEASURES["entropy"] and self._widest <= blocks.ONE_HOT:
-            return blocks.entropies(self.codes, self._widest, self.decision, as_array(candidates), *parts) / self.n
+            return (
+                blocks.entropies(
+                    self.codes, self._widest, self.decision, as_array(candidates), *parts
+                )
+                / self.n
+            )
         scores = self.score(parts, candidates)
         return (len(parts.rows) - scores[SETTLED] if self.by_region else scores[LOSS]) / self.n
 
     def dropping(self) -> np.ndarray | None:
-        return np.array(self._without_each(self.whole, self.all)) if self._formula and len(self.all) > 1 else None
+        return (
+            np.array(self._without_each(self.whole, self.all))
+            if self._formula and len(self.all) > 1
+            else None
+        )
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
         if not self._spares_no_row(slack):
             return None
         if not columns and self.by_region:  # there is one class, or no positive row
             rows = self.whole.rows
-            return bool(self.decision[rows[0]] == self.decision[rows[-1]]) or self.is_final(self.whole)
+            return bool(self.decision[rows[0]] == self.decision[rows[-1]]) or self.is_final(
+                self.whole
+            )
         if dropped is not None and len(likely := self._likely_to_clash(dropped)) < self.n:
             return not (self._clashes(columns, likely, 1) or self._clashes(columns, self._rows, 1))
         return not self._clashes(columns, self._rows, 1)
@@ -166,12 +198,18 @@ class Partitions(Scorer):
         affordable: under each named measure, one costs at least a whole row."""
         if self.by_region:
             return 0 <= slack * self.n < 0.5
-        return self.monotone and self._formula is not None and 0 <= (self.full + slack) * self.n < 0.5
+        return (
+            self.monotone and self._formula is not None and 0 <= (self.full + slack) * self.n < 0.5
+        )
 
     def _likely_to_clash(self, dropped: int) -> np.ndarray:
         """A pair that one attribute alone distinguishes was unsettled when that was chosen. If those rows were many,
         a sample of all is quicker."""
-        rows = self._trail[self._path.index(dropped) - 1].rows if dropped in self._path[1:] else self._rows
+        rows = (
+            self._trail[self._path.index(dropped) - 1].rows
+            if dropped in self._path[1:]
+            else self._rows
+        )
         return rows if 3 * len(rows) < self.n else self._sample
 
     def _without_each(self, parts: Blocks, columns: Columns) -> list[float]:
@@ -179,11 +217,17 @@ class Partitions(Scorer):
         if len(columns) <= 1 or not len(parts.rows):
             return [self._left_in(parts)] * len(columns)
         left, right = columns[: len(columns) // 2], columns[len(columns) // 2 :]
-        return self._without_each(self.split(parts, right), left) + self._without_each(self.split(parts, left), right)
+        return self._without_each(self.split(parts, right), left) + self._without_each(
+            self.split(parts, left), right
+        )
 
     def _left_in(self, parts: Blocks) -> float:
         """The loss, when these are the unsettled blocks."""
-        return (len(parts.rows) if self.by_region else blocks.left_in(self._formula, self.decision, *parts)) / self.n
+        return (
+            len(parts.rows)
+            if self.by_region
+            else blocks.left_in(self._formula, self.decision, *parts)
+        ) / self.n
 
     @cached_property
     def _sample(self) -> np.ndarray:
@@ -198,17 +242,23 @@ class Partitions(Scorer):
         labels.flags.writeable = False
         return labels
 
-    def _split(self, columns: np.ndarray, keep_settled: bool, rows: np.ndarray, starts: np.ndarray) -> Blocks:
+    def _split(
+        self, columns: np.ndarray, keep_settled: bool, rows: np.ndarray, starts: np.ndarray
+    ) -> Blocks:
         kept = np.empty(starts[-1] - starts[0], np.uint32)
         starts = blocks.split(self._packed, columns, (rows, starts), keep_settled, kept)
         return Blocks(kept[: starts[-1]], starts)
 
-    def _match(self, columns: Columns, labels: np.ndarray, rows: np.ndarray, most: int) -> tuple[np.ndarray, ...]:
+    def _match(
+        self, columns: Columns, labels: np.ndarray, rows: np.ndarray, most: int
+    ) -> tuple[np.ndarray, ...]:
         """Each row's earliest equal on the columns, and the places of up to `most` rows with another label than it."""
         answer = blocks.match(self.words, self.layout, as_array(columns), labels, rows, most)
         return answer[: len(rows)], answer[len(rows) :]
 
-    def _clashes(self, columns: Columns, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray] | None:
+    def _clashes(
+        self, columns: Columns, rows: np.ndarray, most: int
+    ) -> tuple[np.ndarray, np.ndarray] | None:
         """Pairs of these rows that the columns fail to distinguish. Of very many rows, a sample usually holds some."""
         for some in [rows[:: len(rows) // 8192].copy(), rows] if len(rows) > 32768 else [rows]:
             first, clashes = self._match(columns, self._labels, some, most)
@@ -226,5 +276,11 @@ def _formula(measure: Loss) -> Formula | None:
 
 def _by_shares(parts: Blocks, work: Callable[[np.ndarray], Any]) -> list[Any]:
     """Work on even shares of the blocks, in threads. There are always four, so that sums round alike on any machine."""
-    edges = sorted(set(parts.starts.searchsorted(np.arange(5, dtype=np.uint32) * len(parts.rows) // 4).tolist()))
-    return spread(work, [parts.starts[low : high + 1] for low, high in pairwise(edges)], len(edges) > 2)
+    edges = sorted(
+        set(
+            parts.starts.searchsorted(np.arange(5, dtype=np.uint32) * len(parts.rows) // 4).tolist()
+        )
+    )
+    return spread(
+        work, [parts.starts[low : high + 1] for low, high in pairwise(edges)], len(edges) > 2
+    )

@@ -31,8 +31,15 @@ class Scorer:
 
     def __init__(self, table: DecisionTable, relation: Relation, measure: Loss) -> None:
         self.table, self.relation, self.measure = table, relation, measure
-        self.n, self.all, self.decision = len(table), list(range(len(table.attributes))), table.decision_codes
-        self.fuzzy, self.by_region = bool(getattr(relation, "fuzzy", False)), measure == MEASURES["dependency"]
+        self.n, self.all, self.decision = (
+            len(table),
+            list(range(len(table.attributes))),
+            table.decision_codes,
+        )
+        self.fuzzy, self.by_region = (
+            bool(getattr(relation, "fuzzy", False)),
+            measure == MEASURES["dependency"],
+        )
         self.monotone, self.deadline = bool(relation.monotone) and measure.monotone, math.inf
 
     def loss(self, columns: Columns) -> float:
@@ -77,7 +84,9 @@ class Scorer:
     def refuter(self, slack: float) -> Refuter:
         """A compiled test that cheaply rules out most failing subsets. With every row to spare, this rules out none."""
         rows = np.zeros(0, np.uint32)
-        return Refuter(np.zeros((0, 0), np.int32), self.decision, (np.zeros(0), 1.0), self.n, rows, rows)
+        return Refuter(
+            np.zeros((0, 0), np.int32), self.decision, (np.zeros(0), 1.0), self.n, rows, rows
+        )
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -95,7 +104,9 @@ class Scorer:
 
     def outside(self, region: np.ndarray) -> float:
         """The share of the rows that a region lacks."""
-        return float((1 - region).sum() if self.fuzzy else self.n - np.count_nonzero(region)) / self.n
+        return (
+            float((1 - region).sum() if self.fuzzy else self.n - np.count_nonzero(region)) / self.n
+        )
 
     def check_time(self) -> None:
         if self.deadline < math.inf and clock() > self.deadline:

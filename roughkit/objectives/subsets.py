@@ -14,7 +14,9 @@ from .sets import Columns
 class Subsets(Scorer):
     def __init__(self, table: DecisionTable, relation: Relation, measure: Loss) -> None:
         if not is_tolerance(relation):
-            raise ValueError(f"{measure.name} is a subset_loss, which gets no relation; use {relation} inside it")
+            raise ValueError(
+                f"{measure.name} is a subset_loss, which gets no relation; use {relation} inside it"
+            )
         super().__init__(table, relation, measure)
         self.monotone = measure.monotone
         self._known: dict[tuple[int, ...], float] = {}

@@ -24,10 +24,14 @@ class Tolerances(Scorer):
         self.codes, self.cells = table.codes.T, table.codes.copy(order="C")
         self._sizes = [len(values) for values in table.categories]
         self._size = max([*self._sizes, len(table.classes)])
-        self.idle = {a for a, size in enumerate(self._sizes) if size <= 1} if self.allowance == 1 else ()
+        self.idle = (
+            {a for a, size in enumerate(self._sizes) if size <= 1} if self.allowance == 1 else ()
+        )
         self.suspects, self.witness = self._rows.copy(), self._rows.copy()
 
-    def pairs(self, columns: Columns, most: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def pairs(
+        self, columns: Columns, most: int, queries: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` conflicts of each query, as two arrays of rows."""
         found, counts = self._listed(self._join(columns), most, queries)
         return self._rows.repeat(counts), found.ravel().compress(found.ravel() < self.n)
@@ -53,7 +57,9 @@ class Tolerances(Scorer):
         step = len(xs) // 4096 + 1
         differ, _, lacking = search.compare(self.codes, xs[::step].copy(), ys[::step].copy())
         # At alpha 1 an attribute of any weight also distinguishes x from a y that lacks it. Tolerance has no weights.
-        return smallest_sets(differ | lacking & as_bits(np.flatnonzero(self.weights), len(self.all)))
+        return smallest_sets(
+            differ | lacking & as_bits(np.flatnonzero(self.weights), len(self.all))
+        )
 
     def conflicts(self, columns: Columns | None, slack: float) -> Conflicts:
         if not self.by_region:
@@ -63,7 +69,9 @@ class Tolerances(Scorer):
         return Conflicts(pairs, self.rule, self._spare(slack))
 
     def refuter(self, slack: float) -> Refuter:
-        return Refuter(self.cells, self.decision, self.rule, self._spare(slack), self.suspects, self.witness)
+        return Refuter(
+            self.cells, self.decision, self.rule, self._spare(slack), self.suspects, self.witness
+        )
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
         refuted, _ = tolerance.refute(self.refuter(slack), as_array(columns))
@@ -90,23 +98,31 @@ class Tolerances(Scorer):
         Any conflict in those subsets is a tolerant pair on the attributes that they all share, so one list of such
         pairs settles nearly every row for every subset. Only a row whose list overflowed may need a search of its own.
         """
-        found, counts = self._listed(self._join(sorted(set(columns) - set(toggled)), tolerant=True), LISTED)
+        found, counts = self._listed(
+            self._join(sorted(set(columns) - set(toggled)), tolerant=True), LISTED
+        )
         alive = np.zeros((len(toggled), self.n), bool)
         change = (self._join(columns), as_array(toggled), sign)
         self._over(None, lambda some: tolerance.survivors(*change, found, counts, some, alive))
         lost, unsure = self.n - alive.sum(axis=1), alive & (counts == LISTED)
         for t in np.flatnonzero(unsure.any(axis=1)).tolist():
             subset = sorted(set(columns) ^ {toggled[t]})
-            lost[t] += np.count_nonzero(self._listed(self._join(subset), 1, self._rows[unsure[t]])[1])
+            lost[t] += np.count_nonzero(
+                self._listed(self._join(subset), 1, self._rows[unsure[t]])[1]
+            )
         return lost
 
     def _join(self, columns: Columns, tolerant: bool = False) -> Join:
         """The relation on these columns; or plain tolerance, in which a row may lack any share of the weight."""
-        order = as_array(sorted(columns, key=self._sizes.__getitem__, reverse=True))  # the finest splits first
+        order = as_array(
+            sorted(columns, key=self._sizes.__getitem__, reverse=True)
+        )  # the finest splits first
         rule = (self.weights, 1.0) if tolerant else self.rule
         return Join(self.codes, self.cells, self.decision, self._size, order, rule)
 
-    def _listed(self, join: Join, most: int, queries: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def _listed(
+        self, join: Join, most: int, queries: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Up to `most` rows in conflict with each query, and how many were listed."""
         found, counts = np.full((self.n, most), self.n, np.uint32), np.zeros(self.n, np.int32)
         self._over(queries, lambda some: tolerance.conflicts(join, some, found, counts))

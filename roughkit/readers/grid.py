@@ -16,8 +16,13 @@ from .numbers import Cell, is_number
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000_000, 20_000, 250_000_000
 MOST_BYTES, MOST_UNPACKED_BYTES = 2 * 10**9, 5 * 10**8
-LEAST_MEMORY, MOST_MEMORY = 2 * 10**8, 4 * 10**9  # bytes that a parser is allowed, by the size of its file
-Rows = Iterable[tuple[int, Sequence[Cell]]]  # each has a cell at least, and comes with its line in the file
+LEAST_MEMORY, MOST_MEMORY = (
+    2 * 10**8,
+    4 * 10**9,
+)  # bytes that a parser is allowed, by the size of its file
+Rows = Iterable[
+    tuple[int, Sequence[Cell]]
+]  # each has a cell at least, and comes with its line in the file
 
 
 MISSING: frozenset[Cell] = frozenset({"", "?"})
@@ -36,7 +41,9 @@ class Format(NamedTuple):
     """What a file says of itself, besides its cells."""
 
     description: str
-    headings: Sequence[Heading] = ()  # if it declares its columns, every row is data: there is no title or header
+    headings: Sequence[
+        Heading
+    ] = ()  # if it declares its columns, every row is data: there is no title or header
     separator: str | None = None
     decimal: str | None = None
     missing: frozenset[Cell] = MISSING
@@ -59,10 +66,14 @@ class Grid:
 
 
 def collect(form: Format, rows: Rows) -> Grid:
-    code_of: dict[Cell, int] = defaultdict(count(1).__next__, {"": 0})  # a new cell gets the next code
+    code_of: dict[Cell, int] = defaultdict(
+        count(1).__next__, {"": 0}
+    )  # a new cell gets the next code
     found, widths, places = array("I"), array("q"), array("q")
     rows = iter(rows)
-    while batch := list(islice(rows, 64)):  # most of the time goes here, and batches save a third of it
+    while batch := list(
+        islice(rows, 64)
+    ):  # most of the time goes here, and batches save a third of it
         numbers, contents = zip(*batch, strict=True)
         places.extend(numbers)
         widths.extend(map(len, contents))
@@ -70,10 +81,14 @@ def collect(form: Format, rows: Rows) -> Grid:
         cells = list(chain.from_iterable(contents))
         found.fromlist(list(itemgetter(*cells)(code_of)) if len(cells) > 1 else [code_of[cells[0]]])
     lengths, lines = np.asarray(widths), np.asarray(places)
-    values = np.array([clean(cell) if isinstance(cell, str) else cell for cell in code_of], dtype=object)
+    values = np.array(
+        [clean(cell) if isinstance(cell, str) else cell for cell in code_of], dtype=object
+    )
     del code_of
     # A cell of blanks is empty too. The smallest type that holds the codes saves most of their memory.
-    final = np.where(values == "", 0, np.arange(len(values))).astype(np.min_scalar_type(len(values)))
+    final = np.where(values == "", 0, np.arange(len(values))).astype(
+        np.min_scalar_type(len(values))
+    )
     codes = final[np.asarray(found)]
     del found
     if not codes.any():
@@ -87,12 +102,17 @@ def from_matrix(description: str, matrix: Any, labels: np.ndarray | None) -> Gri
     """The grid of a dense or sparse matrix of numbers, with the labels, if there are any, as its decision."""
     height, width = matrix.shape
     check_size(height, width, height * width)
-    matrix, headings = matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), [Heading()] * width
+    matrix, headings = (
+        matrix if isinstance(matrix, np.ndarray) else matrix.toarray(),
+        [Heading()] * width,
+    )
     rows = (row.tolist() for row in matrix)
     if labels is not None:
         rows = ([*row, label] for row, label in zip(rows, labels.tolist(), strict=True))
         headings.append(Heading(role="decision"))
-    cells = ([v if isinstance(v, str) else float(v) if v == v else "?" for v in row] for row in rows)
+    cells = (
+        [v if isinstance(v, str) else float(v) if v == v else "?" for v in row] for row in rows
+    )
     return collect(Format(description, headings), enumerate(cells, 1))
 
 
@@ -103,7 +123,9 @@ def clean(text: str) -> str:
         text = text[1:-1].strip()
     if text.isascii():
         return text
-    plain = unicodedata.normalize("NFKC", text)  # Chinese input methods type full-width digits and question marks
+    plain = unicodedata.normalize(
+        "NFKC", text
+    )  # Chinese input methods type full-width digits and question marks
     if plain == "?" or (is_number(plain) and re.search("[０-９]", text)):
         return plain
     return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
@@ -117,4 +139,6 @@ def check_size(rows: int, columns: int, cells: int) -> None:
 
 def within(amount: int, limit: int, what: str) -> None:
     if amount > limit:
-        raise ValueError(f"it has more than {limit:,} {what}, the most that the reader takes; split or sample it")
+        raise ValueError(
+            f"it has more than {limit:,} {what}, the most that the reader takes; split or sample it"
+        )

@@ -25,20 +25,29 @@ def parse(parser: str, raw: bytes, option: Any, most_memory: int) -> Any:
     # With -P, this folder's numbers.py does not hide Python's.
     child = Popen([sys.executable, "-P", __file__], stdin=PIPE, stdout=PIPE, stderr=PIPE)
     with ThreadPoolExecutor(1) as pool, suppress(psutil.Error):
-        answer, process = pool.submit(child.communicate, pickle.dumps((parser, raw, option))), psutil.Process(child.pid)
+        answer, process = (
+            pool.submit(child.communicate, pickle.dumps((parser, raw, option))),
+            psutil.Process(child.pid),
+        )
         try:
             while not wait([answer], 0.02).done:
                 # On Windows, an environment's Python is only a launcher of the real one.
-                if any(each.memory_info().rss > most_memory for each in [process, *process.children()]):
+                if any(
+                    each.memory_info().rss > most_memory for each in [process, *process.children()]
+                ):
                     raise MemoryError
         except (MemoryError, KeyboardInterrupt):
             child.kill()
             raise
     output, errors = answer.result()
-    if re.search(b"memory allocation|MemoryError|Cell limit", errors):  # from Rust, Python and calamine
+    if re.search(
+        b"memory allocation|MemoryError|Cell limit", errors
+    ):  # from Rust, Python and calamine
         raise MemoryError
     if child.returncode:
-        raise ChildProcessError((errors.decode(errors="replace").splitlines() or ["it is damaged"])[-1])
+        raise ChildProcessError(
+            (errors.decode(errors="replace").splitlines() or ["it is damaged"])[-1]
+        )
     return pickle.loads(output)
 
 
@@ -51,17 +60,27 @@ def workbook(file: io.BytesIO, sheet: str | int | None) -> tuple[list[str], dict
     about = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
     names = [page.name for page in about]
     if sheet is None:
-        wanted = [page.name for page in about if page.visible == SheetVisibleEnum.Visible] or names[:1]
+        wanted = [page.name for page in about if page.visible == SheetVisibleEnum.Visible] or names[
+            :1
+        ]
     else:
-        wanted = [name for k, name in enumerate(names) if k == sheet] or [name for name in names if name == str(sheet)]
+        wanted = [name for k, name in enumerate(names) if k == sheet] or [
+            name for name in names if name == str(sheet)
+        ]
     pages = map(book.get_sheet_by_name, wanted)
-    return names, {page.name: (page.to_python(skip_empty_area=False), page.merged_cell_ranges or []) for page in pages}
+    return names, {
+        page.name: (page.to_python(skip_empty_area=False), page.merged_cell_ranges or [])
+        for page in pages
+    }
 
 
 def matlab(file: io.BytesIO, most_bytes: int) -> dict[str, Any]:
     import scipy.io
 
-    if 8 * sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(file) if kind != "sparse") > most_bytes:
+    if (
+        8 * sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(file) if kind != "sparse")
+        > most_bytes
+    ):
         sys.exit(f"it has more than {most_bytes:,} bytes once unpacked")
     content = scipy.io.loadmat(file, simplify_cells=True)
     for sparse in (array for array in content.values() if hasattr(array, "check_format")):

@@ -58,11 +58,15 @@ def find_body(grid: Grid) -> Body:
     starts, lengths, lines = grid.starts[rows], grid.lengths[rows], grid.lines[rows]
     columns, width = [], 0
     for j in range(lengths.max()):
-        codes = grid.codes.take(starts + j, mode="clip") * (j < lengths)  # empty where a row is too short
+        codes = grid.codes.take(starts + j, mode="clip") * (
+            j < lengths
+        )  # empty where a row is too short
         if headings or codes.any():
             columns.append(_column(codes, grid.values, headings[j] if headings else Heading()))
             width = j + 1
-    if grid.format.separator and (lengths < width).any():  # a worksheet's rows simply end at their last cell
+    if (
+        grid.format.separator and (lengths < width).any()
+    ):  # a worksheet's rows simply end at their last cell
         _refuse_ragged(np.minimum(lengths, width), lines, grid.format.separator)
     body, skipped = Body(columns, lines, grid.format), np.delete(grid.lines, rows).tolist()
     return body.noting(f"titles or notes skipped on line {listed(skipped)}") if skipped else body
@@ -71,7 +75,9 @@ def find_body(grid: Grid) -> Body:
 def _between_remarks(grid: Grid) -> slice:
     rows, lines = len(grid.lines), grid.lines
     if grid.lengths.max() < 2:
-        raise ValueError(f"line {lines[0]}: found one column, and a table needs two; name the separator with sep")
+        raise ValueError(
+            f"line {lines[0]}: found one column, and a table needs two; name the separator with sep"
+        )
     sample = [grid.row(r) for r in np.unique(np.linspace(0, rows - 1, 200).astype(int))]
     width = int(np.percentile([len(row) - row.count("") for row in sample], 75, method="higher"))
 
@@ -79,12 +85,18 @@ def _between_remarks(grid: Grid) -> slice:
         filled = len(row := grid.row(r)) - row.count("")
         if re.match(r"[#%]( |$)", as_text(row[0])) and len(row) != np.median(grid.lengths):
             return True
-        if len(row) >= width and row[-1] != "" and filled > 1:  # it reaches the last column, so it is sparse data
+        if (
+            len(row) >= width and row[-1] != "" and filled > 1
+        ):  # it reaches the last column, so it is sparse data
             return False
         return filled < width and (filled <= max(1, (width - 1) // 2) or apart)
 
-    first = next(r for r in range(rows) if r == rows - 1 or not is_remark(r, lines[r + 1] > lines[r] + 1))
-    last = rows - (grid.row(rows - 1) == ["```"] and first < rows - 1)  # the end of a Markdown fence
+    first = next(
+        r for r in range(rows) if r == rows - 1 or not is_remark(r, lines[r + 1] > lines[r] + 1)
+    )
+    last = rows - (
+        grid.row(rows - 1) == ["```"] and first < rows - 1
+    )  # the end of a Markdown fence
     end = last
     while last > first + 1 and is_remark(last - 1, False):
         last -= 1
@@ -95,7 +107,11 @@ def _between_remarks(grid: Grid) -> slice:
 def _refuse_ragged(lengths: np.ndarray, lines: np.ndarray, separator: str) -> None:
     usual = lengths[0] if np.mean(lengths == lengths[0]) >= 0.5 else np.bincount(lengths).argmax()
     odd = int(np.argmax(lengths != usual))
-    hint = f"quote any cell that holds {separator!r}" if lengths[odd] > usual else "complete that line, or remove it"
+    hint = (
+        f"quote any cell that holds {separator!r}"
+        if lengths[odd] > usual
+        else "complete that line, or remove it"
+    )
     hint += ", or set sep to 'space' if tabs and spaces are mixed" if separator == "\t" else ""
     found = "1 cell" if lengths[odd] == 1 else f"{lengths[odd]} cells"
     raise ValueError(f"line {lines[odd]} has {found} where the other rows have {usual}; {hint}")
@@ -108,14 +124,18 @@ def split_header(body: Body, header: bool | None, usually: bool) -> Body:
         return _checked(body, "the header") if any(column.name for column in body.columns) else body
     body = body if header is False else _below_wide_titles(body)
     names, line = [" ".join(as_text(cell).splitlines()) for cell in body.row(0)], body.lines[0]
-    repeats = np.all([column.codes == 0 for column in body.columns], axis=0) & (not any(map(is_number, names)))
+    repeats = np.all([column.codes == 0 for column in body.columns], axis=0) & (
+        not any(map(is_number, names))
+    )
     repeats[0] = False
     once = body.take(~repeats) if repeats.any() else body
     if not (_has_header(once, usually) if header is None else header):
         return body.noting("no header")
     if len(once.lines) == 1:
         raise ValueError(f"there are no rows below the header on line {line}")
-    body = once.take(slice(1, None)).noting(f"header on line {listed([line, *body.lines[repeats]], show=str)}")
+    body = once.take(slice(1, None)).noting(
+        f"header on line {listed([line, *body.lines[repeats]], show=str)}"
+    )
     columns = [column.declared(name=name) for name, column in zip(names, body.columns, strict=True)]
     if not names[0] and len(columns[0].values) == len(body.lines):
         body, columns = body.noting("unnamed first column of row labels skipped"), columns[1:]
@@ -123,16 +143,27 @@ def split_header(body: Body, header: bool | None, usually: bool) -> Body:
 
 
 def _checked(body: Body, where: str) -> Body:
-    separator, one_row = body.format.separator, "The header must be one row: delete any row of roles above the names"
+    separator, one_row = (
+        body.format.separator,
+        "The header must be one row: delete any row of roles above the names",
+    )
     for j, column in enumerate(body.columns):
         for other in {";", "\t"} - {separator} if separator else ():
             if other in column.name and all(other in text for text in column.values):
-                raise ValueError(f"{where}: both {separator!r} and {other!r} could be the separator; set sep")
+                raise ValueError(
+                    f"{where}: both {separator!r} and {other!r} could be the separator; set sep"
+                )
         if not column.name:
             line, text = place(column, column.values != "", body)
-            raise ValueError(f"{where}: column {j + 1} has no name, yet line {line} has {text!r} in it. {one_row}")
-    if twice := [name for name, times in Counter(column.name for column in body.columns).items() if times > 1]:
-        raise ValueError(f"{where}: duplicate column name {listed(twice)}. {one_row}, or rename the column")
+            raise ValueError(
+                f"{where}: column {j + 1} has no name, yet line {line} has {text!r} in it. {one_row}"
+            )
+    if twice := [
+        name for name, times in Counter(column.name for column in body.columns).items() if times > 1
+    ]:
+        raise ValueError(
+            f"{where}: duplicate column name {listed(twice)}. {one_row}, or rename the column"
+        )
     return body
 
 
@@ -151,7 +182,9 @@ def _has_header(body: Body, usually: bool) -> bool:
     # One column of identifiers may be unlike the rest.
     if numbered or not like_data[-1] or sum(like_data) < max(2, len(first) - 1):
         return True
-    warn(f"line {body.lines[0]} looks like data, so no header is assumed; pass header=True (--header) if it is one")
+    warn(
+        f"line {body.lines[0]} looks like data, so no header is assumed; pass header=True (--header) if it is one"
+    )
     return False
 
 
@@ -160,7 +193,9 @@ def _below_wide_titles(body: Body) -> Body:
     for r in (np.flatnonzero(np.diff(body.lines[:5]) > 1) + 1)[::-1].tolist():
         head = body.take(slice(r, r + 2000))
         if len(head.lines) > 5 and not any(map(_first_is_like_rest, head.columns)):
-            return body.take(slice(r, None)).noting(f"titles skipped on line {listed(body.lines[:r].tolist())}")
+            return body.take(slice(r, None)).noting(
+                f"titles skipped on line {listed(body.lines[:r].tolist())}"
+            )
     return body
 
 

@@ -12,7 +12,11 @@ from .isolated import parse
 def read_matlab(raw: bytes, chosen: str | int | None) -> Grid:
     """A matrix and a vector of labels, or one matrix with the class last. `chosen` names them, as in "X,Y"."""
     arrays = _arrays(raw)
-    names = [one_of("array", name.strip(), arrays) for name in str(chosen).split(",")] if chosen else _choose(arrays)
+    names = (
+        [one_of("array", name.strip(), arrays) for name in str(chosen).split(",")]
+        if chosen
+        else _choose(arrays)
+    )
     matrix, *labels = (arrays[name] for name in names)
     if not _is_matrix(matrix) or len(labels) > 1 or (labels and not _label(labels[0], matrix)):
         raise ValueError(
@@ -28,18 +32,30 @@ def read_matlab(raw: bytes, chosen: str | int | None) -> Grid:
 def _arrays(raw: bytes) -> dict[str, Any]:
     """Those with more than one value, by name. A struct gives its fields."""
     if raw.startswith((b"MATLAB 7.3", b"\x89HDF")):
-        raise ValueError("MATLAB's version 7.3 (HDF5) is not read; save it again with save(name, '-v7')")
+        raise ValueError(
+            "MATLAB's version 7.3 (HDF5) is not read; save it again with save(name, '-v7')"
+        )
     try:
         content = parse("matlab", raw, grid.MOST_UNPACKED_BYTES, grid.MOST_MEMORY)
     except (ChildProcessError, MemoryError) as error:
         cause = str(error) or "it is too large"
-        raise ValueError(f"not a readable MATLAB file ({cause}); save just the table, with save(name, '-v7')") from None
+        raise ValueError(
+            f"not a readable MATLAB file ({cause}); save just the table, with save(name, '-v7')"
+        ) from None
     structs = {name: fields for name, fields in content.items() if isinstance(fields, dict)}
-    content |= {f"{name}.{key}": value for name, fields in structs.items() for key, value in fields.items()}
-    arrays = {name: a for name, a in content.items() if min(getattr(a, "shape", ()), default=0) and name[:1] != "_"}
+    content |= {
+        f"{name}.{key}": value for name, fields in structs.items() for key, value in fields.items()
+    }
+    arrays = {
+        name: a
+        for name, a in content.items()
+        if min(getattr(a, "shape", ()), default=0) and name[:1] != "_"
+    }
     for name, array in arrays.items():
         if hasattr(array, "toarray") and 1 in array.shape and max(array.shape) <= grid.MOST_ROWS:
-            arrays[name] = array.toarray().ravel()  # SciPy has squeezed every vector but a sparse one
+            arrays[name] = (
+                array.toarray().ravel()
+            )  # SciPy has squeezed every vector but a sparse one
     return arrays
 
 
@@ -51,8 +67,16 @@ def _choose(arrays: dict[str, Any]) -> list[str]:
             "table table2array"
         )
     # Labels repeat, unlike the names of rows or columns. So do the numbers of folds, which only their name gives away.
-    labels = [name for name, a in arrays.items() if _label(a, arrays[matrices[0]]) and len(set(map(str, a))) < len(a)]
-    labels = [name for name in labels if not re.search("(?i)fold|split|partition|indices|index|idx|^cv", name)]
+    labels = [
+        name
+        for name, a in arrays.items()
+        if _label(a, arrays[matrices[0]]) and len(set(map(str, a))) < len(a)
+    ]
+    labels = [
+        name
+        for name in labels
+        if not re.search("(?i)fold|split|partition|indices|index|idx|^cv", name)
+    ]
     if len(matrices) == 1 and (len(labels) == 1 or len(arrays) == 1):
         return matrices + labels
     raise ValueError(
@@ -72,4 +96,7 @@ def _label(vector: Any, matrix: Any) -> bool:
 
 
 def _shapes(arrays: dict[str, Any]) -> str:
-    return listed((f"{name} ({'x'.join(map(str, a.shape))})" for name, a in arrays.items()), 20, str) or "no arrays"
+    return (
+        listed((f"{name} ({'x'.join(map(str, a.shape))})" for name, a in arrays.items()), 20, str)
+        or "no arrays"
+    )

@@ -7,8 +7,26 @@ from contextlib import suppress
 import numpy as np
 
 Cell = str | float  # a float where the file stores a number as such
-NO_NUMBER = {"na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "."}
-NO_MEASUREMENT = {"none", "-", "--", "–", "—"}  # missing among measurements, but a category beside 1 and 2
+NO_NUMBER = {
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "#n/a",
+    "#div/0!",
+    "#value!",
+    "#num!",
+    "#ref!",
+    "#name?",
+    ".",
+}
+NO_MEASUREMENT = {
+    "none",
+    "-",
+    "--",
+    "–",
+    "—",
+}  # missing among measurements, but a category beside 1 and 2
 SPACES = " \u202f'’"  # as thousands separators
 UNITS = "%$€£¥"
 
@@ -39,7 +57,9 @@ def texts_among(cells: Iterable[Cell]) -> list[str]:
 def are_codes(texts: list[str]) -> bool:
     """Whole numbers with a leading zero, or too long to be exact, are codes, unless fractions stand among them."""
     joined = "\n".join(texts)
-    return not re.search(r"\d[.,]\d", joined) and bool(re.search(r"(?m)^(0\d+|[-+]?\d{16,})$", joined))
+    return not re.search(r"\d[.,]\d", joined) and bool(
+        re.search(r"(?m)^(0\d+|[-+]?\d{16,})$", joined)
+    )
 
 
 def marks_that_fit(texts: list[str]) -> list[str]:
@@ -57,4 +77,6 @@ def to_numbers(cells: np.ndarray, mark: str) -> np.ndarray:
     dropped = dict.fromkeys(SPACES + UNITS + ".,".replace(mark, ""))
     plain = "\n".join(texts_among(cells)).translate(str.maketrans({**dropped, mark: ".", "−": "-"}))
     parsed = map(float, plain.splitlines())
-    return np.array([next(parsed) if isinstance(cell, str) else cell for cell in cells], dtype=float)
+    return np.array(
+        [next(parsed) if isinstance(cell, str) else cell for cell in cells], dtype=float
+    )

@@ -11,7 +11,16 @@ from .._checks import warn
 from .._coding import MOST_CODED_LEVELS, looks_numeric, recode
 from .grid import Format
 from .layout import Body, Column, place
-from .numbers import NO_MEASUREMENT, NO_NUMBER, are_codes, as_text, is_number, marks_that_fit, texts_among, to_numbers
+from .numbers import (
+    NO_MEASUREMENT,
+    NO_NUMBER,
+    are_codes,
+    as_text,
+    is_number,
+    marks_that_fit,
+    texts_among,
+    to_numbers,
+)
 
 WORDS = NO_NUMBER | NO_MEASUREMENT
 
@@ -29,7 +38,11 @@ def interpret(body: Body, lenient: Collection[str] = ()) -> dict[str, pd.Categor
     for column in body.columns:
         name, kind = column.name, "nominal" if column.name in lists else column.heading.kind
         if fits[name] and name not in lists:
-            mark = fits[name][0] if len(fits[name]) == 1 else body.format.decimal or _guess_mark(column, body, shown)
+            mark = (
+                fits[name][0]
+                if len(fits[name]) == 1
+                else body.format.decimal or _guess_mark(column, body, shown)
+            )
             result[name] = _numbers(column, figures[name], mark, body.format)
             continue
         if kind == "numeric" or (not kind and name not in lenient):
@@ -43,7 +56,12 @@ def known(column: Column, form: Format) -> np.ndarray:
     beside **, a tick in an otherwise empty column, or a declared value."""
     mask = np.array([cell not in form.missing for cell in column.values], bool)
     stars = column.values == "*"
-    if stars.any() and mask.sum() > 1 and not {"**", "***"} & {*column.values} and "*" not in column.heading.allowed:
+    if (
+        stars.any()
+        and mask.sum() > 1
+        and not {"**", "***"} & {*column.values}
+        and "*" not in column.heading.allowed
+    ):
         mask &= ~stars
     return mask
 
@@ -55,7 +73,9 @@ def categories(column: Column, present: np.ndarray, body: Body) -> pd.Categorica
         raise ValueError(
             f"line {line}: {text!r} is not a declared value of {column.name!r}; correct it, or list it in missing"
         )
-    texts = texts if allowed else _one_spelling(column.name, texts, np.bincount(column.codes)[present])
+    texts = (
+        texts if allowed else _one_spelling(column.name, texts, np.bincount(column.codes)[present])
+    )
     mapping = np.full(len(present), -1)
     mapping[present], values = pd.factorize(np.array(texts, object), sort=True)
     return pd.Categorical.from_codes(recode(column.codes, mapping), values)
@@ -66,8 +86,12 @@ def _one_spelling(name: str, texts: list[str], counts: np.ndarray) -> list[str]:
     keys = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
     usual = {keys[k]: texts[k] for k in np.argsort(-counts, kind="stable")[::-1]}
     odd = [text for text, key in zip(texts, keys, strict=True) if usual[key] != text]
-    if odd and (all(len(set(key)) < 3 for key in keys) or any(re.search("[a-z][A-Z]", text) for text in odd)):
-        warn(f"in column {name!r}, values such as {odd[0]!r} differ from others only in letter case, and stay apart")
+    if odd and (
+        all(len(set(key)) < 3 for key in keys) or any(re.search("[a-z][A-Z]", text) for text in odd)
+    ):
+        warn(
+            f"in column {name!r}, values such as {odd[0]!r} differ from others only in letter case, and stay apart"
+        )
         return texts
     return [usual[key] for key in keys]
 
@@ -86,7 +110,9 @@ def _figures(column: Column, form: Format) -> np.ndarray:
     """The values that must be numbers if the column is one of numbers."""
     cells, figures = column.values, known(column, form)
     strict = figures & [not (isinstance(cell, str) and cell.lower() in WORDS) for cell in cells]
-    measured = strict.sum() > MOST_CODED_LEVELS or any({".", ","} & set(as_text(cell)) for cell in cells[strict])
+    measured = strict.sum() > MOST_CODED_LEVELS or any(
+        {".", ","} & set(as_text(cell)) for cell in cells[strict]
+    )
     if measured or column.heading.kind == "numeric":
         return strict
     return figures & [as_text(cell).lower() not in NO_NUMBER for cell in cells]
@@ -102,11 +128,17 @@ def _marks(column: Column, figures: np.ndarray) -> list[str]:
 
 def _lists(body: Body, fits: dict[str, list[str]]) -> list[str]:
     """The columns of a few texts like "1,2", in a file that has another way to write fractions."""
-    stored = (cell for column in body.columns for cell in column.values[:20] if isinstance(cell, float))
+    stored = (
+        cell for column in body.columns for cell in column.values[:20] if isinstance(cell, float)
+    )
     if body.format.decimal != "." and not any(cell % 1 for cell in stored):
         return []
-    commas = [column for column in body.columns if fits[column.name] == [","] and not column.heading.kind]
-    return [c.name for c in commas if len(texts_among(c.values)) == len(c.values) <= MOST_CODED_LEVELS]
+    commas = [
+        column for column in body.columns if fits[column.name] == [","] and not column.heading.kind
+    ]
+    return [
+        c.name for c in commas if len(texts_among(c.values)) == len(c.values) <= MOST_CODED_LEVELS
+    ]
 
 
 def _guess_mark(column: Column, body: Body, shown: set[str]) -> str:
@@ -114,8 +146,15 @@ def _guess_mark(column: Column, body: Body, shown: set[str]) -> str:
     separator = body.format.separator
     texts = [cell if isinstance(cell, str) and is_number(cell) else "" for cell in column.values]
     doubtful = np.array(["," in text for text in texts])
-    if shown == {","} and separator != ";" and any(texts) and all("." in text for text in texts if text):
-        doubtful = np.array(texts) != ""  # thousands in every row, or else the other column's commas make lists
+    if (
+        shown == {","}
+        and separator != ";"
+        and any(texts)
+        and all("." in text for text in texts if text)
+    ):
+        doubtful = (
+            np.array(texts) != ""
+        )  # thousands in every row, or else the other column's commas make lists
     elif len(shown) == 1:
         return min(shown)
     elif not doubtful.any() or separator == ",":
@@ -123,14 +162,22 @@ def _guess_mark(column: Column, body: Body, shown: set[str]) -> str:
     elif separator == ";":
         return ","
     line, text = place(column, doubtful, body)
-    raise ValueError(f"line {line}: {text!r} in column {column.name!r} is ambiguous; set decimal to ',' or '.'")
+    raise ValueError(
+        f"line {line}: {text!r} in column {column.name!r} is ambiguous; set decimal to ',' or '.'"
+    )
 
 
 def _refuse_stray_text(column: Column, figures: np.ndarray, body: Body) -> None:
     """One typing slip, or a unit in each cell, would silently turn a measurement into hundreds of categories."""
     name, cells, required = column.name, column.values[figures], column.heading.kind == "numeric"
-    remedy = "list it in missing" if required else "list it in missing, or name the column in keep to get categories"
-    if len(cells) > 4 and all(re.search(r"^[-+]?\d*[.,]\d+\s|\s[-+]?\d*[.,]\d+$", as_text(cell)) for cell in cells):
+    remedy = (
+        "list it in missing"
+        if required
+        else "list it in missing, or name the column in keep to get categories"
+    )
+    if len(cells) > 4 and all(
+        re.search(r"^[-+]?\d*[.,]\d+\s|\s[-+]?\d*[.,]\d+$", as_text(cell)) for cell in cells
+    ):
         raise ValueError(
             f"column {name!r} has measurements within text, such as {cells[0]!r}; remove the text, set sep to 'space' "
             "if tabs and spaces are mixed, or name the column in keep to get categories"
@@ -138,11 +185,17 @@ def _refuse_stray_text(column: Column, figures: np.ndarray, body: Body) -> None:
     if not required and (not any(map(is_number, cells[:20])) or are_codes(texts_among(cells))):
         return
     counts = np.bincount(column.codes, minlength=len(figures))
-    fitting = {mark: figures & np.array([is_number(cell, mark) for cell in column.values]) for mark in ".,"}
+    fitting = {
+        mark: figures & np.array([is_number(cell, mark) for cell in column.values]) for mark in ".,"
+    }
     mark, numbers = max(fitting.items(), key=lambda item: counts[item[1]].sum())
     share = counts[numbers].sum() / counts[figures].sum()
     if required and share == 1:
         raise ValueError(f"column {name!r} mixes units")
-    if required or (0.3 < share < 1 and looks_numeric(pd.Index(to_numbers(column.values[numbers], mark)))):
+    if required or (
+        0.3 < share < 1 and looks_numeric(pd.Index(to_numbers(column.values[numbers], mark)))
+    ):
         line, text = place(column, figures & ~numbers, body)
-        raise ValueError(f"line {line}: column {name!r} holds numbers, but {text!r} is none; correct it, or {remedy}")
+        raise ValueError(
+            f"line {line}: column {name!r} holds numbers, but {text!r} is none; correct it, or {remedy}"
+        )

@@ -24,7 +24,9 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
         archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
         size = sum(part.file_size for part in archive.infolist()) if archive else len(raw)
         within(size, grid.MOST_UNPACKED_BYTES, "bytes once unpacked")
-        names, pages = parse("workbook", raw, sheet, min(grid.MOST_MEMORY, grid.LEAST_MEMORY + 40 * size))
+        names, pages = parse(
+            "workbook", raw, sheet, min(grid.MOST_MEMORY, grid.LEAST_MEMORY + 40 * size)
+        )
         name = _choose(names, pages, sheet)
         rows, merges = pages[name]
         # An earlier sheet may lack only its formulas' values to be the table.
@@ -41,15 +43,23 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
         ) from None
     except (OSError, EOFError, LookupError, SyntaxError, RuntimeError, zipfile.BadZipFile) as error:
         causes = "damaged or locked, or have stray cells far from the table"  # calamine does not always say which
-        raise ValueError(f"not a readable workbook ({error}); it may be {causes}. Save the table alone") from None
+        raise ValueError(
+            f"not a readable workbook ({error}); it may be {causes}. Save the table alone"
+        ) from None
     return collect(Format(f"sheet {name!r}"), _rows(rows, merges))
 
 
 def _choose(names: list[str], pages: dict[str, Any], sheet: str | int | None) -> str:
     """The first of the pages that holds a table: two rows of several cells."""
     if not pages:
-        raise unknown("sheet", sheet, names) if names else ValueError("the workbook has no worksheet")
-    tables = [name for name, (rows, _) in pages.items() if sum(len(row) - row.count("") > 1 for row in rows) > 1]
+        raise (
+            unknown("sheet", sheet, names) if names else ValueError("the workbook has no worksheet")
+        )
+    tables = [
+        name
+        for name, (rows, _) in pages.items()
+        if sum(len(row) - row.count("") > 1 for row in rows) > 1
+    ]
     name, *others = tables or list(pages)[:1]
     if others:
         warn(f"read sheet {name!r}; the workbook also has {listed(others)}, which sheet selects")
@@ -80,15 +90,25 @@ def _unsaved(sheet: str, place: str) -> ValueError:
 
 
 def _check_formulas(archive: zipfile.ZipFile, name: str) -> None:
-    links = {link.get("Id"): link.get("Target", "") for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))}
-    pages = {page.get("name"): page for page in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")}
+    links = {
+        link.get("Id"): link.get("Target", "")
+        for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    }
+    pages = {
+        page.get("name"): page
+        for page in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
+    }
     link = [links[value] for key, value in pages[name].items() if key.endswith("}id")][0]
     xml = archive.read("xl/" + re.sub("^/?xl/", "", link))
     if re.search(rb"[<:]f[\s/>]", xml):  # without a formula, no slow walk is needed
-        for row in (element for _, element in iterparse(io.BytesIO(xml)) if element.tag.endswith("}row")):
+        for row in (
+            element for _, element in iterparse(io.BytesIO(xml)) if element.tag.endswith("}row")
+        ):
             for cell in row.iterfind("*[{*}f]"):
                 if cell.get("t", "n") == "n" and not cell.findtext("{*}v"):
-                    raise _unsaved(name, f"line {row.get('r', '?')}: the formula in {cell.get('r', '?')}")
+                    raise _unsaved(
+                        name, f"line {row.get('r', '?')}: the formula in {cell.get('r', '?')}"
+                    )
             row.clear()
 
 
@@ -103,7 +123,9 @@ def _ods_merges(xml: Any, checked: list[str]) -> list[Any]:
             for cell in element if name in checked else ():
                 if cell.get(ODS + "formula") and not (len(cell) or cell.get(ODS_TYPE)):
                     raise _unsaved(name, f"line {line + 1}: the formula in column {column + 1}")
-                if name == checked[-1] and (down := int(cell.get(ODS + "number-rows-spanned", 1)) - 1):
+                if name == checked[-1] and (
+                    down := int(cell.get(ODS + "number-rows-spanned", 1)) - 1
+                ):
                     across = int(cell.get(ODS + "number-columns-spanned", 1)) - 1
                     merges.append(((line, column), (line + down, column + across)))
                 column += int(cell.get(ODS + "number-columns-repeated", 1))

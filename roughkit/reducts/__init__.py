@@ -59,7 +59,9 @@ def check_option(method: str, name: str) -> None:
     """`method` may also be a name outside `METHODS`, which then takes no option."""
     if name not in (taken := options_of(method) if method in METHODS else []):
         if able := ", ".join(other for other in METHODS if name in options_of(other)):
-            raise ValueError(f"{method} does not support {name}; leave it out, or use one of {able}")
+            raise ValueError(
+                f"{method} does not support {name}; leave it out, or use one of {able}"
+            )
         raise unknown(f"option of {method}", name, taken)
 
 
@@ -105,7 +107,11 @@ def find_reduct(
 
 
 def find_within(
-    table: DecisionTable, method: str, relation: Relation | None, seconds: float | None, **options: Any
+    table: DecisionTable,
+    method: str,
+    relation: Relation | None,
+    seconds: float | None,
+    **options: Any,
 ) -> Reduct:
     """`find_reduct` for a time limit that is a default, and so binds only the methods that support one.
 
@@ -125,4 +131,6 @@ def find_within(
         Further arguments of that method, such as `measure`, `epsilon` and `include`.
     """
     limited = "time_limit" in options_of(method)
-    return find_reduct(table, method, relation=relation, **{"time_limit": seconds if limited else None} | options)
+    return find_reduct(
+        table, method, relation=relation, **{"time_limit": seconds if limited else None} | options
+    )

@@ -29,7 +29,9 @@ class Bireduct:
         return hash((self.attributes, self.rows.tobytes()))
 
 
-def bireducts(table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0) -> list[Bireduct]:
+def bireducts(
+    table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0
+) -> list[Bireduct]:
     """Shuffle rows and attributes together; going through them, add each row and drop each attribute where no conflict
     results.
 
@@ -76,10 +78,15 @@ def _bireduct(table: DecisionTable, ratio: float, rng: np.random.Generator) -> B
         rows = agreeing(np.append(rows, wave), turn) if len(wave) else rows
         if len(agreeing(rows, turn + 1)) < len(rows):
             kept, blocks = [*kept, attribute], meet(blocks, table.codes[:, attribute])
-    return Bireduct(tuple(table.attributes[a] for a in sorted(kept)), np.sort(agreeing(np.append(rows, last), -1)))
+    return Bireduct(
+        tuple(table.attributes[a] for a in sorted(kept)),
+        np.sort(agreeing(np.append(rows, last), -1)),
+    )
 
 
-def bireduct_ranking(table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0) -> pd.Series:
+def bireduct_ranking(
+    table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0
+) -> pd.Series:
     """The share of `bireducts` in which each attribute appears, highest first; ties stay in column order.
 
     Parameters
@@ -96,4 +103,6 @@ def bireduct_ranking(table: DecisionTable, *, count: int = 100, ratio: float = 1
     found = bireducts(table, count=count, ratio=ratio, seed=seed)
     times = Counter(name for bireduct in found for name in bireduct.attributes)
     shares = [times[name] / len(found) for name in table.attributes]
-    return pd.Series(shares, list(table.attributes), float, "share").sort_values(ascending=False, kind="stable")
+    return pd.Series(shares, list(table.attributes), float, "share").sort_values(
+        ascending=False, kind="stable"
+    )

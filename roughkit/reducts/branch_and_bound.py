@@ -19,7 +19,13 @@ class Search:
         self.objective, self.costs, self.m = objective, objective.table.costs, len(objective.all)
         self.free = sorted(set(objective.all).difference(objective.include))
         self.limits, self.cursor, self.judged = np.zeros(2), np.zeros(4, np.int64), 0
-        self.walk = Walk(self.costs, self.limits, self.cursor, np.zeros(self.m + 1), np.zeros(self.m + 1, np.int64))
+        self.walk = Walk(
+            self.costs,
+            self.limits,
+            self.cursor,
+            np.zeros(self.m + 1),
+            np.zeros(self.m + 1, np.int64),
+        )
 
     @property
     def nodes(self) -> int:
@@ -45,7 +51,9 @@ class HittingSearch(Search):
         super().__init__(objective)
         allowed, pending = np.zeros((2, self.m + 1, (self.m + 63) // 64), np.uint64)
         scratch = np.zeros(self.m, np.int64), np.zeros(self.m), allowed[0].copy()
-        self.branches = Branches(np.zeros(self.m), np.zeros(self.m, np.int64), allowed, pending, scratch)
+        self.branches = Branches(
+            np.zeros(self.m), np.zeros(self.m, np.int64), allowed, pending, scratch
+        )
         self.minimal, self.sets = minimal, allowed[:0]
 
     def restart(self, budget: float) -> None:
@@ -53,7 +61,9 @@ class HittingSearch(Search):
         self.branches.allowed[0] = as_bits(self.free, self.m)
         # Small sets first tighten the bound, and attributes that hit many of them cheaply lead to good answers early.
         self.sets = self.sets[by_size(self.sets)]
-        members = np.unpackbits(self.sets[:256].view(np.uint8), axis=1, bitorder="little")[:, : self.m]
+        members = np.unpackbits(self.sets[:256].view(np.uint8), axis=1, bitorder="little")[
+            :, : self.m
+        ]
         self.branches.rank[:] = self.costs / (members.sum(axis=0) + 1.0)
 
     def advance(self) -> int:
@@ -84,10 +94,18 @@ class BranchingSearch(Search):
 
     def restart(self, budget: float) -> None:
         super().restart(budget)
-        self.chosen, self.possible = as_bits(self.objective.include, self.m), as_bits(self.objective.all, self.m)
+        self.chosen, self.possible = (
+            as_bits(self.objective.include, self.m),
+            as_bits(self.objective.all, self.m),
+        )
 
     def advance(self) -> int:
-        return search.branch(self.conflicts, self.order, self.walk, (self.chosen, self.possible, self.live, self.stamp))
+        return search.branch(
+            self.conflicts,
+            self.order,
+            self.walk,
+            (self.chosen, self.possible, self.live, self.stamp),
+        )
 
     def subset(self) -> list[int]:
         return np.unpackbits(self.chosen.view(np.uint8), bitorder="little").nonzero()[0].tolist()
@@ -97,7 +115,9 @@ class BranchingSearch(Search):
             return False
         self.judged += 1
         lost = self._learn(subset)
-        if self.objective.accepts(lost / self.objective.n if lost else self.objective.uncounted_loss(subset)):
+        if self.objective.accepts(
+            lost / self.objective.n if lost else self.objective.uncounted_loss(subset)
+        ):
             return True
         self.failed.add(tuple(subset))
         return False
@@ -107,8 +127,16 @@ class BranchingSearch(Search):
         found = self.objective.scorer.conflicts(subset, self.objective.slack).pairs
         if not len(owners := found[:, -1].astype(np.int64)):
             return 0
-        news = found.compress(self.stamp.take(owners) != self.nodes, axis=0)  # the kernel stamped the rows it knew of
-        closest = news.take(by_size(news[:, : len(self.chosen)])[: 4 * self.conflicts.spare + 128], axis=0)
-        self.conflicts = self.conflicts._replace(pairs=np.concatenate([self.conflicts.pairs, closest]))
-        self.live = np.append(self.live, np.arange(len(self.live), len(self.conflicts.pairs), dtype=np.uint32))
+        news = found.compress(
+            self.stamp.take(owners) != self.nodes, axis=0
+        )  # the kernel stamped the rows it knew of
+        closest = news.take(
+            by_size(news[:, : len(self.chosen)])[: 4 * self.conflicts.spare + 128], axis=0
+        )
+        self.conflicts = self.conflicts._replace(
+            pairs=np.concatenate([self.conflicts.pairs, closest])
+        )
+        self.live = np.append(
+            self.live, np.arange(len(self.live), len(self.conflicts.pairs), dtype=np.uint32)
+        )
         return 1 + int(np.count_nonzero(owners[1:] != owners[:-1]))

@@ -94,7 +94,10 @@ def cost_sensitive_reduct(
     >>> rk.cost_sensitive_reduct(rk.datasets.load("weather").with_costs([10, 20, 90, 10])).cost
     40.0
     """
-    checked = [number("theta", theta, high=0) for theta in (thetas if isinstance(thetas, Iterable) else [thetas])]
+    checked = [
+        number("theta", theta, high=0)
+        for theta in (thetas if isinstance(thetas, Iterable) else [thetas])
+    ]
     if not checked:
         raise ValueError("thetas is empty; give at least one value, such as 0")
     objective = begin(table, relation, measure, epsilon, include)
@@ -105,7 +108,11 @@ def cost_sensitive_reduct(
 def fused_runs(objective: Objective, thetas: Iterable[float]) -> Iterator[tuple[list[int], Steps]]:
     """Each θ's reduct and steps."""
     objective.evaluated += 1  # the test of the empty set
-    idle, significance, prune = objective.scorer.idle, _Significance(objective), _shared(objective, objective.prune)
+    idle, significance, prune = (
+        objective.scorer.idle,
+        _Significance(objective),
+        _shared(objective, objective.prune),
+    )
     for theta in thetas:
         with np.errstate(divide="ignore", over="ignore"):  # a free attribute outranks every other
             thrift = 0.9 * objective.table.costs**theta
@@ -129,21 +136,33 @@ class _Significance:
             self.losses[frozenset(columns)] = self.objective.uncounted_loss(columns)
         return self.losses[frozenset(columns)]
 
-    def best_fused(self, theta: float, thrift: np.ndarray, chosen: list[int], unused: list[int]) -> Choice:
+    def best_fused(
+        self, theta: float, thrift: np.ndarray, chosen: list[int], unused: list[int]
+    ) -> Choice:
         objective, n = self.objective, self.objective.n
         if chosen:  # Sig_out: the fall in loss when an attribute is added
             candidates, losses = unused, self.adding(chosen, unused)
             significance = self.loss(chosen) - losses
         else:  # Sig_in: the rise when it is dropped from all attributes
             candidates, significance = objective.all, self.dropping([]) - objective.full
-        rows = (significance * n).round(6)  # under dependency these are counts, so that ties are exact
+        rows = (significance * n).round(
+            6
+        )  # under dependency these are counts, so that ties are exact
         best = int(np.argmax(0.1 * rows / n + thrift[candidates]))
         grown = [*chosen, candidates[best]]
         if chosen:
             self.losses[frozenset(grown)] = float(losses[best])
         loss = self.loss(grown)
-        record = {"theta": theta, "significance": rows[best] / n, "highest_significance": rows.max() / n}
-        record |= {"dependency": round((1 - loss) * n, 6) / n} if objective.scorer.by_region else {"loss": loss}
+        record = {
+            "theta": theta,
+            "significance": rows[best] / n,
+            "highest_significance": rows.max() / n,
+        }
+        record |= (
+            {"dependency": round((1 - loss) * n, 6) / n}
+            if objective.scorer.by_region
+            else {"loss": loss}
+        )
         return Choice(candidates[best], objective.accepts(loss), record)
 
 

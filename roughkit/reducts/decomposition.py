@@ -44,16 +44,27 @@ def decomposition_reduct(
     by_gain = one_of("tie_break", tie_break, ["gain", "first"]) == "gain"
     objective, _ = complete(table, "decomposition")
     chosen, steps = decompose(objective, by_gain, flag("batched", batched))
-    return result(objective, objective.prune(chosen) if flag("prune", prune) else chosen, "decomposition", steps)
+    return result(
+        objective,
+        objective.prune(chosen) if flag("prune", prune) else chosen,
+        "decomposition",
+        steps,
+    )
 
 
-def decompose(objective: Objective, by_gain: bool = True, batched: bool = True) -> tuple[list[int], Steps]:
+def decompose(
+    objective: Objective, by_gain: bool = True, batched: bool = True
+) -> tuple[list[int], Steps]:
     scorer = cast(Partitions, objective.scorer)
     parts = scorer.sub_tables(objective.include)
 
     def most_settled(chosen: list[int], unused: list[int]) -> Choice:
         nonlocal parts
-        scores = scorer.score(parts, unused) if batched else np.hstack([scorer.score(parts, [a]) for a in unused])
+        scores = (
+            scorer.score(parts, unused)
+            if batched
+            else np.hstack([scorer.score(parts, [a]) for a in unused])
+        )
         objective.evaluated += len(unused)
         best, settled, gain = choose(scores, True, by_gain)
         parts = scorer.sub_tables([*chosen, unused[best]])
@@ -63,7 +74,9 @@ def decompose(objective: Objective, by_gain: bool = True, batched: bool = True) 
     return forward(objective, most_settled)
 
 
-def whole_table_reduct(table: DecisionTable, *, prune: bool = True, measure: str = "region") -> Reduct:
+def whole_table_reduct(
+    table: DecisionTable, *, prune: bool = True, measure: str = "region"
+) -> Reduct:
     """Forward selection that partitions the whole table anew, on all chosen columns, for every candidate.
 
     Takes O(|C|³ |U|) time at worst.
@@ -90,12 +103,16 @@ def whole_table_reduct(table: DecisionTable, *, prune: bool = True, measure: str
 
     def rebuilt(chosen: list[int]) -> Blocks:
         """An attribute at a time, by the very step that the decomposition takes."""
-        return reduce(lambda parts, a: scorer.split(parts, [a], keep_settled=True), chosen, scorer.whole)
+        return reduce(
+            lambda parts, a: scorer.split(parts, [a], keep_settled=True), chosen, scorer.whole
+        )
 
     def best_on_whole_table(chosen: list[int], unused: list[int]) -> Choice:
         nonlocal remaining
         scores = np.hstack([scorer.score(rebuilt(chosen), [a]) for a in unused])
-        scores[GAIN] *= len(table) / remaining  # per unsettled object, as the decomposition measures it
+        scores[GAIN] *= (
+            len(table) / remaining
+        )  # per unsettled object, as the decomposition measures it
         objective.evaluated += len(unused)
         best, positive, gain = choose(scores, by_region, True)
         before, remaining = remaining, len(table) - positive
@@ -103,7 +120,9 @@ def whole_table_reduct(table: DecisionTable, *, prune: bool = True, measure: str
         return Choice(unused[best], objective.accepts(remaining / len(table)), record)
 
     chosen, steps = forward(objective, best_on_whole_table)
-    return result(objective, objective.prune(chosen) if flag("prune", prune) else chosen, "whole_table", steps)
+    return result(
+        objective, objective.prune(chosen) if flag("prune", prune) else chosen, "whole_table", steps
+    )
 
 
 def complete(table: DecisionTable, method: str) -> tuple[Objective, Partitions]:

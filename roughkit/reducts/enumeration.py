@@ -61,8 +61,14 @@ def all_reducts(
     [('outlook', 'humidity', 'wind'), ('outlook', 'temperature', 'wind')]
     """
     objective = _refusing_equal_counts(begin(table, relation, measure, epsilon), "all_reducts")
-    found = chain.from_iterable(_minimal_hitting_sets(objective)) if objective.monotone else _minimal_subsets(objective)
-    return Reducts(*tee(islice(found, None if limit is None else number("limit", limit, 0, whole=True)), 1))
+    found = (
+        chain.from_iterable(_minimal_hitting_sets(objective))
+        if objective.monotone
+        else _minimal_subsets(objective)
+    )
+    return Reducts(
+        *tee(islice(found, None if limit is None else number("limit", limit, 0, whole=True)), 1)
+    )
 
 
 class Reducts(chain[Attributes]):
@@ -73,12 +79,19 @@ class Reducts(chain[Attributes]):
 
     def __repr__(self) -> str:
         first = [*map(repr, islice(tee(self._found)[1], SHOWN + 1))]
-        return "[" + ",\n ".join([*first[:SHOWN], "... and more"] if len(first) > SHOWN else first) + "]"
+        return (
+            "["
+            + ",\n ".join([*first[:SHOWN], "... and more"] if len(first) > SHOWN else first)
+            + "]"
+        )
 
 
 def _minimal_hitting_sets(objective: Objective) -> Iterator[list[Attributes]]:
     """The reducts in batches. Each proposal is judged on the table, unless all the sets to hit can be listed first."""
-    search, names = HittingSearch(objective, minimal=True), np.fromiter(objective.table.attributes, object)
+    search, names = (
+        HittingSearch(objective, minimal=True),
+        np.fromiter(objective.table.attributes, object),
+    )
     if (listed := objective.scorer.all_missed(objective.slack)) is not None:
         search.sets = listed
     search.restart(math.inf)
@@ -93,13 +106,21 @@ def _minimal_hitting_sets(objective: Objective) -> Iterator[list[Attributes]]:
 
 
 def _minimal_subsets(objective: Objective) -> Iterator[Attributes]:
-    for subset in (subset for size in range(len(objective.all) + 1) for subset in combinations(objective.all, size)):
+    for subset in (
+        subset
+        for size in range(len(objective.all) + 1)
+        for subset in combinations(objective.all, size)
+    ):
         if objective.keeps(subset) and objective.is_minimal(subset):
             yield tuple(objective.table.attributes[a] for a in subset)
 
 
 def core(
-    table: DecisionTable, *, relation: Relation | None = None, measure: Measure = "dependency", epsilon: float = 0
+    table: DecisionTable,
+    *,
+    relation: Relation | None = None,
+    measure: Measure = "dependency",
+    epsilon: float = 0,
 ) -> tuple[Any, ...]:
     """Pawlak's core: the attributes without which the others do not keep the objective. If that is monotone, they are
     those in every reduct.
@@ -125,7 +146,9 @@ def core(
     """
     objective = _refusing_equal_counts(begin(table, relation, measure, epsilon), "core")
     return tuple(
-        a for a, loss in zip(table.attributes, objective.dropping(), strict=True) if not objective.accepts(loss)
+        a
+        for a, loss in zip(table.attributes, objective.dropping(), strict=True)
+        if not objective.accepts(loss)
     )
 
 

@@ -69,7 +69,9 @@ def optimal_reduct(
         proof.tighten(limit.check)
     if proof.is_open:
         proof.offer(limit.quick)
-    if proof.is_open or not objective.table.costs[proof.best].all():  # in a cheapest set, only a free one can be spare
+    if (
+        proof.is_open or not objective.table.costs[proof.best].all()
+    ):  # in a cheapest set, only a free one can be spare
         with limit.running(grace=GRACE):
             proof.offer(objective.prune(proof.best), always=True)
     objective.evaluated += proof.search.nodes
@@ -83,7 +85,9 @@ class Proof:
     Both leave out the cost of the included attributes.
     """
 
-    def __init__(self, objective: Objective, upper: float = math.inf, guessed: bool = False) -> None:
+    def __init__(
+        self, objective: Objective, upper: float = math.inf, guessed: bool = False
+    ) -> None:
         self.objective, self.guessed = objective, guessed
         self.search = HittingSearch(objective) if objective.monotone else BranchingSearch(objective)
         self.best, self.upper = objective.all, upper
@@ -98,7 +102,9 @@ class Proof:
         stride, previous = 1.0, 0
         while self.is_open:
             # Doubling the budget can overshoot badly, so such a pass may be abandoned.
-            nodes = self._search_within(self.lower * (1 + stride), 25 * SMALL_PASS if stride == 1 else math.inf, check)
+            nodes = self._search_within(
+                self.lower * (1 + stride), 25 * SMALL_PASS if stride == 1 else math.inf, check
+            )
             stride, previous = _next_stride(stride, nodes, previous), nodes
 
     def offer(self, columns: list[int], always: bool = False) -> None:
@@ -183,7 +189,9 @@ def backtracking_reduct(
         while status != EXHAUSTED:
             limit.check()
             # The kernel walks on to the next cheaper subset that its quick test cannot rule out; we make the full test.
-            status, depth, tried = tolerance.backtrack(refuter, table.costs, least, path, spent, depth)
+            status, depth, tried = tolerance.backtrack(
+                refuter, table.costs, least, path, spent, depth
+            )
             objective.evaluated += tried
             subset = path[:depth].tolist()
             if status == FOUND and objective.accepts(objective.uncounted_loss(subset)):
@@ -192,4 +200,6 @@ def backtracking_reduct(
         best = min(best, sorted(limit.quick), key=objective.cost)
     with limit.running(grace=GRACE):
         best = objective.prune(best)
-    return result(objective, best, "backtracking", lower_bound=math.inf if status == EXHAUSTED else 0)
+    return result(
+        objective, best, "backtracking", lower_bound=math.inf if status == EXHAUSTED else 0
+    )

@@ -23,7 +23,9 @@ class Choice(NamedTuple):
 
 
 def forward(
-    objective: Objective, choose: Callable[[list[int], list[int]], Choice], skipped: Collection[int] = ()
+    objective: Objective,
+    choose: Callable[[list[int], list[int]], Choice],
+    skipped: Collection[int] = (),
 ) -> tuple[list[int], Steps]:
     """From the included attributes, add `choose(chosen, unused)` until the objective is kept."""
     chosen, steps = list(objective.include), []
@@ -80,7 +82,9 @@ def forward_reduct(
     chosen, steps = by_least_loss(objective)
     # Without either of the last two, the set is one that an earlier step tried and found wanting.
     needed = chosen[-2:] if objective.monotone else []
-    return result(objective, objective.prune(chosen, needed=needed) if prune else chosen, "forward", steps)
+    return result(
+        objective, objective.prune(chosen, needed=needed) if prune else chosen, "forward", steps
+    )
 
 
 def by_least_loss(objective: Objective) -> tuple[list[int], Steps]:
@@ -90,7 +94,9 @@ def by_least_loss(objective: Objective) -> tuple[list[int], Steps]:
     def least_loss(chosen: list[int], unused: list[int]) -> Choice:
         nonlocal loss
         losses = scores = objective.adding(chosen, unused)
-        if (least := losses[losses.argmin()]) >= loss - TIE and objective.scorer.measure.sees != "subset":
+        if (
+            least := losses[losses.argmin()]
+        ) >= loss - TIE and objective.scorer.measure.sees != "subset":
             scores = by_pairs().adding(chosen, unused)
             least = scores.min()
         best = (scores <= least + TIE).argmax()

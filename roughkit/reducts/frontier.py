@@ -65,11 +65,22 @@ def frontier(
     stairs = Staircase(clock(), begin(table, relation, measure, 0, include), time_limit)
     with stairs.limit.running(share=1 / 2):
         stairs.search(math.inf)
-    with stairs.limit.running():  # if half the time was too little for all costs, prove the low ones in the rest
+    with (
+        stairs.limit.running()
+    ):  # if half the time was too little for all costs, prove the low ones in the rest
         while stairs.proven < stairs.ceiling:
-            stairs.search(max(0, 1.15 * stairs.proven, stairs.proven + min(filter(None, stairs.costs), default=1)))
+            stairs.search(
+                max(
+                    0,
+                    1.15 * stairs.proven,
+                    stairs.proven + min(filter(None, stairs.costs), default=1),
+                )
+            )
     names = np.fromiter(table.attributes, object)
-    rows = [(cost, loss, tuple(names[columns]), stairs.is_proven(cost)) for cost, loss, columns in stairs.points]
+    rows = [
+        (cost, loss, tuple(names[columns]), stairs.is_proven(cost))
+        for cost, loss, columns in stairs.points
+    ]
     return pd.DataFrame(rows, columns=["cost", "loss", "attributes", "optimal"])
 
 
@@ -117,15 +128,24 @@ def budget_reduct(
     (('outlook', 'humidity'), 0.36, True)
     """
     began, objective = clock(), begin(table, relation, measure, 0, include)
-    if (least := objective.cost(objective.include)) * CHEAPER > (budget := number("budget", budget, 0)):
-        raise ValueError(f"the attributes in include cost {least:g}, which is more than the budget of {budget:g}")
+    if (least := objective.cost(objective.include)) * CHEAPER > (
+        budget := number("budget", budget, 0)
+    ):
+        raise ValueError(
+            f"the attributes in include cost {least:g}, which is more than the budget of {budget:g}"
+        )
     stairs = Staircase(began, objective, time_limit, budget)
     if not stairs.is_proven(stairs.points[-1][0]):
         with stairs.limit.running():
             stairs.search(budget)
     (cost, loss, columns), known = stairs.points[-1], objective.initial - objective.full
-    proven, epsilon = stairs.is_proven(cost), min(1, max(0, loss - objective.full) / known) if known > 0 else 0
-    found = result(Objective(objective.scorer, epsilon=1), columns, "budget", lower_bound=cost if proven else 0)
+    proven, epsilon = (
+        stairs.is_proven(cost),
+        min(1, max(0, loss - objective.full) / known) if known > 0 else 0,
+    )
+    found = result(
+        Objective(objective.scorer, epsilon=1), columns, "budget", lower_bound=cost if proven else 0
+    )
     return replace(found, evaluated=objective.evaluated, epsilon=epsilon, _finished=proven)
 
 
@@ -136,8 +156,14 @@ class Staircase:
     the objective's `adding`. With a budget, only the last point matters.
     """
 
-    def __init__(self, began: float, objective: Objective, seconds: float | None, budget: float | None = None) -> None:
-        self.objective, self.costs, self.last_only = objective, objective.table.costs.tolist(), budget is not None
+    def __init__(
+        self, began: float, objective: Objective, seconds: float | None, budget: float | None = None
+    ) -> None:
+        self.objective, self.costs, self.last_only = (
+            objective,
+            objective.table.costs.tolist(),
+            budget is not None,
+        )
         self.limit, objective.watcher = TimeLimit(objective, began, seconds), self.offer_each
         # No point may cost more than the ceiling. Those that cost at most `proven` are known to be right.
         self.ceiling, self.proven = math.inf if budget is None else budget, -math.inf
@@ -153,7 +179,12 @@ class Staircase:
     def is_proven(self, cost: float) -> bool:
         """Whether the point of this cost is right: by `search`, or as the cheapest reduct."""
         is_reduct = cost == self.points[-1][0] and self.points[-1][1] <= self.objective.full + TIE
-        return cost * CHEAPER <= self.proven or is_reduct and self.objective.monotone and not self.proof.is_open
+        return (
+            cost * CHEAPER <= self.proven
+            or is_reduct
+            and self.objective.monotone
+            and not self.proof.is_open
+        )
 
     def wants(self, cost: float, loss: float) -> bool:
         """Whether a set of this cost and loss would be a new point."""
@@ -170,7 +201,11 @@ class Staircase:
         if loss <= self.objective.full + TIE and (self.objective.monotone or not self.last_only):
             self.ceiling = cost
         cheaper = [point for point in self.points if point[0] < cost * CHEAPER]
-        better = [point for point in self.points if point[1] < loss - TIE and point[0] <= self.ceiling / CHEAPER]
+        better = [
+            point
+            for point in self.points
+            if point[1] < loss - TIE and point[0] <= self.ceiling / CHEAPER
+        ]
         self.points = [*cheaper, (cost, loss, sorted(columns)), *better]
 
     def offer_each(self, chosen: list[int], candidates: list[int], losses: np.ndarray) -> None:
@@ -202,6 +237,12 @@ class Staircase:
                 floor = objective.adding(chosen + candidates[:-1], candidates[-1:])[0]
             if candidates := [a for a in candidates if useful(spent + costs[a], floor)]:
                 # The most helpful goes first, and its later siblings must do without it, which raises their floor.
-                order = [candidates[i] for i in objective.adding(chosen, candidates).argsort(kind="stable")]
-                nodes += [([*chosen, order[i]], order, i + 1, floor) for i in reversed(range(len(order) - 1))]
+                order = [
+                    candidates[i]
+                    for i in objective.adding(chosen, candidates).argsort(kind="stable")
+                ]
+                nodes += [
+                    ([*chosen, order[i]], order, i + 1, floor)
+                    for i in reversed(range(len(order) - 1))
+                ]
         self.proven = budget

@@ -36,7 +36,9 @@ class Reduct:
     measure: Measure = "dependency"
     epsilon: float = 0.0
     binning: str | None = None
-    _finished: bool = True  # False if the search for a lower loss was cut short, which no bound on cost shows
+    _finished: bool = (
+        True  # False if the search for a lower loss was cut short, which no bound on cost shows
+    )
 
     @property
     def optimal(self) -> bool:
@@ -77,10 +79,16 @@ def begin(
     include: Names = (),
 ) -> Objective:
     """The objective of a search, unless it would take measurements for categories."""
-    objective = objectives.objective(table, relation=relation, measure=measure, epsilon=epsilon, include=include)
+    objective = objectives.objective(
+        table, relation=relation, measure=measure, epsilon=epsilon, include=include
+    )
     if is_tolerance(objective.relation) and not wants_numbers(relation, measure):
         require_binned(table)
-    if callable(objective.measure) and not isinstance(measure, Ziarko) and objective.full > objective.initial + TIE:
+    if (
+        callable(objective.measure)
+        and not isinstance(measure, Ziarko)
+        and objective.full > objective.initial + TIE
+    ):
         warn(
             f"the measure {name_of(measure)} loses more with all attributes than with none, so the empty set keeps it; "
             "a measure must be a loss, where less is better"

@@ -66,7 +66,9 @@ def genetic_reduct(
     @cache
     def unfitness(columns: tuple[int, ...]) -> tuple[bool, float]:
         return (
-            (False, table.costs[list(columns)].sum()) if objective.keeps(columns) else (True, objective.loss(columns))
+            (False, table.costs[list(columns)].sum())
+            if objective.keeps(columns)
+            else (True, objective.loss(columns))
         )
 
     best, prune = tuple(objective.include), cache(objective.prune)
@@ -80,7 +82,9 @@ def genetic_reduct(
         best = tuple(prune(sets[order[0]]))
         ranked = genes[order]
         mothers, fathers = ranked[rng.integers(size, size=(2, 2, size)).min(axis=0)]
-        genes = np.where(rng.random(genes.shape) < 0.5, mothers, fathers) ^ (rng.random(genes.shape) < 1 / width)
+        genes = np.where(rng.random(genes.shape) < 0.5, mothers, fathers) ^ (
+            rng.random(genes.shape) < 1 / width
+        )
         genes[0] = np.isin(range(width), best)
     return result(objective, best, "genetic")
 
@@ -128,11 +132,16 @@ def ant_colony_reduct(
     >>> rk.ant_colony_reduct(rk.datasets.load("weather").with_costs([10, 20, 90, 10])).cost
     40.0
     """
-    ants, rounds = number("ants", ants, 1, MOST, whole=True), number("rounds", rounds, 1, MOST, whole=True)
+    ants, rounds = (
+        number("ants", ants, 1, MOST, whole=True),
+        number("rounds", rounds, 1, MOST, whole=True),
+    )
     rng = np.random.default_rng(number("seed", seed, 0, whole=True))
     objective = begin(table, relation, measure, epsilon, include)
     pheromone = np.ones(len(table.attributes))
-    prices = table.costs / (table.costs.max(initial=0) or 1) + 1e-6  # so that a free attribute has a finite appeal
+    prices = (
+        table.costs / (table.costs.max(initial=0) or 1) + 1e-6
+    )  # so that a free attribute has a finite appeal
 
     def draw(chosen: list[int], unused: list[int]) -> Choice:
         losses = objective.adding(chosen, unused)

@@ -21,10 +21,14 @@ class TimeLimit:
 
     def __init__(self, objective: Objective, began: float, seconds: float | None) -> None:
         self.objective, self.seconds, _ = objective, seconds, objective.full
-        self.deadline = math.inf if seconds in (None, math.inf) else began + number("time_limit", seconds, 0)
+        self.deadline = (
+            math.inf if seconds in (None, math.inf) else began + number("time_limit", seconds, 0)
+        )
         # By now one set has been scored, and a greedy search scores at most |C|². So much time is kept for it,
         # but the proof gets the first twentieth: an easy one then ends before the heuristics are even compiled.
-        self.hurry = self.deadline - min((clock() - began) * len(objective.all) ** 2, 0.95 * (self.deadline - began))
+        self.hurry = self.deadline - min(
+            (clock() - began) * len(objective.all) ** 2, 0.95 * (self.deadline - began)
+        )
 
     def check(self) -> None:
         if clock() > self.hurry:
@@ -35,7 +39,10 @@ class TimeLimit:
     def running(self, share: float = 1, grace: float = 0) -> Iterator[None]:
         """The block ends quietly once it has used this share of the time that is left, and `grace` seconds more."""
         scorer = self.objective.scorer
-        before, scorer.deadline = scorer.deadline, clock() + share * (self.deadline - clock()) + grace
+        before, scorer.deadline = (
+            scorer.deadline,
+            clock() + share * (self.deadline - clock()) + grace,
+        )
         with suppress(OutOfTime):
             yield
         scorer.deadline = before
@@ -65,5 +72,7 @@ def quick_reducts(objective: Objective, thorough: bool = False) -> Iterator[list
         yield objective.prune(chosen)
     if objective.strict and isinstance(objective.scorer, Partitions):
         yield objective.prune(decompose(objective)[0])
-    for columns, _ in fused_runs(objective, THETAS if len(set(objective.table.costs)) > 1 else [0.0]):
+    for columns, _ in fused_runs(
+        objective, THETAS if len(set(objective.table.costs)) > 1 else [0.0]
+    ):
         yield columns

@@ -11,7 +11,9 @@ import pandas as pd
 from .. import _coding
 from ..table import DecisionTable, require_table
 
-Conditions = tuple[tuple[Any, ...], ...]  # each (column, code) for equality, or (column, code, sign)
+Conditions = tuple[
+    tuple[Any, ...], ...
+]  # each (column, code) for equality, or (column, code, sign)
 SIGNS = {"=": eq, "≠": ne, "≤": le, ">": gt}
 MISSING, UNSEEN = -1, -2
 
@@ -32,18 +34,25 @@ def value_slots(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(cells + starts + 1), starts
 
 
-def cells_like(header: DecisionTable, rows: int, columns: Mapping[int, Any], numbers: Collection[Any]) -> np.ndarray:
+def cells_like(
+    header: DecisionTable, rows: int, columns: Mapping[int, Any], numbers: Collection[Any]
+) -> np.ndarray:
     """New rows in the training table's codes. `columns` has the new codes and values of those that a model tests."""
     cells = np.full((rows, len(header.attributes)), UNSEEN, np.int32)
     for j, (codes, values) in columns.items():
-        cells[:, j] = _coding.recode(codes, _codes_like(header, j, values, header.attributes[j] in numbers))
+        cells[:, j] = _coding.recode(
+            codes, _codes_like(header, j, values, header.attributes[j] in numbers)
+        )
     return cells
 
 
 def cells_of(table: DecisionTable, header: DecisionTable, tested: Collection[int]) -> np.ndarray:
     """The same for a table, in which the tested columns are found by name."""
     require_table(table)
-    theirs = ((table.codes[:, k], table.categories[k]) for k in table.columns(header.attributes[j] for j in tested))
+    theirs = (
+        (table.codes[:, k], table.categories[k])
+        for k in table.columns(header.attributes[j] for j in tested)
+    )
     return cells_like(header, len(table), dict(zip(tested, theirs, strict=True)), header.numeric)
 
 
@@ -51,17 +60,36 @@ def _codes_like(header: DecisionTable, column: int, values: pd.Index, nearest: b
     """The code that a training column gives each of these values. With `nearest`, a new number takes the code of
     the nearest that the column has, the lower on a tie. Numbers fall into a binned column's intervals."""
     name, seen = header.attributes[column], header.categories[column]
-    binned, was_binned = (any(isinstance(value, pd.Interval) for value in own[:1]) for own in (values, seen))
+    binned, was_binned = (
+        any(isinstance(value, pd.Interval) for value in own[:1]) for own in (values, seen)
+    )
     if name in header.cuts and not binned:
-        return np.searchsorted(header.cuts[name], _coding.as_numbers(name, values).to_numpy(dtype=float))
-    codes = np.arange(len(seen)) if values is seen else seen.astype(object).get_indexer(values.astype(object))
-    if binned and (not was_binned or name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0):
-        raise ValueError(f"{name!r} is binned by other cuts than in training; give its numbers instead")
-    if seen.inferred_type != values.inferred_type:  # 2 is text in a file that also has "more", and a number without
+        return np.searchsorted(
+            header.cuts[name], _coding.as_numbers(name, values).to_numpy(dtype=float)
+        )
+    codes = (
+        np.arange(len(seen))
+        if values is seen
+        else seen.astype(object).get_indexer(values.astype(object))
+    )
+    if binned and (
+        not was_binned or name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0
+    ):
+        raise ValueError(
+            f"{name!r} is binned by other cuts than in training; give its numbers instead"
+        )
+    if (
+        seen.inferred_type != values.inferred_type
+    ):  # 2 is text in a file that also has "more", and a number without
         spelt = {_spelling(value): code for code, value in enumerate(seen)}
-        codes = np.where(codes < 0, [spelt.get(_spelling(value), -1) for value in values], codes).astype(int)
+        codes = np.where(
+            codes < 0, [spelt.get(_spelling(value), -1) for value in values], codes
+        ).astype(int)
     if nearest and len(seen) and (codes < 0).any():
-        numbers, new = seen.to_numpy(dtype=float), pd.to_numeric(values.astype(object), errors="coerce")
+        numbers, new = (
+            seen.to_numpy(dtype=float),
+            pd.to_numeric(values.astype(object), errors="coerce"),
+        )
         closest = np.searchsorted(numbers[:-1] / 2 + numbers[1:] / 2, new.to_numpy(dtype=float))
         codes = np.where((codes < 0) & new.notna(), closest, codes)
     return np.where(codes < 0, UNSEEN, codes)
@@ -71,13 +99,17 @@ def _spelling(value: Any) -> str:
     return str(value).casefold().removesuffix(".0")
 
 
-def condition_text(table: DecisionTable, column: int, code: int, sign: str = "=", *, name: Any = None) -> str:
+def condition_text(
+    table: DecisionTable, column: int, code: int, sign: str = "=", *, name: Any = None
+) -> str:
     """One test, such as `outlook = sunny` or `2.5 < width ≤ 4`."""
     name = table.attributes[column] if name is None else name
     if code < 0:
         return f"{name} is missing"
     value = table.categories[column][code]
-    if sign == "≠" or not (isinstance(value, pd.Interval) and value.closed == "right" and isinstance(value.left, Real)):
+    if sign == "≠" or not (
+        isinstance(value, pd.Interval) and value.closed == "right" and isinstance(value.left, Real)
+    ):
         return f"{name} {sign} {value}"
     cuts = [value.left, value.right, *table.cuts.get(table.attributes[column], ())]
     low, high = _cut_text(value.left, cuts), _cut_text(value.right, cuts)

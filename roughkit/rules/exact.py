@@ -32,7 +32,9 @@ def reduct_rules(table: DecisionTable, attributes: Names) -> Rules:
     """
     require_decision(table)
     require_binned(table.select(attributes))
-    columns = [a for a in sorted(table.columns(attributes)) if np.ptp(table.codes[:, a])]  # no rule needs a constant
+    columns = [
+        a for a in sorted(table.columns(attributes)) if np.ptp(table.codes[:, a])
+    ]  # no rule needs a constant
     cells, labels, firsts = _sorted_rows(table, columns)
     covered, block_of = np.zeros(len(table), bool), np.full(len(table), -1, np.int32)
     found: dict[Conditions, np.ndarray] = {}
@@ -45,12 +47,21 @@ def reduct_rules(table: DecisionTable, attributes: Names) -> Rules:
         pattern = shorten(cells, row, labels if certain else block_of)
         matched = matching(cells, pattern)
         covered[matched] |= certain
-        rule = tuple((a, code) for a, code in zip(columns, pattern.tolist(), strict=True) if code >= 0)
+        rule = tuple(
+            (a, code) for a, code in zip(columns, pattern.tolist(), strict=True) if code >= 0
+        )
         found[rule] = np.bincount(labels[matched], minlength=len(table.classes))
-    return Rules(table, list(found), np.array(list(found.values())), np.bincount(labels, minlength=len(table.classes)))
+    return Rules(
+        table,
+        list(found),
+        np.array(list(found.values())),
+        np.bincount(labels, minlength=len(table.classes)),
+    )
 
 
-def _sorted_rows(table: DecisionTable, columns: list[int]) -> tuple[np.ndarray, np.ndarray, list[int]]:
+def _sorted_rows(
+    table: DecisionTable, columns: list[int]
+) -> tuple[np.ndarray, np.ndarray, list[int]]:
     """The cells and labels in the order that `matching` needs, and where each run of equal rows starts among them:
     the longest run first, then the one that the table shows first."""
     order = np.lexsort([np.arange(len(table)), *table.codes[:, columns].T])
@@ -95,14 +106,24 @@ def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
         own = labels == label
         for goal, allowed in [(own & certain, own), (own & ~certain, upper[label])]:
             for rule, rows in _covering(cells, goal, allowed):
-                found[tuple((columns[a], code) for a, code in sorted(rule))] = np.bincount(labels[rows], None, classes)
-    return Rules(table, list(found), np.array(list(found.values())), np.bincount(labels, minlength=classes))
+                found[tuple((columns[a], code) for a, code in sorted(rule))] = np.bincount(
+                    labels[rows], None, classes
+                )
+    return Rules(
+        table, list(found), np.array(list(found.values())), np.bincount(labels, minlength=classes)
+    )
 
 
-def _covering(cells: np.ndarray, goal: np.ndarray, allowed: np.ndarray) -> Iterator[tuple[Conditions, np.ndarray]]:
+def _covering(
+    cells: np.ndarray, goal: np.ndarray, allowed: np.ndarray
+) -> Iterator[tuple[Conditions, np.ndarray]]:
     """Rules, with the rows that they match, that cover the goal and match only allowed rows."""
     slots, starts = value_slots(cells)
-    sizes, everyone, forbidden = np.bincount(slots.ravel()), np.arange(len(cells)), np.flatnonzero(~allowed)
+    sizes, everyone, forbidden = (
+        np.bincount(slots.ravel()),
+        np.arange(len(cells)),
+        np.flatnonzero(~allowed),
+    )
     rules, covers = [], np.zeros(len(cells), int)
     while len(wanted := np.flatnonzero(goal & (covers == 0))):
         rule: Conditions = ()

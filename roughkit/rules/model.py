@@ -27,7 +27,11 @@ class Rules:
     _reading = "Each rule holds by itself."
 
     def __init__(
-        self, table: DecisionTable, conditions: Sequence[Conditions], counts: np.ndarray, class_sizes: np.ndarray
+        self,
+        table: DecisionTable,
+        conditions: Sequence[Conditions],
+        counts: np.ndarray,
+        class_sizes: np.ndarray,
     ) -> None:
         self._header, self._conditions, self._counts = table.take([0]), conditions, counts
         self._class_sizes = class_sizes
@@ -43,7 +47,9 @@ class Rules:
         empty = "always" if len(self._conditions) == 1 else "otherwise"
         return pd.DataFrame(
             {
-                "conditions": [" and ".join(text(*test) for test in rule) or empty for rule in rules],
+                "conditions": [
+                    " and ".join(text(*test) for test in rule) or empty for rule in rules
+                ],
                 "decision": self._header.classes[label],
                 "support": support,
                 "confidence": support / self._counts.sum(axis=1)[which],
@@ -98,7 +104,9 @@ class Rules:
 
     def _repr_html_(self) -> str:
         count = "1 rule" if len(self) == 1 else f"{len(self)} rules"
-        return html_block(f"{count} for {self._header.decision}. {self._reading}", self.to_frame().round(3))
+        return html_block(
+            f"{count} for {self._header.decision}. {self._reading}", self.to_frame().round(3)
+        )
 
     @cached_property
     def _listed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -135,7 +143,14 @@ class Rules:
         rows = np.lexsort([np.arange(len(cells)), *cells.T[sorted(self._tested)]])
         for floor in FLOORS:
             for low in range(0, len(rows), step):
-                vote((self._tree, self._counts, numbers), cells, rows[low : low + step], floor, votes, leads)
+                vote(
+                    (self._tree, self._counts, numbers),
+                    cells,
+                    rows[low : low + step],
+                    floor,
+                    votes,
+                    leads,
+                )
             rows = rows[leads[rows, 0] < 0]
         votes[rows] = self._class_sizes
         return votes, leads[np.arange(len(cells)), votes.argmax(axis=1)]
@@ -149,18 +164,24 @@ class RuleList(Rules):
     def to_frame(self) -> pd.DataFrame:
         """A row per rule, in order. `clause` is if, else if or else. The figures are among the `rows_left`."""
         frame = super().to_frame().assign(rows_left=self._counts.sum(axis=1)[::-1].cumsum()[::-1])
-        frame.insert(0, "clause", ["if", *["else if"] * (len(self) - 2), "else"] if len(self) > 1 else "")
+        frame.insert(
+            0, "clause", ["if", *["else if"] * (len(self) - 2), "else"] if len(self) > 1 else ""
+        )
         return frame
 
     def _line(self, rule: Any, clause: str = "if", among: str = "") -> str:
-        return super()._line(rule, rule.clause, f" among the {rule.rows_left} rows left" if rule.Index else "")
+        return super()._line(
+            rule, rule.clause, f" among the {rule.rows_left} rows left" if rule.Index else ""
+        )
 
     @cached_property
     def _listed(self) -> tuple[np.ndarray, np.ndarray]:
         return np.arange(len(self._counts)), self._counts.argmax(axis=1)
 
     def _rows(self, cells: np.ndarray, rule: int) -> np.ndarray:
-        return np.flatnonzero(self._deciding(cells) == number("rule", rule, 0, len(self) - 1, whole=True))
+        return np.flatnonzero(
+            self._deciding(cells) == number("rule", rule, 0, len(self) - 1, whole=True)
+        )
 
     def _poll(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deciding = np.full(len(cells), -1)

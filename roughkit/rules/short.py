@@ -17,7 +17,9 @@ BEAM, FEWEST_ROWS, LONGEST = 5, 3, 6
 SMALL = 30  # rows, among which a true rule saves too few bits to be told from chance
 
 
-def short_rules(table: DecisionTable, attributes: Names | None = None, *, max_length: int | None = None) -> Rules:
+def short_rules(
+    table: DecisionTable, attributes: Names | None = None, *, max_length: int | None = None
+) -> Rules:
     """An ordered list with a default, in the manner of Clark and Niblett's CN2 (1989). The first rule met decides.
 
     Conditions are `=` and `≠` on categories, and `≤` and `>` at a numeric column's deciles or a binned one's cuts.
@@ -45,11 +47,21 @@ def short_rules(table: DecisionTable, attributes: Names | None = None, *, max_le
     longest = LONGEST if max_length is None else number("max_length", max_length, 1, whole=True)
     table = table.select(table.attributes[j] for j in sorted(table.columns(attributes)))
     small = len(table) <= SMALL
-    cuts = {table.attributes[j]: quantile_cuts(table, j, SMALL if small else 10) for j in table.columns(table.numeric)}
-    table, sizes = discretize(table, cuts=cuts), np.bincount(table.decision_codes, minlength=len(table.classes))
+    cuts = {
+        table.attributes[j]: quantile_cuts(table, j, SMALL if small else 10)
+        for j in table.columns(table.numeric)
+    }
+    table, sizes = (
+        discretize(table, cuts=cuts),
+        np.bincount(table.decision_codes, minlength=len(table.classes)),
+    )
     search, rising = _Search(table, longest), np.argsort(sizes, kind="stable")
-    lists = [search.cover(order, exact) for exact in {False, small} for order in (rising, rising[::-1])]
-    rules, counts = min(lists, key=lambda found: (-found[1].max(axis=1).sum() if small else 0, search.bits(*found)))
+    lists = [
+        search.cover(order, exact) for exact in {False, small} for order in (rising, rising[::-1])
+    ]
+    rules, counts = min(
+        lists, key=lambda found: (-found[1].max(axis=1).sum() if small else 0, search.bits(*found))
+    )
     return RuleList(table, rules, counts, sizes)
 
 
@@ -63,9 +75,17 @@ class _Search:
         self.price = math.log2(max(len(self.tests), 1))
         column, code = (np.array([test[k] for test in self.tests], int) for k in (0, 1))
         # A column's known values have the slots [first, end). `=` and `≤` hold on [low, high); `≠` and `>` on the rest.
-        self.first, self.end = starts[column] + 1, starts[column] + table.codes.max(axis=0)[column] + 2
-        self.low = np.where([sign in "≤>" for _, _, sign in self.tests], self.first, self.first + code)
-        self.high, self.outside = self.first + code + 1, np.array([sign in "≠>" for _, _, sign in self.tests])
+        self.first, self.end = (
+            starts[column] + 1,
+            starts[column] + table.codes.max(axis=0)[column] + 2,
+        )
+        self.low = np.where(
+            [sign in "≤>" for _, _, sign in self.tests], self.first, self.first + code
+        )
+        self.high, self.outside = (
+            self.first + code + 1,
+            np.array([sign in "≠>" for _, _, sign in self.tests]),
+        )
 
     def bits(self, rules: list[Conditions], counts: np.ndarray) -> float:
         """The length of a description of the rules, and of the labels given the rules."""
@@ -82,7 +102,9 @@ class _Search:
                 counts.append(np.bincount(labels[taken], minlength=len(classes)))
                 rows = np.setdiff1d(rows, taken, assume_unique=True)
         default = np.bincount(labels[rows], minlength=len(classes))
-        while rules and counts[-1].argmax() == default.argmax():  # such a last rule changes no prediction
+        while (
+            rules and counts[-1].argmax() == default.argmax()
+        ):  # such a last rule changes no prediction
             rules.pop()
             default += counts.pop()
         return [*rules, ()], np.array([*counts, default])
@@ -97,16 +119,27 @@ class _Search:
         best: Conditions = ()
         most, beam = 1e-9, [(best, rows)] if whole.all() and self.tests else []
         for length in range(1, self.longest + 1):
-            if entropy_bits(whole) - length * price < most:  # even a flawless rule this long would save less
+            if (
+                entropy_bits(whole) - length * price < most
+            ):  # even a flawless rule this long would save less
                 break
             grown: dict[Conditions, tuple[float, np.ndarray]] = {}
             for rule, met in beam:
                 inside = np.column_stack([self.count(met[own[met]]), self.count(met[~own[met]])])
                 right, wrong = inside.T
-                saved = entropy_bits(whole) - entropy_bits(inside) - entropy_bits(whole - inside) - length * price
+                saved = (
+                    entropy_bits(whole)
+                    - entropy_bits(inside)
+                    - entropy_bits(whole - inside)
+                    - length * price
+                )
                 # A condition must narrow the rule, to rows that are richer in the class than the rest. An exact
                 # rule may also start with one that helps only later, as in an exclusive or.
-                useful = (right >= fewest) & (right + wrong < len(met)) & (right * whole[1] + exact > wrong * whole[0])
+                useful = (
+                    (right >= fewest)
+                    & (right + wrong < len(met))
+                    & (right * whole[1] + exact > wrong * whole[0])
+                )
                 saved = np.where(useful, saved.round(9), -np.inf)
                 for k in np.argsort(-saved, kind="stable")[: min(BEAM, useful.sum())]:
                     grown.setdefault(tuple(sorted([*rule, self.tests[k]])), (saved[k], met))
@@ -119,7 +152,9 @@ class _Search:
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """How many of these rows meet each condition."""
-        before = np.append(0, np.bincount(self.slots[rows].ravel(), minlength=self.end[-1]).cumsum())
+        before = np.append(
+            0, np.bincount(self.slots[rows].ravel(), minlength=self.end[-1]).cumsum()
+        )
         between = before[self.high] - before[self.low]
         return np.where(self.outside, before[self.end] - before[self.first] - between, between)
 
@@ -135,6 +170,10 @@ class _Search:
 def _tests(table: DecisionTable, column: int) -> list[tuple[Any, ...]]:
     codes = table.codes[:, column]
     present = np.unique(codes[codes >= 0]).tolist()
-    if table.attributes[column] in table.cuts and isinstance(table.categories[column], pd.IntervalIndex):
+    if table.attributes[column] in table.cuts and isinstance(
+        table.categories[column], pd.IntervalIndex
+    ):
         return [(column, code, sign) for code in present[:-1] for sign in "≤>"]
-    return [(column, code, sign) for code in present for sign in ("=≠" if len(present) > 2 else "=")]
+    return [
+        (column, code, sign) for code in present for sign in ("=≠" if len(present) > 2 else "=")
+    ]

@@ -30,7 +30,9 @@ def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
     >>> rk.split_scores(rk.datasets.load("weather"), "compatibility").idxmax()
     'humidity'
     """
-    return pd.Series(root_scores(table, criterion)[:, 0].clip(0), index=list(table.attributes), name=criterion)
+    return pd.Series(
+        root_scores(table, criterion)[:, 0].clip(0), index=list(table.attributes), name=criterion
+    )
 
 
 def best_attribute(table: DecisionTable, criterion: str) -> Any:
@@ -64,9 +66,13 @@ def score_counts(counts: np.ndarray, criterion: str) -> np.ndarray:
     """
     counts = np.ascontiguousarray(counts, np.int32)
     if counts.ndim != 3 or not counts[:1].any():
-        raise ValueError("counts must hold a table for each split, with a row per branch and a column per class")
+        raise ValueError(
+            "counts must hold a table for each split, with a row per branch and a column per class"
+        )
     if criterion == "significance":
-        raise ValueError("significance depends on the other attributes too, so counts cannot give it; use split_scores")
+        raise ValueError(
+            "significance depends on the other attributes too, so counts cannot give it; use split_scores"
+        )
     return trees.score_all(_number_of(criterion), counts, counts[0].sum(axis=0, dtype=np.int32))
 
 
@@ -76,7 +82,9 @@ def root_scores(table: DecisionTable, criterion: str) -> np.ndarray:
     return trees.node_scores(problem, rows, totals)
 
 
-def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None) -> Tree:
+def grow_tree(
+    table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None
+) -> Tree:
     """Quinlan's ID3 (1986) under any criterion: split until a node is pure or no attribute has two values there.
 
     Ties go to the earliest column, and missing is a value.
@@ -102,9 +110,16 @@ def grow_tree(table: DecisionTable, criterion: str, prune: bool = True, max_dept
         The most tests between the root and a leaf. By default no limit.
     """
     problem, rows = _problem(table, criterion), np.arange(len(table), dtype=np.uint32)
-    depth = len(table.attributes) if max_depth is None else number("max_depth", max_depth, 0, whole=True)
+    depth = (
+        len(table.attributes)
+        if max_depth is None
+        else number("max_depth", max_depth, 0, whole=True)
+    )
     # Every split has two branches or more, so there are fewer than twice as many nodes as rows.
-    nodes, counts = np.zeros((2 * len(table), 8), np.int32), np.zeros((2 * len(table), len(table.classes)), np.int32)
+    nodes, counts = (
+        np.zeros((2 * len(table), 8), np.int32),
+        np.zeros((2 * len(table), len(table.classes)), np.int32),
+    )
     nodes[0, HIGH], done, size = len(table), 0, 1
     while done < size:
         done, size = trees.grow(problem, depth, rows, nodes, counts, done, size)
@@ -138,5 +153,8 @@ def _problem(table: DecisionTable, criterion: str) -> trees.Problem:
     require_decision(table)
     require_binned(table)
     values = 1 + max(map(len, table.categories), default=0)
-    (place, seen), counts = np.zeros((2, values), np.uint32), np.empty((values, len(table.classes)), np.int32)
+    (place, seen), counts = (
+        np.zeros((2, values), np.uint32),
+        np.empty((values, len(table.classes)), np.int32),
+    )
     return _number_of(criterion), table.codes.T, table.decision_codes, place, seen, counts

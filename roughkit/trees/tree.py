@@ -80,8 +80,14 @@ class Tree:
     def __str__(self) -> str:
         lines = []
         for node in self._walk():
-            test = ["|   " * (len(node.path) - 1) + condition_text(self._header, *node.path[-1])] if node.path else []
-            lines.append(": ".join([*test, self._verdict(node)] if node.attribute is None else test))
+            test = (
+                ["|   " * (len(node.path) - 1) + condition_text(self._header, *node.path[-1])]
+                if node.path
+                else []
+            )
+            lines.append(
+                ": ".join([*test, self._verdict(node)] if node.attribute is None else test)
+            )
         return "\n".join(filter(None, lines))
 
     __repr__ = __str__
@@ -96,11 +102,15 @@ class Tree:
         stack: list[tuple[int, Conditions]] = [(0, ())]
         while stack:
             number, path = stack.pop()
-            column, first, children = self._nodes[number, [ATTRIBUTE, FIRST_CHILD, CHILDREN]].tolist()
+            column, first, children = self._nodes[
+                number, [ATTRIBUTE, FIRST_CHILD, CHILDREN]
+            ].tolist()
             yield Node(number, path, self._header.attributes[column] if column >= 0 else None)
             if len(path) < max_depth:
                 below = range(first + children - 1, first - 1, -1)
-                stack += [(child, (*path, (column, int(self._nodes[child, VALUE])))) for child in below]
+                stack += [
+                    (child, (*path, (column, int(self._nodes[child, VALUE])))) for child in below
+                ]
 
     @cached_property
     def _tested(self) -> set[int]:
@@ -109,7 +119,9 @@ class Tree:
     def _votes(self, cells: np.ndarray) -> np.ndarray:
         """The counts at the node where each row stops: a leaf, or the first with no branch for its value."""
         attributes, parents, values = self._nodes[:, [ATTRIBUTE, PARENT, VALUE]].astype(np.int64).T
-        branches = (parents[1:] << 32) + values[1:]  # in rising order, as nodes are numbered breadth-first
+        branches = (parents[1:] << 32) + values[
+            1:
+        ]  # in rising order, as nodes are numbered breadth-first
         stops, moving = np.zeros(len(cells), np.int64), np.arange(len(cells))
         while len(moving := moving[attributes[stops[moving]] >= 0]):
             wanted = (stops[moving] << 32) + cells[moving, attributes[stops[moving]]]

@@ -1,12 +1,13 @@
 """The baselines against their definitions, written out with plain loops and scikit-learn's mutual information."""
 
-import baselines
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 
 import roughkit as rk
+
+import baselines
 
 
 @pytest.fixture(params=["hepatitis", "glass"])  # categories, numbers and gaps; small classes
@@ -24,8 +25,14 @@ def test_relieff(table):
     for i, x in enumerate(values):
         for label in set(labels):
             others = [gaps(x, y) for j, y in enumerate(values) if j != i and labels[j] == label]
-            nearest = np.mean(sorted(others, key=lambda gap: round(gap.sum(), 9))[:10] or [0], axis=0)
-            weights += -nearest if label == labels[i] else nearest * sum(labels == label) / sum(labels != labels[i])
+            nearest = np.mean(
+                sorted(others, key=lambda gap: round(gap.sum(), 9))[:10] or [0], axis=0
+            )
+            weights += (
+                -nearest
+                if label == labels[i]
+                else nearest * sum(labels == label) / sum(labels != labels[i])
+            )
     assert baselines.relief_weights(table, 10) == pytest.approx(weights / len(table))
     assert baselines.relieff(table, 3) == [table.attributes[j] for j in np.argsort(-weights)[:3]]
 
@@ -36,7 +43,9 @@ def test_mrmr(table):
 
     def merit(name):
         shared = [mutual_info_score(columns[name], columns[other]) for other in chosen]
-        return round(mutual_info_score(columns[name], table.decision_codes) - np.mean(shared or [0]), 9)
+        return round(
+            mutual_info_score(columns[name], table.decision_codes) - np.mean(shared or [0]), 9
+        )
 
     for _ in range(5):
         chosen.append(max((name for name in columns if name not in chosen), key=merit))
@@ -47,15 +56,26 @@ def test_mrmr(table):
 def test_fcbf(table):
     table, kept = rk.discretize(table), []
     columns = dict(zip(table.attributes, table.codes.T, strict=True))
-    relevance = {name: normalized_mutual_info_score(x, table.decision_codes) for name, x in columns.items()}
+    relevance = {
+        name: normalized_mutual_info_score(x, table.decision_codes) for name, x in columns.items()
+    }
     for name in sorted(filter(relevance.get, columns), key=lambda name: -relevance[name]):
-        if all(normalized_mutual_info_score(columns[name], columns[other]) < relevance[name] for other in kept):
+        if all(
+            normalized_mutual_info_score(columns[name], columns[other]) < relevance[name]
+            for other in kept
+        ):
             kept.append(name)
     assert baselines.fcbf(table) == kept
 
 
 def test_constant_columns_and_copies():
-    frame = pd.DataFrame({"flat": "k", "good": list("aabb"), "copy": list("aabb"), "y": list("ppqq")})
+    frame = pd.DataFrame(
+        {"flat": "k", "good": list("aabb"), "copy": list("aabb"), "y": list("ppqq")}
+    )
     table = rk.DecisionTable.from_frame(frame)
-    assert baselines.fcbf(table) == ["good"] and baselines.relieff(table) == ["good", "copy", "flat"]
+    assert baselines.fcbf(table) == ["good"] and baselines.relieff(table) == [
+        "good",
+        "copy",
+        "flat",
+    ]
     assert baselines.fcbf(table.select(["flat"])) == [] == baselines.mrmr(table.select([]))

@@ -6,16 +6,10 @@ import shutil
 import subprocess
 from functools import partial
 
-import evaluate_findings as findings
-import evaluate_protocol
-import evaluate_sources as sources
-import evaluate_tables as tables
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, activated, posix_only, roughkit
-from evaluate_experiment import Experiment
-from evaluate_units import pooled
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier
@@ -33,13 +27,32 @@ from sklearn.tree import DecisionTreeClassifier
 import roughkit as rk
 from roughkit.experiments import Run, cross_validate, rank_methods
 
+from studies.evaluate import findings, sources, tables
+from studies.evaluate import protocol as evaluate_protocol
+from studies.evaluate.experiment import Experiment
+from studies.evaluate.units import pooled
+
 SMALL = {
-    **{"classifiers": ["knn"], "metrics": ["accuracy"], "folds": 3, "repeats": 1, "group_duplicates": False},
-    **{"label_noise": [0], "attribute_noise": [0], "binning": "quantile", "level": 0.05, "test": "wilcoxon"},
+    **{
+        "classifiers": ["knn"],
+        "metrics": ["accuracy"],
+        "folds": 3,
+        "repeats": 1,
+        "group_duplicates": False,
+    },
+    **{
+        "label_noise": [0],
+        "attribute_noise": [0],
+        "binning": "quantile",
+        "level": 0.05,
+        "test": "wilcoxon",
+    },
     **{"time_limit": 60, "seed": 0},
 }
 STYLES = {"IEEEtran": ("journal", "IEEEtran"), "elsarticle": ("preprint,12pt", "elsarticle-num")}
-needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX, IEEEtran and elsarticle")
+needs_tex = pytest.mark.skipif(
+    not shutil.which("pdflatex"), reason="needs pdfLaTeX, IEEEtran and elsarticle"
+)
 
 
 def experiment(methods, datasets, **changes):
@@ -51,11 +64,17 @@ def protocol(found):
 
 
 def test_pooled_scores_are_scikit_learns():
-    truth, predicted = np.random.default_rng(0).integers([[0], [1]], [[4], [5]], (2, 60))  # 0 is never predicted
-    folds = [metrics.confusion_matrix(truth[k::20], predicted[k::20], labels=range(6)) for k in range(20)]
+    truth, predicted = np.random.default_rng(0).integers(
+        [[0], [1]], [[4], [5]], (2, 60)
+    )  # 0 is never predicted
+    folds = [
+        metrics.confusion_matrix(truth[k::20], predicted[k::20], labels=range(6)) for k in range(20)
+    ]
     expected = {
         "accuracy": metrics.accuracy_score(truth, predicted),
-        "balanced_accuracy": metrics.recall_score(truth, predicted, labels=range(4), average="macro"),
+        "balanced_accuracy": metrics.recall_score(
+            truth, predicted, labels=range(4), average="macro"
+        ),
         "f1": metrics.f1_score(truth, predicted, average="macro"),
         "kappa": metrics.cohen_kappa_score(truth, predicted),
     }
@@ -64,7 +83,11 @@ def test_pooled_scores_are_scikit_learns():
 
 def test_tables_as_papers_print_them():
     scores = {"a": [80, 90, 70, 70], "b": [90, 90, 69.98, 70], "c": [50, 60, 99, np.nan]}
-    rounds = pd.DataFrame(scores).assign(dataset=list("xxyy")).melt("dataset", None, "method", "accuracy")
+    rounds = (
+        pd.DataFrame(scores)
+        .assign(dataset=list("xxyy"))
+        .melt("dataset", None, "method", "accuracy")
+    )
     cells, bold = tables.scores(rounds, "accuracy")
     assert cells.fillna("-").to_numpy().tolist() == [
         ["85.0 ± 7.1", "90.0 ± 0.0", "55.0 ± 7.1"],
@@ -73,7 +96,11 @@ def test_tables_as_papers_print_them():
         ["2.00", "1.00", "3.00"],  # on x alone
         ["-", "0/1/1", "1/0/0"],  # from the first method's side
     ]
-    assert bold.to_numpy().tolist() == [[False, True, False], [True, True, False], [False, True, False]]
+    assert bold.to_numpy().tolist() == [
+        [False, True, False],
+        [True, True, False],
+        [False, True, False],
+    ]
     assert tables.scores(rounds[::2], "accuracy")[0].loc["x"].tolist() == ["80.0", "90.0", "50.0"]
     assert tables.jaccard(pd.Series([("p", "q"), ("q",), (), ()])) == pytest.approx((1 / 2 + 1) / 6)
 
@@ -92,7 +119,9 @@ def test_the_protocol_counts_the_folds_that_ran_and_names_every_setting(here):
         *("genetic", {"function": "ant_colony", "options": {"ants": 3}}, "baselines.py:relieff"),
     ]
     found = experiment(methods, ["iris"], folds=150)
-    text = sources.as_text(" ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")})))
+    text = sources.as_text(
+        " ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")}))
+    )
     wanted = [
         "stratified 50-fold", "population = 24 and generations = 20", "ants = 3 and rounds = 6", "(Kononenko, 1994)",
         "the gauss similarity on each attribute, joined by product", "we tuned sigma over {0.1, 0.2}", "fewest measure",
@@ -113,13 +142,22 @@ def test_the_protocol_uses_labels_and_names_measures_and_identifiers(here):
     methods = [{"function": hidden, "label": "Mine", "grid": {"k": [1, 2]}}]
     methods += [{"function": "forward", "label": "A", "measure": fewest}]
     methods += [{"function": "forward", "label": "B", "measure": partial(fewest, weight=3)}]
-    methods += [{"function": "forward", "label": "C", "measure": fewest, "grid": {"weight": [4, 5]}}]
+    methods += [
+        {"function": "forward", "label": "C", "measure": fewest, "grid": {"weight": [4, 5]}}
+    ]
     frame = rk.datasets.load("iris").to_frame()
     frame.insert(0, "sample_id", [f"s{k}" for k in range(150)])
     with pytest.warns(match="left out 'sample_id'"):
         found = experiment(methods, [{"table": frame, "name": "flowers"}])
-    text = sources.as_text(" ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")})))
-    wanted = ["For “Mine”, we tuned k over {1, 2}.", "weight = 2", "fewest (weight = 3)", "sample_id in flowers"]
+    text = sources.as_text(
+        " ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")}))
+    )
+    wanted = [
+        "For “Mine”, we tuned k over {1, 2}.",
+        "weight = 2",
+        "fewest (weight = 3)",
+        "sample_id in flowers",
+    ]
     wanted += ["the fewest measure and ε = 0. For “C”, we tuned weight over {4, 5}."]
     assert [words for words in wanted if words not in text] == [] and "hidden" not in text
 
@@ -134,9 +172,14 @@ def test_a_test_is_called_powerless_just_when_a_clean_sweep_finds_nothing(method
 
 
 def test_captions_name_the_test_that_decided():
-    mixed, swept = pd.DataFrame(np.tile(np.eye(3), (3, 1))), pd.DataFrame(np.outer(range(1, 10), range(3)))
+    mixed, swept = (
+        pd.DataFrame(np.tile(np.eye(3), (3, 1))),
+        pd.DataFrame(np.outer(range(1, 10), range(3))),
+    )
     assert findings.decided_by(rank_methods(mixed), 0.05).startswith("Friedman's")
-    assert findings.decided_by(rank_methods(mixed[[0, 1]]), 0.05).startswith("Wilcoxon's test decides")
+    assert findings.decided_by(rank_methods(mixed[[0, 1]]), 0.05).startswith(
+        "Wilcoxon's test decides"
+    )
     assert findings.decided_by(rank_methods(swept), 0.05).startswith("Wilcoxon's test with Holm's")
     assert findings.decided_by(rank_methods(swept, test="nemenyi"), 0.05).startswith("Nemenyi's")
 
@@ -147,7 +190,9 @@ def test_a_high_mean_does_not_hide_a_low_rank():
         "a is 3rd of the 4 methods by mean rank (2.17). "
         "In data sets won and lost, it is ahead of d (3–0); level with c (1–1); behind b (1–2)."
     )
-    assert findings.standing("a", scores[:1]) == findings.standing("a", scores.assign(a=np.nan)) == ""
+    assert (
+        findings.standing("a", scores[:1]) == findings.standing("a", scores.assign(a=np.nan)) == ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -179,16 +224,25 @@ def test_all_attributes_equal_a_plain_pipeline(here):
         "naive_bayes": GaussianNB(),
         "ExtraTreesClassifier": ExtraTreesClassifier(3, random_state=0),
     }
-    runs = experiment(["all"], ["credit-approval"], classifiers=[*list(models)[:4], ExtraTreesClassifier(3)]).runs
+    runs = experiment(
+        ["all"], ["credit-approval"], classifiers=[*list(models)[:4], ExtraTreesClassifier(3)]
+    ).runs
     frame[words] = frame[words].astype(object).fillna("").astype(str)
     coding = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler()), numbers),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), words),
     )
-    folds = [row["it"] for row in cross_validate(lambda fold: [{"it": fold}], table, "credit-approval", folds=3)]
+    folds = [
+        row["it"]
+        for row in cross_validate(lambda fold: [{"it": fold}], table, "credit-approval", folds=3)
+    ]
     for row in runs.itertuples():
         train, test = frame.loc[folds[row.fold].train.index], frame.loc[folds[row.fold].test.index]
-        predicted = make_pipeline(coding, models[row.classifier]).fit(train, train[table.decision]).predict(test)
+        predicted = (
+            make_pipeline(coding, models[row.classifier])
+            .fit(train, train[table.decision])
+            .predict(test)
+        )
         assert row.confusion == metrics.confusion_matrix(test[table.decision], predicted).tolist()
     assert len(runs) == 15
 
@@ -200,11 +254,19 @@ def test_leave_one_out_and_a_test_file(here):
     frame = pd.DataFrame(rng.normal(y[:, None], 1, (30, 2)), columns=["u", "v"]).assign(y=y)
     model = make_pipeline(MinMaxScaler(), KNeighborsClassifier(3))
     found = experiment(
-        ["all"], [{"table": frame, "name": "one"}, {"table": frame[::2], "test": frame[1::2]}], folds="loo"
+        ["all"],
+        [{"table": frame, "name": "one"}, {"table": frame[::2], "test": frame[1::2]}],
+        folds="loo",
     )
     X = frame[["u", "v"]]
-    alone, given = cross_val_predict(model, X, y, cv=LeaveOneOut()), model.fit(X[::2], y[::2]).predict(X[1::2])
-    expected = [metrics.balanced_accuracy_score(y, alone), metrics.balanced_accuracy_score(y[1::2], given)]
+    alone, given = (
+        cross_val_predict(model, X, y, cv=LeaveOneOut()),
+        model.fit(X[::2], y[::2]).predict(X[1::2]),
+    )
+    expected = [
+        metrics.balanced_accuracy_score(y, alone),
+        metrics.balanced_accuracy_score(y[1::2], given),
+    ]
     assert found.rounds["balanced_accuracy"].tolist() == pytest.approx(100 * np.array(expected))
     assert "leave-one-out cross-validation for one; a separate test set for" in protocol(found)
 
@@ -212,7 +274,9 @@ def test_leave_one_out_and_a_test_file(here):
 @pytest.mark.slow
 def test_copies_of_rows_are_counted_and_can_be_kept_together(here):
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.normal(size=(60, 4))).add_prefix("x").assign(y=rng.integers(2, size=60))
+    frame = (
+        pd.DataFrame(rng.normal(size=(60, 4))).add_prefix("x").assign(y=rng.integers(2, size=60))
+    )
     thrice = pd.concat([frame] * 3, ignore_index=True)
     leaky = experiment(["all"], [thrice], classifiers=["cart"], folds=5)
     assert leaky.rounds["accuracy"].item() > 90 and leaky.splits["twins"].item() > 90
@@ -224,9 +288,13 @@ def test_copies_of_rows_are_counted_and_can_be_kept_together(here):
 @pytest.mark.slow
 def test_a_selector_gains_nothing_on_noise_and_its_library_is_quiet(here, capfd):
     X, y = np.random.default_rng(0).normal(size=(80, 1500)), np.arange(80) % 2
-    runs = experiment([SelectKBest(k=20)], [pd.DataFrame(X).add_prefix("x").assign(flat=1.5, y=y)], repeats=2).runs
+    runs = experiment(
+        [SelectKBest(k=20)], [pd.DataFrame(X).add_prefix("x").assign(flat=1.5, y=y)], repeats=2
+    ).runs
     assert "Warning" not in capfd.readouterr().err
-    leaked = cross_val_score(KNeighborsClassifier(3), SelectKBest(k=20).fit_transform(X, y), y, cv=3)
+    leaked = cross_val_score(
+        KNeighborsClassifier(3), SelectKBest(k=20).fit_transform(X, y), y, cv=3
+    )
     assert set(runs["status"]) == {"ok"} and runs["accuracy"].mean() < 62 and leaked.mean() > 0.68
 
 
@@ -239,13 +307,21 @@ def test_size_takes_the_first_attributes_in_the_methods_order(here):
         return table.attributes[: 1 + len(table) % 2]
 
     sized = [{"function": backwards, "size": size, "label": str(size)} for size in (2, "match")]
-    found = experiment([uneven, *sized, {"function": SelectKBest, "size": "match"}, "baselines.py:mrmr"], ["wine"])
-    chosen, names = found.selections.pivot(index="fold", columns="method", values="chosen"), found.run.tables["wine"]
+    found = experiment(
+        [uneven, *sized, {"function": SelectKBest, "size": "match"}, "baselines.py:mrmr"], ["wine"]
+    )
+    chosen, names = (
+        found.selections.pivot(index="fold", columns="method", values="chosen"),
+        found.run.tables["wine"],
+    )
     sizes = chosen.map(len)
     assert set(chosen["2"]) == {names.attributes[:-3:-1]} and sizes["uneven"].nunique() > 1
     assert all(sizes[name].equals(sizes["uneven"]) for name in ("match", "SelectKBest", "mrmr"))
     curve = found.along_counts().set_index(["method", "count"])["accuracy"]
-    assert curve["2", 2] == found.rounds.set_index("method")["accuracy"]["2"] and curve["mrmr", 13] == curve["2", 13]
+    assert (
+        curve["2", 2] == found.rounds.set_index("method")["accuracy"]["2"]
+        and curve["mrmr", 13] == curve["2", 13]
+    )
 
 
 @pytest.mark.slow
@@ -260,9 +336,14 @@ def test_tuning_and_failures(here):
     tuned = {"function": named, "grid": {"column": [1, 3, 0]}}
     found = experiment([tuned, broken], ["iris"], classifiers=["cart", LogisticRegression(C=-1)])
     good = found.runs[found.runs["status"] == "ok"]
-    assert good[["method", "classifier", "tuned"]].to_numpy().tolist() == [["named", "cart", "column = 3"]] * 3
+    assert (
+        good[["method", "classifier", "tuned"]].to_numpy().tolist()
+        == [["named", "cart", "column = 3"]] * 3
+    )
     notes = tables.failures(found.runs)["note"]
-    assert notes[0].startswith("in LogisticRegression") and notes[1].startswith("KeyError: 'gone' (test_evaluate.py")
+    assert notes[0].startswith("in LogisticRegression") and notes[1].startswith(
+        "KeyError: 'gone' (test_evaluate.py"
+    )
     assert tables.means(found).empty
 
 
@@ -270,7 +351,9 @@ def whole_page(here, methods, datasets, **changes):
     """Every section, without a kernel. Returns the run's folder."""
     run = Run("evaluate", methods=methods, datasets=datasets, output_dir="out", **SMALL | changes)
     page = run.module.Page(run)
-    for section in re.findall(r"page\.(\w+)\(\)", (ROOT / "notebooks" / "evaluate.ipynb").read_text("utf-8")):
+    for section in re.findall(
+        r"page\.(\w+)\(\)", (ROOT / "notebooks" / "evaluate.ipynb").read_text("utf-8")
+    ):
         getattr(page, section)()
     run.finish(summary=page.answer())
     return next(here.glob("out/**/section.tex")).parent
@@ -290,19 +373,50 @@ def test_users_models_odd_names_a_binned_table_and_a_failure_reach_the_paper(her
         raise KeyError("gone")
 
     iris = rk.datasets.load("iris")
-    parts = [{"table": iris.take(slice(k, None, 5)), "name": f"#{k} 100% & $x_1$"} for k in range(4)]
-    mine = {"function": "forward", "label": "β_{1} ~ me", "relation": gauss, "measure": nearest_enemy}
-    methods = [mine | {"grid": {"sigma": [0.05, 0.2], "epsilon": [0, 0.3]}}, "all", "baselines.py:fcbf", broken]
+    parts = [
+        {"table": iris.take(slice(k, None, 5)), "name": f"#{k} 100% & $x_1$"} for k in range(4)
+    ]
+    mine = {
+        "function": "forward",
+        "label": "β_{1} ~ me",
+        "relation": gauss,
+        "measure": nearest_enemy,
+    }
+    methods = [
+        mine | {"grid": {"sigma": [0.05, 0.2], "epsilon": [0, 0.3]}},
+        "all",
+        "baselines.py:fcbf",
+        broken,
+    ]
     binned = {"table": rk.discretize(iris), "name": "bins"}
-    out = whole_page(here, methods, [*parts, binned], folds=2, test="nemenyi", level=0.1, attribute_noise=[0, 0.3])
+    out = whole_page(
+        here,
+        methods,
+        [*parts, binned],
+        folds=2,
+        test="nemenyi",
+        level=0.1,
+        attribute_noise=[0, 0.3],
+    )
     runs, text = pd.read_csv(out / "runs.csv"), (out / "protocol.tex").read_text(encoding="utf-8")
-    assert set(runs["method"][runs["status"] != "ok"]) == {"broken"} and (out / "grid_1_sigma_epsilon.pdf").exists()
-    assert "bins had been binned before" in text and "decided by Nemenyi" in text and r"nearest\_enemy measure" in text
-    saved = "".join(path.read_text("utf-8") for path in out.glob("*.csv") if path.name != "runs.csv")
+    assert (
+        set(runs["method"][runs["status"] != "ok"]) == {"broken"}
+        and (out / "grid_1_sigma_epsilon.pdf").exists()
+    )
+    assert (
+        "bins had been binned before" in text
+        and "decided by Nemenyi" in text
+        and r"nearest\_enemy measure" in text
+    )
+    saved = "".join(
+        path.read_text("utf-8") for path in out.glob("*.csv") if path.name != "runs.csv"
+    )
     prose = re.sub(r"(?s)\\begin.*?\\end", "", (out / "section.tex").read_text("utf-8"))
     quoted = set(map(float, re.findall(r"\d+\.\d+", prose)))
     assert quoted and quoted <= set(map(float, re.findall(r"\d+(?:\.\d+)?", saved)))
-    assert "attribute noise" in (out / "tests.tex").read_text(encoding="utf-8") and every_file_is_in_the_paper(out)
+    assert "attribute noise" in (out / "tests.tex").read_text(
+        encoding="utf-8"
+    ) and every_file_is_in_the_paper(out)
     compile_section(out, here, "IEEEtran")
 
 
@@ -337,21 +451,38 @@ def compile_section(results, folder, style):
         done = subprocess.run([command, style], cwd=folder, capture_output=True, input=b"")
         assert done.returncode == 0, done.stdout.decode(errors="replace")[-2000:]
     log = (folder / f"{style}.log").read_text(errors="replace")
-    assert not re.findall(r"Overfull.*|Float too large.*|.* undefined on .*|Missing character.*", log)
-    section, labels = (results / "section.tex").read_text("utf-8"), (folder / f"{style}.aux").read_text("latin-1")
+    assert not re.findall(
+        r"Overfull.*|Float too large.*|.* undefined on .*|Missing character.*", log
+    )
+    section, labels = (
+        (results / "section.tex").read_text("utf-8"),
+        (folder / f"{style}.aux").read_text("latin-1"),
+    )
     floats = re.findall(r"\\label\{(.*?)\}", section)
     assert set(floats) == set(re.findall(r"\\ref\{(.*?)\}", section))
-    pages = {name: int(page) for name, page in re.findall(r"\\newlabel\{(.*?)\}\{\{.*?\}\{(\d+)\}", labels)}
+    pages = {
+        name: int(page)
+        for name, page in re.findall(r"\\newlabel\{(.*?)\}\{\{.*?\}\{(\d+)\}", labels)
+    }
     assert max(pages[name] for name in floats) <= pages["end"]
     # A figure's text has 10 points, or 8.5 at least, before it is scaled.
-    sizes = [float(scale) * min(float(size), 10) for scale, size in re.findall(r"SCALE ([\d.]+) ([\d.]+)", log)]
+    sizes = [
+        float(scale) * min(float(size), 10)
+        for scale, size in re.findall(r"SCALE ([\d.]+) ([\d.]+)", log)
+    ]
     assert len(sizes) > 10 and min(sizes) >= 6
 
 
 def every_file_is_in_the_paper(results):
-    paper = "".join((results / name).read_text(encoding="utf-8") for name in ("section.tex", "appendix.tex"))
+    paper = "".join(
+        (results / name).read_text(encoding="utf-8") for name in ("section.tex", "appendix.tex")
+    )
     files = {path.name for path in results.iterdir() if path.suffix in (".tex", ".pdf")}
-    left = {name for name in files if f" {name}}}" not in paper and name.replace(".tex", "_part_1.tex") not in files}
+    left = {
+        name
+        for name in files
+        if f" {name}}}" not in paper and name.replace(".tex", "_part_1.tex") not in files
+    }
     return {name for name in left if not re.fullmatch(r"grid_.*\.tex", name)} == {
         f"{name}.tex" for name in ("section", "appendix", "failures")
     }
@@ -370,16 +501,27 @@ def test_the_committed_run_is_legible_in_a_journal(tmp_path, style):
 @posix_only
 def test_the_manual_ends_in_a_pdf(here):
     commands = re.search(r"(?s)```console\n(.*?)```", manual("evaluate.md", here))[1]
-    done = subprocess.run(["bash", "-ec", commands], env=activated(), capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        ["bash", "-ec", commands], env=activated(), capture_output=True, text=True, errors="replace"
+    )
     assert done.returncode == 0 and (here / "paper.pdf").exists(), done.stdout + done.stderr
     out = here / "paper" / "evaluate"
     runs, tests = pd.read_csv(out / "runs.csv"), (out / "tests.tex").read_text()
     assert len(runs) == 5 * 4 * 2 * 2 * 2 and set(runs["status"]) == {"ok"}
-    assert sum(np.sum(json.loads(text)) for text in runs.query("dataset == 'iris'")["confusion"]) == 150 * 4 * 2 * 2
     assert (
-        r"20\% label noise" in tests and "needs" not in tests and "needs" in (out / "evaluate.html").read_text("utf-8")
+        sum(np.sum(json.loads(text)) for text in runs.query("dataset == 'iris'")["confusion"])
+        == 150 * 4 * 2 * 2
     )
-    assert (out / "f1_knn.csv").exists() and (out / "grid_1_k.pdf").exists() and every_file_is_in_the_paper(out)
+    assert (
+        r"20\% label noise" in tests
+        and "needs" not in tests
+        and "needs" in (out / "evaluate.html").read_text("utf-8")
+    )
+    assert (
+        (out / "f1_knn.csv").exists()
+        and (out / "grid_1_k.pdf").exists()
+        and every_file_is_in_the_paper(out)
+    )
     for style in STYLES:
         compile_section(out, here, style)
 
@@ -392,7 +534,10 @@ def test_the_manuals_search_measure_and_relation_work_in_an_entry(here):
     manual("your-algorithm.md", here)
     (here / "ours.py").rename(here / "search.py")
     manual("your-model.md", here)
-    entry = {"function": "search.py:backward", "options": {"measure": "ours.py:outvoted", "epsilon": 0.05}}
+    entry = {
+        "function": "search.py:backward",
+        "options": {"measure": "ours.py:outvoted", "epsilon": 0.05},
+    }
     entry["relation"] = "ours.py:CloseRanks"
     given = {"methods": [entry], "datasets": ["iris"], "alphas": [0], "repeats": 1, "folds": 2}
     (here / "ours.yml").write_text(json.dumps(given))
@@ -400,4 +545,8 @@ def test_the_manuals_search_measure_and_relation_work_in_an_entry(here):
     assert done.returncode == 0, done.stderr
     runs = pd.read_csv(here / "out" / "compare" / "runs.csv")
     assert runs["goal"][0] == "outvoted within ε = 0.05 under CloseRanks (share 0.1)"
-    assert runs["minimal"].all() and (runs["optimum is"] == "proven").all() and (runs["accuracy"] > 85).all()
+    assert (
+        runs["minimal"].all()
+        and (runs["optimum is"] == "proven").all()
+        and (runs["accuracy"] > 85).all()
+    )

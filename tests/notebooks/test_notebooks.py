@@ -3,9 +3,6 @@
 import json
 from types import SimpleNamespace
 
-import compatibility_tree
-import cost_sensitive
-import decomposition
 import nbformat
 import numpy as np
 import pandas as pd
@@ -27,6 +24,8 @@ from roughkit.experiments.running.notebook import read_notebook
 from roughkit.objectives.partitions import THREADED_ROWS
 from roughkit.trees import CRITERIA, best_attribute, grow_tree, score_counts
 
+from studies import compatibility_tree, cost_sensitive, decomposition
+
 SEARCH = {"thetas": [0, -0.5, -5], "time_limit": 60}
 
 
@@ -36,16 +35,22 @@ def run(notebook, folder, **parameters):
     assert done.returncode == 0, done.stderr
     out = folder / "out" / notebook
     outputs = [
-        output for cell in nbformat.read(out / f"{notebook}.ipynb", 4).cells for output in cell.get("outputs", [])
+        output
+        for cell in nbformat.read(out / f"{notebook}.ipynb", 4).cells
+        for output in cell.get("outputs", [])
     ]
-    prose = " ".join(output.get("text") or output["data"].get("text/plain", "") for output in outputs)
+    prose = " ".join(
+        output.get("text") or output["data"].get("text/plain", "") for output in outputs
+    )
     assert "warning" not in prose.lower() and " nan" not in prose
 
     def table(name):
         return pd.read_csv(out / f"{name}.csv", index_col=0)
 
     record = json.loads((out / "run.json").read_text())
-    return SimpleNamespace(table=table, verdicts=table("claims")["verdict"], prose=prose, record=record, out=out)
+    return SimpleNamespace(
+        table=table, verdicts=table("claims")["verdict"], prose=prose, record=record, out=out
+    )
 
 
 @pytest.fixture
@@ -53,17 +58,23 @@ def mine(tmp_path):
     """A user's table, in which `copy` repeats `a`, and a few cells of `noise` are missing."""
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(0, 3, (60, 3)), columns=["a", "b", "noise"])
-    frame = frame.assign(copy=frame["a"], noise=frame["noise"].mask(frame.index < 4), y=(frame["a"] + frame["b"]) % 2)
+    frame = frame.assign(
+        copy=frame["a"], noise=frame["noise"].mask(frame.index < 4), y=(frame["a"] + frame["b"]) % 2
+    )
     frame.to_csv(tmp_path / "mine.csv", index=False)
     (tmp_path / "costs.csv").write_text("attribute,cost\na,7\nb,2\nnoise,1\ncopy,3\n")
     return "mine.csv"
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
+)
 def test_sources_have_no_outputs_and_check_every_parameter(path):
     notebook = nbformat.read(path, 4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
-    start = next(cell.source for cell in notebook.cells if cell.cell_type == "code" and "Run(" in cell.source)
+    start = next(
+        cell.source for cell in notebook.cells if cell.cell_type == "code" and "Run(" in cell.source
+    )
     assert all(f"{name}={name}" in start for name in read_notebook(path)[0])
 
 
@@ -80,7 +91,9 @@ def test_sources_have_no_outputs_and_check_every_parameter(path):
     ],
 )
 def test_a_finding_gives_its_verdict(found, plain, fitted):
-    verdicts = [claim("M1", "It works", fitted=flag)(lambda: found)().verdict for flag in (False, True)]
+    verdicts = [
+        claim("M1", "It works", fitted=flag)(lambda: found)().verdict for flag in (False, True)
+    ]
     assert verdicts == [plain, fitted] and set(verdicts) <= set(VERDICTS)
 
 
@@ -89,7 +102,11 @@ def test_a_claim_says_what_it_needs_or_what_is_wrong_with_it():
     def works():
         raise NotRun("zoo in datasets")
 
-    assert (works().verdict, works().note, works().published) == ("not run", "Needs zoo in datasets.", "always")
+    assert (works().verdict, works().note, works().published) == (
+        "not run",
+        "Needs zoo in datasets.",
+        "always",
+    )
     with pytest.raises(ValueError, match="M2 must return a Finding, not bool"):
         claim("M2", "It works")(lambda: True)()
     with pytest.raises(ValueError, match="basis"):
@@ -97,10 +114,16 @@ def test_a_claim_says_what_it_needs_or_what_is_wrong_with_it():
 
 
 @pytest.mark.parametrize(
-    ("agreeing", "verdict"), [(950, "reproduced"), (949, "inconclusive"), (51, "inconclusive"), (50, "not reproduced")]
+    ("agreeing", "verdict"),
+    [(950, "reproduced"), (949, "inconclusive"), (51, "inconclusive"), (50, "not reproduced")],
 )
 def test_a_timed_verdict_needs_95_per_cent_of_the_resamples(agreeing, verdict):
-    assert Finding("", pd.Series([True, *(np.arange(1000) < agreeing)]).rename_axis("resample")).verdict == verdict
+    assert (
+        Finding(
+            "", pd.Series([True, *(np.arange(1000) < agreeing)]).rename_axis("resample")
+        ).verdict
+        == verdict
+    )
 
 
 def timings(units, seconds, rounds=15, noise=0.02, seed=0):
@@ -112,7 +135,9 @@ def timings(units, seconds, rounds=15, noise=0.02, seed=0):
 
 
 def race(ratio, **options):
-    times = timings([{"method": "a"}, {"method": "b"}], lambda method: ratio if method == "a" else 1, **options)
+    times = timings(
+        [{"method": "a"}, {"method": "b"}], lambda method: ratio if method == "a" else 1, **options
+    )
     medians = resample(times, "method")
     assert np.allclose(medians.iloc[0], times.groupby("method")["seconds"].median())
     return Finding(interval(medians["a"] / medians["b"], "{:.1f}"), medians["a"] < medians["b"])
@@ -130,17 +155,26 @@ def test_noise_alone_seldom_gives_a_verdict():
 
 def test_too_few_or_incomplete_rounds_decide_nothing():
     found = race(0.5, rounds=14, noise=0)
-    assert (found.verdict, found.measured) == ("inconclusive", "0.5 (no interval from under 15 rounds)")
+    assert (found.verdict, found.measured) == (
+        "inconclusive",
+        "0.5 (no interval from under 15 rounds)",
+    )
     with pytest.raises(ValueError, match="every round must time every contender"):
         resample(timings([{"method": "a"}, {"method": "b"}], lambda method: 1)[1:], "method")
 
 
 def grown(slope=1, with_rows=0, with_attributes=0, sizes=(1000, 4000, 16000), **options):
     def seconds(varied, rows, redundant, method):
-        return rows**slope * (rows**with_rows * (6 + redundant) ** with_attributes if method == "baseline" else 1)
+        return rows**slope * (
+            rows**with_rows * (6 + redundant) ** with_attributes if method == "baseline" else 1
+        )
 
     designs = decomposition.growth_designs(sizes, [5, 20, 80])
-    return timings([{**d, "method": m} for d in designs for m in ("baseline", "decomposition")], seconds, **options)
+    return timings(
+        [{**d, "method": m} for d in designs for m in ("baseline", "decomposition")],
+        seconds,
+        **options,
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,7 +206,9 @@ def test_a_growing_speed_up(slopes, verdict):
 
 def test_a_slope_at_its_threshold_is_mostly_inconclusive():
     linear = [decomposition.linear_in_rows(grown(1.2, seed=seed)).verdict for seed in range(20)]
-    growing = [decomposition.speed_up_grows(grown(1, 0.05, seed=seed)).verdict for seed in range(20)]
+    growing = [
+        decomposition.speed_up_grows(grown(1, 0.05, seed=seed)).verdict for seed in range(20)
+    ]
     assert min(linear.count("inconclusive"), growing.count("inconclusive")) >= 16
 
 
@@ -187,39 +223,69 @@ def test_a_slope_at_its_threshold_is_mostly_inconclusive():
     ],
 )
 def test_faster_everywhere(ratios, verdict):
-    units = [{"dataset": name, "method": method} for name in ratios for method in ("baseline", "decomposition")]
+    units = [
+        {"dataset": name, "method": method}
+        for name in ratios
+        for method in ("baseline", "decomposition")
+    ]
     times = timings(units, lambda dataset, method: ratios[dataset] if method == "baseline" else 1)
     assert decomposition.faster_than_baseline(times).verdict == verdict
 
 
 @pytest.mark.parametrize(
     ("wins", "verdict"),
-    [([20, 20, 20, 10, 30], "reproduced"), ([50, 30, 15, 5, 0], "same trend"), ([95, 5, 0, 0, 0], "not reproduced")],
+    [
+        ([20, 20, 20, 10, 30], "reproduced"),
+        ([50, 30, 15, 5, 0], "same trend"),
+        ([95, 5, 0, 0, 0], "not reproduced"),
+    ],
 )
 def test_a_bias_toward_any_attribute_counts(wins, verdict):
-    shares = {"compatibility": wins, "compatibility_peak": [20] * 5, "information_gain": [0, 0, 0, 0, 100]}
-    bias = pd.DataFrame(shares, pd.Index([2, 5, 10, 20, 50], name="values")).rename_axis(columns="criterion")
-    found = compatibility_tree.free_of_bias(bias.stack().reset_index(name="wins").assign(rows=200, classes=2, tables=9))
+    shares = {
+        "compatibility": wins,
+        "compatibility_peak": [20] * 5,
+        "information_gain": [0, 0, 0, 0, 100],
+    }
+    bias = pd.DataFrame(shares, pd.Index([2, 5, 10, 20, 50], name="values")).rename_axis(
+        columns="criterion"
+    )
+    found = compatibility_tree.free_of_bias(
+        bias.stack().reset_index(name="wins").assign(rows=200, classes=2, tables=9)
+    )
     assert found.verdict == verdict and "Formula 2: reproduced" in found.note
 
 
 @pytest.mark.parametrize(
-    ("more_work_on", "verdict"), [(None, "reproduced"), ("bridges", "same trend"), ("hepatitis", "not reproduced")]
+    ("more_work_on", "verdict"),
+    [(None, "reproduced"), ("bridges", "same trend"), ("hepatitis", "not reproduced")],
 )
 def test_work_is_judged_on_every_table_with_the_clock_beside_it(more_work_on, verdict):
     tables = {name: rk.datasets.load(name) for name in cost_sensitive.PUBLISHED}
-    units = [{"dataset": name, "binning": "none", "algorithm": f"Algorithm {k}"} for name in tables for k in (2, 3)]
+    units = [
+        {"dataset": name, "binning": "none", "algorithm": f"Algorithm {k}"}
+        for name in tables
+        for k in (2, 3)
+    ]
     times = timings(units, lambda dataset, binning, algorithm: int(algorithm[-1]))
-    counts = [(algorithm == "Algorithm 3") == (name == more_work_on) for name, _, algorithm in map(dict.values, units)]
+    counts = [
+        (algorithm == "Algorithm 3") == (name == more_work_on)
+        for name, _, algorithm in map(dict.values, units)
+    ]
     costs = pd.DataFrame(units).assign(evaluated=1 + np.array(counts), proven=True)
     found = cost_sensitive.less_work_than_backtracking(tables, costs, times)
-    assert found.verdict == verdict and "mostly slower than Algorithm 2: in 4 of 4 settings" in found.measured
+    assert (
+        found.verdict == verdict
+        and "mostly slower than Algorithm 2: in 4 of 4 settings" in found.measured
+    )
 
 
 def test_growth_is_timed_on_one_thread(monkeypatch):
     monkeypatch.setattr("threading.Thread", None)
     unit = decomposition.with_table({"rows": THREADED_ROWS + 1, "redundant": 0}, seed=0)
-    assert [row["method"] for row in decomposition.growth_round(**unit, repeat=1)] == ["baseline", "decomposition"]
+    assert [row["method"] for row in decomposition.growth_round(**unit, repeat=1)] == [
+        "baseline",
+        "decomposition",
+    ]
 
 
 # Units of work
@@ -228,7 +294,9 @@ def test_growth_is_timed_on_one_thread(monkeypatch):
 def test_a_tree_predicts_by_names_and_values():
     table = rk.datasets.load("weather")
     tree = grow_tree(table, "information_gain", prune=False)
-    assert tree.predict(table.select(table.attributes[::-1])).tolist() == table.decision_codes.tolist()
+    assert (
+        tree.predict(table.select(table.attributes[::-1])).tolist() == table.decision_codes.tolist()
+    )
     recoded = rk.DecisionTable.from_frame(table.to_frame().astype(str)[3:6])
     assert tree.predict(recoded).tolist() == table.decision_codes[3:6].tolist()
     iris = rk.datasets.load("iris")
@@ -260,13 +328,25 @@ def test_costs_do_not_change_the_smallest_reduct():
 
 def test_a_tables_own_costs_are_not_drawn_over():
     weather = rk.datasets.load("weather")
-    settings = cost_sensitive.settings({"priced": weather.with_costs([10, 20, 90, 10]), "drawn": weather}, ["none"])
+    settings = cost_sensitive.settings(
+        {"priced": weather.with_costs([10, 20, 90, 10]), "drawn": weather}, ["none"]
+    )
     pricing = {"own": {"priced"}, "seed": 0, "cost_range": [500, 600]}
     own, *drawn = cost_sensitive.cases(settings, 2, **pricing)
-    assert min(row["cost"] for row in cost_sensitive.cost_grid(**own, alphas=[0.5], search=SEARCH)) == 40
-    assert [case["draw"] for case in drawn] == [0, 1] and all(case["table"].costs.min() >= 500 for case in drawn)
+    assert (
+        min(row["cost"] for row in cost_sensitive.cost_grid(**own, alphas=[0.5], search=SEARCH))
+        == 40
+    )
+    assert [case["draw"] for case in drawn] == [0, 1] and all(
+        case["table"].costs.min() >= 500 for case in drawn
+    )
     rounds = cost_sensitive.rounds(settings, 3, [0.1, 0.2], **pricing)
-    assert [(unit["draw"], unit["alpha"]) for unit in rounds[-4:]] == [(0, 0.2), (1, 0.2), (0, 0.1), (2, 0.1)]
+    assert [(unit["draw"], unit["alpha"]) for unit in rounds[-4:]] == [
+        (0, 0.2),
+        (1, 0.2),
+        (0, 0.1),
+        (2, 0.1),
+    ]
 
 
 def test_a_search_that_ran_out_of_time_is_not_cached():
@@ -276,7 +356,11 @@ def test_a_search_that_ran_out_of_time_is_not_cached():
 
 
 def test_whiskers_leave_out_what_the_algorithms_share():
-    costs = {"algorithm": ["optimal", "Algorithm 1"] * 2, "draw": [0, 0, 1, 1], "cost": [100, 110, 300, 330]}
+    costs = {
+        "algorithm": ["optimal", "Algorithm 1"] * 2,
+        "draw": [0, 0, 1, 1],
+        "cost": [100, 110, 300, 330],
+    }
     paired = cost_sensitive.paired(pd.DataFrame(costs).assign(setting="zoo", alpha=0))
     assert paired["cost"].tolist() == [200, 210, 200, 230]
 
@@ -295,8 +379,12 @@ def test_decomposition(tmp_path):
         **dict.fromkeys(["D5", "D9", "D10"], "inconclusive"),
     }
     sizes = done.table("reduct_sizes").loc["dermatology"]
-    assert [sizes[f"{column} (attributes)"] for column in ("baseline", "decomposition", "smallest")] == [6, 7, 6]
-    assert done.record["timings"]["claims"] == ["D5", "D6", "D9", "D10"] and done.record["paper"] == 1
+    assert [
+        sizes[f"{column} (attributes)"] for column in ("baseline", "decomposition", "smallest")
+    ] == [6, 7, 6]
+    assert (
+        done.record["timings"]["claims"] == ["D5", "D6", "D9", "D10"] and done.record["paper"] == 1
+    )
     assert "In dermatology, each distinct number is treated as a category" in done.prose
 
 
@@ -304,17 +392,28 @@ def test_decomposition(tmp_path):
 def test_compatibility_tree_on_a_users_table(tmp_path, mine):
     entry = {"table": mine, "costs": "costs.csv"}
     done = run("compatibility_tree", tmp_path, datasets=[entry], repeats=1, folds=3, bias_tables=40)
-    assert done.verdicts[["T1", "T3"]].tolist() == ["fitted", "not reproduced"] and "not run" not in set(done.verdicts)
-    assert "not the paper's" in done.table("claims")["note"]["T2"] and "given for mine play no part" in done.prose
+    assert done.verdicts[["T1", "T3"]].tolist() == [
+        "fitted",
+        "not reproduced",
+    ] and "not run" not in set(done.verdicts)
+    assert (
+        "not the paper's" in done.table("claims")["note"]["T2"]
+        and "given for mine play no part" in done.prose
+    )
     assert len(done.table("accuracy")) == 14 and np.allclose(done.table("bias").sum(axis=1), 100)
     assert done.table("runs").loc["scoring_round", "repeat"].nunique() == 15
 
 
 @pytest.mark.slow
 def test_cost_sensitive_on_a_users_table_and_costs(tmp_path, mine):
-    done = run("cost_sensitive", tmp_path, datasets=mine, costs="costs.csv", alphas=[0.5], repeats=2)
+    done = run(
+        "cost_sensitive", tmp_path, datasets=mine, costs="costs.csv", alphas=[0.5], repeats=2
+    )
     assert done.verdicts[:3].tolist() == ["not run", "reproduced", "reproduced"]
-    assert "not run" not in set(done.verdicts[1:]) and "not the paper's" in done.table("claims")["note"]["C2"]
+    assert (
+        "not run" not in set(done.verdicts[1:])
+        and "not the paper's" in done.table("claims")["note"]["C2"]
+    )
     costs = done.table("runs").loc["cost_grid"].set_index("algorithm")["cost"]
     assert costs.to_dict() == {"Algorithm 1": 9, "Algorithm 2": 5, "Algorithm 3": 5, "optimal": 5}
     assert len(costs) == 4 and "The costs of mine are those given" in done.prose
@@ -326,28 +425,43 @@ def test_decomposition_on_a_users_table(tmp_path, mine):
     assert done.verdicts.index[done.verdicts == "not run"].tolist() == ["D2", "D3", "D6"]
     claims = done.table("claims")
     assert "the paper is known to use none" in claims["note"]["D4"]
-    assert (claims["measured"] + claims["note"])[["D5", "D9", "D10"]].str.contains("95% interval").all()
+    assert (
+        (claims["measured"] + claims["note"])[["D5", "D9", "D10"]]
+        .str.contains("95% interval")
+        .all()
+    )
     assert done.table("runs").loc["growth_round", "repeat"].is_monotonic_increasing
 
 
 @pytest.mark.slow
 def test_cost_sensitive_on_the_papers_tables_and_one_with_its_own_costs(tmp_path, mine):
-    datasets = [*cost_sensitive.PUBLISHED, {"table": mine, "costs": dict.fromkeys(["a", "b", "noise", "copy"], 1)}]
-    done = run("cost_sensitive", tmp_path, datasets=datasets, alphas=[0, 0.6], repeats=1, blanked=0.1)
+    datasets = [
+        *cost_sensitive.PUBLISHED,
+        {"table": mine, "costs": dict.fromkeys(["a", "b", "noise", "copy"], 1)},
+    ]
+    done = run(
+        "cost_sensitive", tmp_path, datasets=datasets, alphas=[0, 0.6], repeats=1, blanked=0.1
+    )
     assert done.verdicts[["C1", "C5"]].tolist() == ["not reproduced", "reproduced"]
     assert done.table("claims")["measured"][1:].str.contains("of 8 settings").all()
     runs = done.table("runs").loc["cost_grid"]
     costs = runs.pivot(index=["dataset", "binning", "alpha"], columns="algorithm", values="cost")
     assert (
-        len(costs) == 18 and costs["optimal"].equals(costs["Algorithm 2"]) and (costs.loc["mine"] == 2).all(axis=None)
+        len(costs) == 18
+        and costs["optimal"].equals(costs["Algorithm 2"])
+        and (costs.loc["mine"] == 2).all(axis=None)
     )
-    assert (costs["optimal"] <= costs["Algorithm 3"]).all() and (costs["Algorithm 3"] <= costs["Algorithm 1"]).all()
+    assert (costs["optimal"] <= costs["Algorithm 3"]).all() and (
+        costs["Algorithm 3"] <= costs["Algorithm 1"]
+    ).all()
     assert "give the same parameters to the costs notebook" in done.prose
     assert next(iter(done.record["main_figures"])) == "cost_against_alpha_quantile.png"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("notebook", "name"), [("costs", "blanked"), ("compatibility_tree", "bias_tables")])
+@pytest.mark.parametrize(
+    ("notebook", "name"), [("costs", "blanked"), ("compatibility_tree", "bias_tables")]
+)
 def test_a_value_out_of_range_is_refused(tmp_path, notebook, name):
     done = roughkit("run", notebook, "-p", name, "-1", cwd=tmp_path)
     assert done.returncode and f"{name} must" in done.stderr and "Traceback" not in done.stderr

@@ -40,11 +40,17 @@ def test_regions_and_approximations(table, alpha, weighted, subset):
     inside = [[slow.labels[y] == 0 for y in slow.members(x, subset)] for x in range(slow.n)]
     for relation in both_paths(alpha, weighted):
         assert rk.positive_region(table, names, relation=relation).tolist() == slow.positive(subset)
-        assert rk.lower_approximation(table, label, names, relation=relation).tolist() == list(map(all, inside))
-        assert rk.upper_approximation(table, label, names, relation=relation).tolist() == list(map(any, inside))
+        assert rk.lower_approximation(table, label, names, relation=relation).tolist() == list(
+            map(all, inside)
+        )
+        assert rk.upper_approximation(table, label, names, relation=relation).tolist() == list(
+            map(any, inside)
+        )
         assert rk.is_reduct(table, names, relation=relation) == slow.is_reduct(subset)
     blocks = rk.partition(table, names)
-    assert [np.flatnonzero(blocks == b).tolist() for b in range(blocks.max() + 1)] == slow.blocks(subset)
+    assert [np.flatnonzero(blocks == b).tolist() for b in range(blocks.max() + 1)] == slow.blocks(
+        subset
+    )
 
 
 @given(tables(complete=True))
@@ -85,16 +91,27 @@ def test_exact_searches_against_brute_force(table, alpha, weighted):
             assert found.cost == pytest.approx(min(map(slow.cost, reducts)), rel=1e-12)
             assert found.optimal and found.lower_bound == found.cost
         if relation.monotone:
-            assert sorted(rk.all_reducts(table, relation=relation)) == sorted(map(slow.named, reducts))
-            assert rk.core(table, relation=relation) == slow.named(a for a in slow.all if all(a in r for r in reducts))
+            assert sorted(rk.all_reducts(table, relation=relation)) == sorted(
+                map(slow.named, reducts)
+            )
+            assert rk.core(table, relation=relation) == slow.named(
+                a for a in slow.all if all(a in r for r in reducts)
+            )
 
 
 @given(tables(), st.sampled_from(CRITERIA))
 def test_trees(table, criterion):
     slow, rows = Literal(table), list(range(len(table)))
-    scores = [slow.scores(criterion, a, rows, slow.all)[0] if len(slow.blocks([a])) > 1 else 0 for a in slow.all]
+    scores = [
+        slow.scores(criterion, a, rows, slow.all)[0] if len(slow.blocks([a])) > 1 else 0
+        for a in slow.all
+    ]
     assert rk.split_scores(table, criterion).tolist() == pytest.approx(scores, abs=1e-9)
-    leaves = {node.path for node in grow_tree(table, criterion, prune=False)._walk() if node.attribute is None}
+    leaves = {
+        node.path
+        for node in grow_tree(table, criterion, prune=False)._walk()
+        if node.attribute is None
+    }
     assert leaves == slow.tree(criterion, rows, list(slow.all))
 
 
@@ -103,11 +120,15 @@ def random_table(seed, rows, sizes, missing=0.0):
     frame = pd.DataFrame(rng.integers(0, sizes, (rows, len(sizes))))
     labels = np.where(rng.random(rows) < 0.02, 2, (frame[0] + frame[len(sizes) - 1]) % 2)
     frame = frame.mask(rng.random(frame.shape) < missing).assign(d=labels)
-    return rk.DecisionTable.from_frame(frame, numeric=()).with_costs(rng.integers(1, 30, len(sizes)))
+    return rk.DecisionTable.from_frame(frame, numeric=()).with_costs(
+        rng.integers(1, 30, len(sizes))
+    )
 
 
 @pytest.mark.parametrize("threaded", [False, True])
-@pytest.mark.parametrize("sizes", [[2] * 70, [3, 40, 4, 16, 17, 2, 5, 3, 4, 4, 300, 2], [2, 3, 2, 4]])
+@pytest.mark.parametrize(
+    "sizes", [[2] * 70, [3, 40, 4, 16, 17, 2, 5, 3, 4, 4, 300, 2], [2, 3, 2, 4]]
+)
 def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
     """Small tables never reach word-wise counting, a second word of attributes, or threads."""
     monkeypatch.setattr(partitions, "THREADED_ROWS", 50 if threaded else 10**9)
@@ -115,7 +136,9 @@ def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
     slow = Literal(table)
     found = rk.decomposition_reduct(table, prune=False)
     assert found.attributes == slow.named(slow.forward())
-    gain = slow.entropy(slow.blocks([])) - slow.entropy(slow.blocks(table.columns(found.attributes[:1])))
+    gain = slow.entropy(slow.blocks([])) - slow.entropy(
+        slow.blocks(table.columns(found.attributes[:1]))
+    )
     assert found.steps["gain"][0] == pytest.approx(gain)
     assert rk.is_reduct(table, rk.decomposition_reduct(table), relation=Plain(rk.Tolerance()))
 
@@ -124,16 +147,26 @@ def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
 def test_overflowing_conflict_lists_and_threads(alpha, monkeypatch):
     monkeypatch.setattr(tolerance, "THREADED_ROWS", 20)
     table = random_table(1, 260, [2, 3, 2, 25, 2, 3, 2], missing=0.08)
-    slow, fast = Literal(table, alpha), rk.objective(table, relation=rk.VariablePrecisionTolerance(alpha))
-    assert fast.dropping().tolist() == [(260 - slow.count(set(slow.all) - {a})) / 260 for a in slow.all]
+    slow, fast = (
+        Literal(table, alpha),
+        rk.objective(table, relation=rk.VariablePrecisionTolerance(alpha)),
+    )
+    assert fast.dropping().tolist() == [
+        (260 - slow.count(set(slow.all) - {a})) / 260 for a in slow.all
+    ]
     for chosen in ([], [0], [0, 3]):
         unused = [a for a in slow.all if a not in chosen]
-        assert fast.adding(chosen, unused).tolist() == [(260 - slow.count([*chosen, a])) / 260 for a in unused]
+        assert fast.adding(chosen, unused).tolist() == [
+            (260 - slow.count([*chosen, a])) / 260 for a in unused
+        ]
 
 
 @pytest.mark.parametrize("alpha", [0, 0.5, 1])
 def test_exact_search_beyond_64_attributes(alpha):
-    table, relation = random_table(2, 30, [4] * 70, missing=0.03), rk.VariablePrecisionTolerance(alpha)
+    table, relation = (
+        random_table(2, 30, [4] * 70, missing=0.03),
+        rk.VariablePrecisionTolerance(alpha),
+    )
     found = rk.optimal_reduct(table, relation=relation)
     assert found.optimal and Literal(table, alpha).is_reduct(table.columns(found.attributes))
     assert found.cost == rk.backtracking_reduct(table, relation=relation).cost

@@ -56,7 +56,9 @@ def erratic(table, attributes):
 
 
 PAIRWISE = st.builds(
-    rk.Pairwise, st.sampled_from([gauss, triangle, dominance]), st.sampled_from(["min", "product", "lukasiewicz"])
+    rk.Pairwise,
+    st.sampled_from([gauss, triangle, dominance]),
+    st.sampled_from(["min", "product", "lukasiewicz"]),
 )
 EPSILONS = st.sampled_from([0, 0, 0.1, 0.4])
 GAUSS = rk.Pairwise(gauss, combine="product")
@@ -76,7 +78,9 @@ def test_pairwise_relations(measure, data):
 @given(data=st.data())
 def test_a_row_loss_under_every_relation(model, measure, data):
     table, relation = map(data.draw, MODELS[model])
-    check_searches(table, {"relation": relation, "measure": measure, "epsilon": data.draw(EPSILONS)}, data)
+    check_searches(
+        table, {"relation": relation, "measure": measure, "epsilon": data.draw(EPSILONS)}, data
+    )
 
 
 @pytest.mark.parametrize("measure", [few_blocks, erratic], ids=name)
@@ -93,7 +97,10 @@ def test_blocks_threads_and_the_budget(measure, kept_rows, monkeypatch):
     monkeypatch.setattr(degrees, "BLOCK", 7 * 60)
     monkeypatch.setattr(degrees, "BUDGET", kept_rows * 60 * 8 * 8)
     monkeypatch.setattr(matrix, "THREADED_PAIRS", 10)
-    table, goal = measurements(60, 6, 3, missing=0.05), {"relation": rk.Pairwise(triangle), "measure": measure}
+    table, goal = (
+        measurements(60, 6, 3, missing=0.05),
+        {"relation": rk.Pairwise(triangle), "measure": measure},
+    )
     slow, found = Goal(table.with_numbers(), **goal), rk.forward_reduct(table, **goal)
     assert found.attributes == slow.named(slow.prune(slow.forward_selection()))
     assert found.loss == pytest.approx(slow.loss(table.columns(found)))
@@ -114,26 +121,42 @@ def test_memory_stays_within_the_budget(monkeypatch):
     ("name", "relation", "measure", "epsilon", "loss", "chosen", "least"),
     [
         ("wine", GAUSS, "dependency", 0.05, 0.148355, [13, 10, 7, 1, 5, 2, 8, 12, 11], 9),
-        ("wine", rk.Pairwise(triangle, "lukasiewicz"), "dependency", 0, 0, [13, 10, 7, 5, 2, 3, 1], 6),
+        (
+            "wine",
+            rk.Pairwise(triangle, "lukasiewicz"),
+            "dependency",
+            0,
+            0,
+            [13, 10, 7, 5, 2, 3, 1],
+            6,
+        ),
         ("glass", rk.Pairwise(gauss), "gini", 0.1, 0.590825, [3, 7, 4, 8], 4),
     ],
 )
-def test_an_independent_implementations_figures(name, relation, measure, epsilon, loss, chosen, least):
+def test_an_independent_implementations_figures(
+    name, relation, measure, epsilon, loss, chosen, least
+):
     table, goal = rk.datasets.load(name), {"relation": relation, "measure": measure}
     assert round(rk.loss(table, table.attributes[::2], **goal), 6) == loss
-    assert [a + 1 for a in table.columns(rk.forward_reduct(table, prune=False, epsilon=epsilon, **goal))] == chosen
+    assert [
+        a + 1 for a in table.columns(rk.forward_reduct(table, prune=False, epsilon=epsilon, **goal))
+    ] == chosen
     assert len(rk.optimal_reduct(table, epsilon=epsilon, **goal)) == least
 
 
 def test_scaled():
-    frame = pd.DataFrame({"x": [2.5, None, 7.5, 3.5], "same": 0.5, "kind": ["b", "a", None, "b"], "d": list("ppqq")})
+    frame = pd.DataFrame(
+        {"x": [2.5, None, 7.5, 3.5], "same": 0.5, "kind": ["b", "a", None, "b"], "d": list("ppqq")}
+    )
     scaled = rk.DecisionTable.from_frame(frame).scaled
     np.testing.assert_array_equal(scaled, [[0, 0, 1], [np.nan, 0, 0], [1, 0, np.nan], [0.2, 0, 1]])
     assert not scaled.flags.writeable
 
 
 @pytest.mark.parametrize("monotone", [True, False])
-@pytest.mark.parametrize("method", [name for name, method in rk.METHODS.items() if "measure" in method.honours])
+@pytest.mark.parametrize(
+    "method", [name for name, method in rk.METHODS.items() if "measure" in method.honours]
+)
 def test_a_search_asks_about_no_set_twice(method, monotone):
     asked, table = [], rk.datasets.load("wine").select(rk.datasets.load("wine").attributes[:6])
 
@@ -148,7 +171,9 @@ def test_a_search_asks_about_no_set_twice(method, monotone):
 
 def test_a_marked_measure_survives_pickling_and_partial():
     iris = rk.datasets.load("iris")
-    squared = rk.loss(iris, relation=GAUSS, measure=pickle.loads(pickle.dumps(partial(share_of_enemies, power=2))))
+    squared = rk.loss(
+        iris, relation=GAUSS, measure=pickle.loads(pickle.dumps(partial(share_of_enemies, power=2)))
+    )
     narrow = rk.Pairwise(lambda x, y: gauss(x, y) ** 2, "product")
     assert squared == pytest.approx(rk.loss(iris, relation=narrow, measure="gini"))
 
@@ -173,12 +198,17 @@ def few_friends(related, own, labels):
     return share_of_enemies(related, own, labels) + 2 / related.sum(axis=1)
 
 
-@pytest.mark.parametrize("search", [rk.optimal_reduct, rk.frontier, lambda *a, **k: list(rk.all_reducts(*a, **k))])
+@pytest.mark.parametrize(
+    "search", [rk.optimal_reduct, rk.frontier, lambda *a, **k: list(rk.all_reducts(*a, **k))]
+)
 @pytest.mark.parametrize(
     ("goal", "claimant"),
     [
         ({"measure": rk.subset_loss(monotone=True)(erratic)}, "the measure erratic"),
-        ({"relation": GAUSS, "measure": rk.row_loss(monotone=True)(few_friends)}, "the measure few_friends"),
+        (
+            {"relation": GAUSS, "measure": rk.row_loss(monotone=True)(few_friends)},
+            "the measure few_friends",
+        ),
         ({"relation": GAUSS, "measure": lonely}, "the measure lonely"),
         ({"relation": Shrinking()}, "the relation Shrinking"),
     ],
@@ -189,9 +219,13 @@ def test_a_false_claim_of_monotonicity_is_refused_with_two_sets(goal, claimant, 
     table = rk.DecisionTable.from_frame(frame)
     with pytest.raises(ValueError, match=f"{claimant} says monotone=True") as error:
         search(table, **goal)
-    small, large = (re.findall("'(.*?)'", part) for part in re.findall(r"\[(.*?)\]", str(error.value)))
+    small, large = (
+        re.findall("'(.*?)'", part) for part in re.findall(r"\[(.*?)\]", str(error.value))
+    )
     slow = rk.objective(table, **goal).scorer
-    assert set(small) < set(large) and slow.loss(table.columns(small)) < slow.loss(table.columns(large))
+    assert set(small) < set(large) and slow.loss(table.columns(small)) < slow.loss(
+        table.columns(large)
+    )
 
 
 def elementwise(x, y):
@@ -213,14 +247,35 @@ def distance(x, y):
             {"relation": rk.Pairwise(elementwise)},
             r"elementwise returned shape \(150,\) on .* 'sepal.length'",
         ),
-        ({"relation": rk.Pairwise(root)}, "root returned nan on the attribute 'sepal.length', for x = "),
-        ({"relation": rk.Pairwise(distance)}, "distance returned -0.* on the attribute 'sepal.length'.* from 0 to 1"),
-        ({"relation": GAUSS, "measure": rk.row_loss()(lambda r, own, _: own)}, r"<lambda> .* \(150, 1\).* on \["),
-        ({"relation": GAUSS, "measure": rk.row_loss()(lambda r, *_: r[:, 0] * np.nan)}, r"<lambda> .* NaN.* on \["),
-        ({"measure": rk.subset_loss()(lambda table, names: math.nan)}, r"<lambda> must .* not nan, on \["),
-        ({"measure": rk.subset_loss()(lambda table, names: table.scaled[0])}, "must return one finite number"),
+        (
+            {"relation": rk.Pairwise(root)},
+            "root returned nan on the attribute 'sepal.length', for x = ",
+        ),
+        (
+            {"relation": rk.Pairwise(distance)},
+            "distance returned -0.* on the attribute 'sepal.length'.* from 0 to 1",
+        ),
+        (
+            {"relation": GAUSS, "measure": rk.row_loss()(lambda r, own, _: own)},
+            r"<lambda> .* \(150, 1\).* on \[",
+        ),
+        (
+            {"relation": GAUSS, "measure": rk.row_loss()(lambda r, *_: r[:, 0] * np.nan)},
+            r"<lambda> .* NaN.* on \[",
+        ),
+        (
+            {"measure": rk.subset_loss()(lambda table, names: math.nan)},
+            r"<lambda> must .* not nan, on \[",
+        ),
+        (
+            {"measure": rk.subset_loss()(lambda table, names: table.scaled[0])},
+            "must return one finite number",
+        ),
         ({"relation": GAUSS, "measure": two_enemies.__wrapped__}, "two_enemies.* rk.row_loss"),
-        ({"relation": GAUSS, "measure": erratic}, "erratic is a subset_loss, which gets no relation"),
+        (
+            {"relation": GAUSS, "measure": erratic},
+            "erratic is a subset_loss, which gets no relation",
+        ),
         ({"relation": gauss}, r"is no relation; .*Pairwise\(alike\)"),
     ],
 )
@@ -243,7 +298,12 @@ def test_a_wrong_answer_names_the_function(goal, message):
 def test_every_scorer_hears_the_deadline(name, goal):
     objective = rk.objective(rk.datasets.load(name), **goal)
     objective.scorer.deadline = -math.inf
-    for question in (objective.loss, objective.keeps, objective.missed, partial(objective.adding, [1])):
+    for question in (
+        objective.loss,
+        objective.keeps,
+        objective.missed,
+        partial(objective.adding, [1]),
+    ):
         with pytest.raises(OutOfTime):
             question([0])
 
@@ -269,6 +329,7 @@ def test_the_deadline_is_heard_within_one_answer():
 def test_a_measure_is_the_same_by_name_and_as_an_object(name):
     iris, fuzzy = rk.datasets.load("iris"), rk.FuzzySimilarity()
     by_name, by_object = (
-        rk.forward_reduct(iris, relation=fuzzy, measure=m) for m in (name, rk.measures.MEASURES[name])
+        rk.forward_reduct(iris, relation=fuzzy, measure=m)
+        for m in (name, rk.measures.MEASURES[name])
     )
     assert by_name == by_object

@@ -21,25 +21,41 @@ from roughkit.objectives import distances
 MEASURES = [*rk.measures.MEASURES, rk.Ziarko(0.7)]
 MODELS = {
     "complete": (tables(complete=True), st.just(rk.Tolerance())),
-    "incomplete": (tables(), st.builds(rk.VariablePrecisionTolerance, st.sampled_from([0, 0.6, 1]))),
+    "incomplete": (
+        tables(),
+        st.builds(rk.VariablePrecisionTolerance, st.sampled_from([0, 0.6, 1])),
+    ),
     "neighbourhood": (
         mixed_tables(),
-        st.builds(rk.Neighbourhood, st.sampled_from([0, 0.1, 0.25, 0.5]), st.sampled_from([1, 2, math.inf])),
+        st.builds(
+            rk.Neighbourhood,
+            st.sampled_from([0, 0.1, 0.25, 0.5]),
+            st.sampled_from([1, 2, math.inf]),
+        ),
     ),
-    "fuzzy": (mixed_tables(), st.builds(rk.FuzzySimilarity, st.sampled_from(["lukasiewicz", "min"]))),
+    "fuzzy": (
+        mixed_tables(),
+        st.builds(rk.FuzzySimilarity, st.sampled_from(["lukasiewicz", "min"])),
+    ),
 }
 
 
 def drawn(data, model, measure):
     table, relation = map(data.draw, MODELS[model])
-    return table, {"relation": relation, "measure": measure, "epsilon": data.draw(st.sampled_from([0, 0, 0.1, 0.4, 1]))}
+    return table, {
+        "relation": relation,
+        "measure": measure,
+        "epsilon": data.draw(st.sampled_from([0, 0, 0.1, 0.4, 1])),
+    }
 
 
 @pytest.mark.parametrize("examples", [6, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("measure", MEASURES, ids=str)
 @pytest.mark.parametrize("model", MODELS)
 def test_losses_and_searches(model, measure, examples):
-    settings(max_examples=examples)(given(st.data())(lambda data: check_searches(*drawn(data, model, measure), data)))()
+    settings(max_examples=examples)(
+        given(st.data())(lambda data: check_searches(*drawn(data, model, measure), data))
+    )()
 
 
 def check_searches(table, goal, data):
@@ -50,25 +66,39 @@ def check_searches(table, goal, data):
         relations.append(Plain(goal["relation"]))
     for relation in relations:
         fast = rk.objective(table, **goal | {"relation": relation})
-        assert (fast.loss(subset), fast.keeps(subset)) == (pytest.approx(slow.loss(subset)), slow.keeps(subset))
+        assert (fast.loss(subset), fast.keeps(subset)) == (
+            pytest.approx(slow.loss(subset)),
+            slow.keeps(subset),
+        )
         candidates = slow.all[::-1]  # in any order, and some already chosen
-        assert fast.adding(subset, candidates) == pytest.approx([slow.loss({*subset, a}) for a in candidates])
+        assert fast.adding(subset, candidates) == pytest.approx(
+            [slow.loss({*subset, a}) for a in candidates]
+        )
     assert rk.is_reduct(table, slow.named(subset), **goal) == slow.is_reduct(subset)
     assert rk.prune(table, table.attributes, **goal) == slow.named(slow.prune(list(slow.all)))
     assert rk.backtracking_reduct(table, **goal).cost == pytest.approx(min(map(slow.cost, reducts)))
     if fast.monotone or not slow.strict:
         assert sorted(rk.all_reducts(table, **goal)) == sorted(map(slow.named, reducts))
-        assert rk.core(table, **goal) == slow.named(a for a in slow.all if not slow.keeps(set(slow.all) - {a}))
+        assert rk.core(table, **goal) == slow.named(
+            a for a in slow.all if not slow.keeps(set(slow.all) - {a})
+        )
 
     goal["include"] = slow.named(subset[: data.draw(st.integers(0, 2))])
     slow = Goal(table, **goal)
-    assert rk.forward_reduct(table, prune=False, **goal).attributes == slow.named(slow.forward_selection())
-    assert rk.forward_reduct(table, **goal).attributes == slow.named(slow.prune(slow.forward_selection()))
+    assert rk.forward_reduct(table, prune=False, **goal).attributes == slow.named(
+        slow.forward_selection()
+    )
+    assert rk.forward_reduct(table, **goal).attributes == slow.named(
+        slow.prune(slow.forward_selection())
+    )
     for method in ("greedy", "cost_sensitive", "genetic", "ant_colony", "optimal"):
         brief = {"genetic": {"generations": 2}, "ant_colony": {"rounds": 1}}.get(method, {})
         found = rk.find_reduct(table, method, **goal, **brief)
         columns = table.columns(found.attributes)
-        assert slow.is_reduct(columns) and (found.measure, found.epsilon) == (measure, goal["epsilon"])
+        assert slow.is_reduct(columns) and (found.measure, found.epsilon) == (
+            measure,
+            goal["epsilon"],
+        )
         assert [found.loss, found.dependency] == pytest.approx(
             [slow.loss(columns), 1 - slow.loss(columns, "dependency")]
         )
@@ -82,16 +112,25 @@ def test_numeric_regions_and_approximations(model, data):
     table, goal = drawn(data, model, "dependency")
     slow, relation, label = Goal(table, **goal), goal["relation"], table.classes[0]
     subset = [a for a in slow.all if data.draw(st.booleans())]
-    names, matrix, inside = slow.named(subset), np.array(slow.matrix(subset), float), table.decision_codes == 0
+    names, matrix, inside = (
+        slow.named(subset),
+        np.array(slow.matrix(subset), float),
+        table.decision_codes == 0,
+    )
     for found, wanted in [
         (
             rk.positive_region(table, names, relation=relation),
             [1 - slow.row_loss(x, matrix[x], "dependency") for x in range(slow.n)],
         ),
-        (rk.lower_approximation(table, label, names, relation=relation), (1 - matrix[:, ~inside]).min(1, initial=1)),
+        (
+            rk.lower_approximation(table, label, names, relation=relation),
+            (1 - matrix[:, ~inside]).min(1, initial=1),
+        ),
         (rk.upper_approximation(table, label, names, relation=relation), matrix[:, inside].max(1)),
     ]:
-        assert found.dtype == (float if slow.fuzzy else bool) and found.astype(float) == pytest.approx(wanted)
+        assert found.dtype == (float if slow.fuzzy else bool) and found.astype(
+            float
+        ) == pytest.approx(wanted)
 
 
 def measurements(rows, columns, classes=2, missing=0.0):
@@ -102,7 +141,9 @@ def measurements(rows, columns, classes=2, missing=0.0):
 
 @pytest.mark.parametrize("classes", [2, 6])
 @pytest.mark.parametrize(
-    "relation", [rk.Neighbourhood(0.08), rk.Neighbourhood(0.05, math.inf), rk.FuzzySimilarity()], ids=str
+    "relation",
+    [rk.Neighbourhood(0.08), rk.Neighbourhood(0.05, math.inf), rk.FuzzySimilarity()],
+    ids=str,
 )
 def test_deep_trees_stretches_and_threads(relation, classes, monkeypatch):
     """Small tables fit one leaf, one stretch and one thread."""
@@ -110,7 +151,9 @@ def test_deep_trees_stretches_and_threads(relation, classes, monkeypatch):
     monkeypatch.setattr(distances, "STRETCH", 10**4)
     table = measurements(220, 6, classes, missing=0.02)
     for measure in ("dependency", "pairs", "entropy"):
-        fast, slow = (rk.objective(table, relation=r, measure=measure) for r in (relation, Plain(relation)))
+        fast, slow = (
+            rk.objective(table, relation=r, measure=measure) for r in (relation, Plain(relation))
+        )
         for chosen, candidates in [([], [0, 6]), ([0], [3]), ([0, 3], [6, 1]), ([0, 3, 1], [2])]:
             assert fast.adding(chosen, candidates) == pytest.approx(slow.adding(chosen, candidates))
 
@@ -118,8 +161,13 @@ def test_deep_trees_stretches_and_threads(relation, classes, monkeypatch):
 @pytest.mark.parametrize("measure", MEASURES[1:], ids=str)
 @pytest.mark.parametrize("missing", [0, 0.05])
 def test_long_blocks_by_every_measure(measure, missing):
-    table, relation = random_table(0, 400, [2, 3, 2, 25, *[2] * 10], missing), rk.VariablePrecisionTolerance(0.6)
-    fast, slow = (rk.objective(table, relation=r, measure=measure) for r in (relation, Plain(relation)))
+    table, relation = (
+        random_table(0, 400, [2, 3, 2, 25, *[2] * 10], missing),
+        rk.VariablePrecisionTolerance(0.6),
+    )
+    fast, slow = (
+        rk.objective(table, relation=r, measure=measure) for r in (relation, Plain(relation))
+    )
     assert fast.adding([0], range(1, 14))[:3] == pytest.approx(slow.adding([0], [1, 2, 3]))
     assert fast.loss(range(6)) == pytest.approx(slow.loss(range(6)))
 
@@ -127,7 +175,9 @@ def test_long_blocks_by_every_measure(measure, missing):
 @pytest.mark.parametrize("measure", ["dependency", "entropy", "majority"])
 def test_columns_with_too_many_values_to_count_at_once(measure):
     table = random_table(0, 500, [2, *[400] * 260], 0)
-    fast, slow = (rk.objective(table, relation=r, measure=measure) for r in (None, Plain(rk.Tolerance())))
+    fast, slow = (
+        rk.objective(table, relation=r, measure=measure) for r in (None, Plain(rk.Tolerance()))
+    )
     assert sum(map(len, table.categories)) > blocks.SLOTS
     assert fast.adding([0], range(1, 261))[[0, -1]] == pytest.approx(slow.adding([0], [1, 260]))
     assert fast.loss([1, 2]) == pytest.approx(slow.loss([1, 2]))
@@ -170,14 +220,24 @@ def test_no_matrix_of_pairs_is_held():
 def test_an_independent_implementations_figures(name, goal, chosen, pruned, least):
     table = rk.datasets.load(name)
     assert [a + 1 for a in table.columns(rk.forward_reduct(table, prune=False, **goal))] == chosen
-    assert (len(rk.forward_reduct(table, **goal)), len(rk.optimal_reduct(table, **goal))) == (pruned, least)
+    assert (len(rk.forward_reduct(table, **goal)), len(rk.optimal_reduct(table, **goal))) == (
+        pruned,
+        least,
+    )
 
 
 def test_constant_columns_cost_a_wide_table_no_steps():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.integers(0, 2, (30, 12))).join(pd.DataFrame(0, range(30), range(12, 140)))
-    table = rk.DecisionTable.from_frame(frame.assign(d=rng.integers(0, 2, 30))).with_costs(rng.uniform(1, 99, 140))
-    found, slow = rk.cost_sensitive_reduct(table, thetas=[-0.5]), rk.objective(table, relation=Plain(rk.Tolerance()))
+    frame = pd.DataFrame(rng.integers(0, 2, (30, 12))).join(
+        pd.DataFrame(0, range(30), range(12, 140))
+    )
+    table = rk.DecisionTable.from_frame(frame.assign(d=rng.integers(0, 2, 30))).with_costs(
+        rng.uniform(1, 99, 140)
+    )
+    found, slow = (
+        rk.cost_sensitive_reduct(table, thetas=[-0.5]),
+        rk.objective(table, relation=Plain(rk.Tolerance())),
+    )
     slow.adding = lambda columns, candidates: rk.objective(table).adding(columns, candidates)
     [(columns, steps)] = rk.reducts.cost_sensitive.fused_runs(slow, [-0.5])
     assert table.columns(found) == columns and len(found.steps) <= 13 < len(steps)
@@ -192,14 +252,21 @@ def test_a_measure_of_ones_own():
             return 1 - own / counts.sum(axis=1)
 
     for name, relation in [("zoo", None), ("bridges", None), ("iris", rk.FuzzySimilarity())]:
-        table, goal = rk.prepare(rk.datasets.load(name), "none"), {"relation": relation, "epsilon": 0.1}
+        table, goal = (
+            rk.prepare(rk.datasets.load(name), "none"),
+            {"relation": relation, "epsilon": 0.1},
+        )
         for search in (rk.forward_reduct, rk.greedy_reduct, rk.optimal_reduct):
-            assert len(search(table, measure=Gini(name == "zoo"), **goal)) == len(search(table, measure="gini", **goal))
+            assert len(search(table, measure=Gini(name == "zoo"), **goal)) == len(
+                search(table, measure="gini", **goal)
+            )
 
 
 def test_a_gain_given_as_a_measure_is_announced():
     with pytest.warns(UserWarning, match="the measure <lambda> loses more with all attributes"):
-        rk.forward_reduct(rk.datasets.load("zoo"), measure=lambda own, counts: own / counts.sum(axis=1))
+        rk.forward_reduct(
+            rk.datasets.load("zoo"), measure=lambda own, counts: own / counts.sum(axis=1)
+        )
 
 
 @given(tables(complete=True), st.sampled_from([0, 1, 5]))
@@ -212,15 +279,23 @@ def test_bireducts(table, ratio):
 
     for bireduct in found:
         columns, rows = table.columns(bireduct.attributes), bireduct.rows.tolist()
-        assert consistent(columns, rows) and not any(consistent(set(columns) - {a}, rows) for a in columns)
+        assert consistent(columns, rows) and not any(
+            consistent(set(columns) - {a}, rows) for a in columns
+        )
         assert not any(consistent(columns, [*rows, x]) for x in range(slow.n) if x not in rows)
     assert found == rk.bireducts(table, count=3, ratio=ratio)
 
 
 def test_bireducts_shrink_with_the_ratio_and_rank_what_decides():
     table = random_table(0, 300, [2] * 8)
-    sizes = [np.mean([len(b.attributes) for b in rk.bireducts(table, ratio=ratio)]) for ratio in (0.1, 1, 30)]
-    assert sizes == sorted(sizes, reverse=True) and set(rk.bireduct_ranking(table).index[:2]) == {0, 7}
+    sizes = [
+        np.mean([len(b.attributes) for b in rk.bireducts(table, ratio=ratio)])
+        for ratio in (0.1, 1, 30)
+    ]
+    assert sizes == sorted(sizes, reverse=True) and set(rk.bireduct_ranking(table).index[:2]) == {
+        0,
+        7,
+    }
 
 
 @pytest.mark.parametrize("method", ["genetic", "ant_colony"])
@@ -228,12 +303,17 @@ def test_the_baselines_follow_their_seed_and_heed_costs(method):
     table = rk.datasets.load("dermatology").dropna().drop("age")
     priced = table.with_costs([10 + 37 * j % 91 for j in range(33)])
     runs = [rk.find_reduct(priced, method, seed=seed) for seed in (0, 0, 1, 2)]
-    blind = [priced.costs[table.columns(rk.find_reduct(table, method, seed=seed))].sum() for seed in (0, 1, 2)]
+    blind = [
+        priced.costs[table.columns(rk.find_reduct(table, method, seed=seed))].sum()
+        for seed in (0, 1, 2)
+    ]
     assert runs[0] == runs[1] and len({run.attributes for run in runs}) > 1
     assert sum(run.cost for run in runs[1:]) < sum(blind)
 
 
-INFINITE = rk.DecisionTable.from_frame(pd.DataFrame({"x": [0.5, 1], "dose": [1.5, np.inf], "d": list("ab")}))
+INFINITE = rk.DecisionTable.from_frame(
+    pd.DataFrame({"x": [0.5, 1], "dose": [1.5, np.inf], "d": list("ab")})
+)
 
 
 @pytest.mark.parametrize(
@@ -244,9 +324,18 @@ INFINITE = rk.DecisionTable.from_frame(pd.DataFrame({"x": [0.5, 1], "dose": [1.5
         (lambda t: rk.loss(t, measure="entrpy"), "did you mean 'entropy'"),
         (lambda t: rk.loss(t, measure=rk.Ziarko), "is no measure"),
         (lambda t: rk.loss(t, measure=lambda own, counts: 0), "one finite loss for each row"),
-        (lambda t: rk.find_reduct(t, "decomposition", measure="gini"), "does not support measure.* forward"),
-        (lambda t: rk.find_reduct(t, "whole_table", measure="entropy", epsilon=0.1), "does not support epsilon"),
-        (lambda t: rk.find_reduct(t, "backtracking", include=["a"]), "does not support include.* optimal"),
+        (
+            lambda t: rk.find_reduct(t, "decomposition", measure="gini"),
+            "does not support measure.* forward",
+        ),
+        (
+            lambda t: rk.find_reduct(t, "whole_table", measure="entropy", epsilon=0.1),
+            "does not support epsilon",
+        ),
+        (
+            lambda t: rk.find_reduct(t, "backtracking", include=["a"]),
+            "does not support include.* optimal",
+        ),
         (lambda t: rk.optimal_reduct(t, include=["q"]), "unknown attribute 'q'"),
         (lambda t: rk.loss(t, [1]), r"give names, such as table.attributes\[1\]"),
         (lambda t: rk.objective(t).loss([2]), "run from 0 to 1"),
@@ -258,7 +347,10 @@ INFINITE = rk.DecisionTable.from_frame(pd.DataFrame({"x": [0.5, 1], "dose": [1.5
         (lambda t: rk.Neighbourhood(-0.1), "radius must be .* at least 0"),
         (lambda t: rk.Neighbourhood(0.1, p=3), "p must be 1, 2 or infinity"),
         (lambda t: rk.FuzzySimilarity("product"), "unknown t-norm 'product'"),
-        (lambda t: rk.dependency(INFINITE, relation=rk.Neighbourhood(0.1)), "column 'dose' holds an infinite value"),
+        (
+            lambda t: rk.dependency(INFINITE, relation=rk.Neighbourhood(0.1)),
+            "column 'dose' holds an infinite value",
+        ),
     ],
 )
 def test_refusals(call, message):
@@ -268,7 +360,9 @@ def test_refusals(call, message):
 
 def test_what_a_method_supports():
     goal = {"relation", "measure", "missing"}
-    assert not rk.METHODS["whole_table"].honours and rk.METHODS["backtracking"].honours == goal | {"time_limit"}
+    assert not rk.METHODS["whole_table"].honours and rk.METHODS["backtracking"].honours == goal | {
+        "time_limit"
+    }
     assert rk.METHODS["forward"].honours == goal | {"include"}
 
 
@@ -276,7 +370,11 @@ def test_what_a_method_supports():
     ("arguments", "code", "said"),
     [
         ("zoo --measure entropy --epsilon 0.05", 0, "size: 4 of 16"),
-        ("zoo --measure ziarko:0.9 --epsilon 0.05 --method forward", 0, "by ziarko:0.9, at epsilon 0.05"),
+        (
+            "zoo --measure ziarko:0.9 --epsilon 0.05 --method forward",
+            0,
+            "by ziarko:0.9, at epsilon 0.05",
+        ),
         ("zoo --include hair --method forward", 0, "reduct: hair, "),
         ("wine --radius 0.15 --p 1", 0, "size: 4 of 13"),
         ("wine --fuzzy --t-norm min --rules", 0, "size: 10 of 13"),

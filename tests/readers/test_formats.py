@@ -27,7 +27,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:line . looks like data")
 def test_examples(name):
     want = EXAMPLES[name]
     table = rk.read_table(INPUTS / name, **want["options"])
-    assert (len(table), list(table.attributes), table.decision) == (want["rows"], want["attributes"], want["decision"])
+    assert (len(table), list(table.attributes), table.decision) == (
+        want["rows"],
+        want["attributes"],
+        want["decision"],
+    )
     assert list(table.numeric) == want["numbers"] and len(table.classes) == 2
     assert table.to_frame()[want["numbers"]].sum().sum() == pytest.approx(want["sum"])
 
@@ -36,7 +40,11 @@ def test_examples(name):
 
 
 def test_typed_cells_never_pass_through_text(tmp_path):
-    rows = [[1.125, 1 / 3, "1,2", 0, True], [2.25, 0.3, "1,10", 0, False], ["3,5", 1e-300, "1,1", 0, True]]
+    rows = [
+        [1.125, 1 / 3, "1,2", 0, True],
+        [2.25, 0.3, "1,10", 0, False],
+        ["3,5", 1e-300, "1,1", 0, True],
+    ]
     assert cells(rk.read_table(workbook(tmp_path, [["a", "b", "c", 2024, "d"], *rows]))) == {
         "a": [1.125, 2.25, 3.5],
         "b": [1 / 3, 0.3, 1e-300],
@@ -50,12 +58,21 @@ def test_lists_in_one_column_do_not_make_thousands_of_another(tmp_path):
     path = saved(tmp_path, 'a,b,d\n1.125,"1,2",p\n2.250,"2,3",q\n')
     with pytest.raises(ValueError, match="line 2: '1.125' in column 'a' is ambiguous"):
         rk.read_table(path)
-    assert cells(rk.read_table(path, decimal=".")) == {"a": [1.125, 2.25], "b": ["1,2", "2,3"], "d": ["p", "q"]}
+    assert cells(rk.read_table(path, decimal=".")) == {
+        "a": [1.125, 2.25],
+        "b": ["1,2", "2,3"],
+        "d": ["p", "q"],
+    }
 
 
 def test_padded_measurements_are_numbers_and_padded_codes_can_be(tmp_path):
     path = saved(tmp_path, "a,b,c,d\n0095.45,007,-01.5,p\n0100,012,002.0,q\n")
-    assert cells(rk.read_table(path)) == {"a": [95.45, 100], "b": ["007", "012"], "c": [-1.5, 2], "d": ["p", "q"]}
+    assert cells(rk.read_table(path)) == {
+        "a": [95.45, 100],
+        "b": ["007", "012"],
+        "c": [-1.5, 2],
+        "d": ["p", "q"],
+    }
     assert cells(rk.read_table(path, numeric="b"))["b"] == [7, 12]
 
 
@@ -103,13 +120,19 @@ def test_stray_quotes_never_swallow_rows_in_silence(tmp_path):
     ],
 )
 def test_separators(text, tmp_path):
-    assert cells(rk.read_table(saved(tmp_path, text, "t.txt"))) == {"a": [1.5, 2.25], "b": [2, 30], "d": ["p", "q"]}
+    assert cells(rk.read_table(saved(tmp_path, text, "t.txt"))) == {
+        "a": [1.5, 2.25],
+        "b": [2, 30],
+        "d": ["p", "q"],
+    }
 
 
 def test_spaces_within_cells_between_tabs(tmp_path):
     table = rk.read_table(saved(tmp_path, "ward name\td\nward 3\tp\nward 4\tq\n"))
     assert cells(table) == {"ward name": ["ward 3", "ward 4"], "d": ["p", "q"]}
-    path = saved(tmp_path, "a\tb d\n" + "".join(f"{k % 2}\t{k}.5 {'pq'[k % 2]}\n" for k in range(8)))
+    path = saved(
+        tmp_path, "a\tb d\n" + "".join(f"{k % 2}\t{k}.5 {'pq'[k % 2]}\n" for k in range(8))
+    )
     with pytest.raises(ValueError, match="8 values in 8 rows, such as '0.5 p'"):
         rk.read_table(path)
     assert list(rk.read_table(path, sep="space").classes) == ["p", "q"]
@@ -142,14 +165,35 @@ DECLARED = {
         RSESLIB + "1 0 p 1\n# a note\n2\tMISSING q 2\n",
         {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]},
     ),
-    "commas.dat": (RSESLIB + "1,0,p,1.\n2,?,q,2.\n", {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]}),
-    "prefixes.csv": ("C#a,cD#d,mS#note,D#b\n0,p,x,1\n?,q,y,2\n", {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]}),
-    "reversed.csv": ("C#a,Dc#d,i#note,D#b\n0,p,x,1\n?,q,y,2\n", {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]}),
-    "letters.csv": ("a,d,note,b\nC,cD,mS,D\n0,p,x,1\n?,q,y,2\n", {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]}),
+    "commas.dat": (
+        RSESLIB + "1,0,p,1.\n2,?,q,2.\n",
+        {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]},
+    ),
+    "prefixes.csv": (
+        "C#a,cD#d,mS#note,D#b\n0,p,x,1\n?,q,y,2\n",
+        {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]},
+    ),
+    "reversed.csv": (
+        "C#a,Dc#d,i#note,D#b\n0,p,x,1\n?,q,y,2\n",
+        {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]},
+    ),
+    "letters.csv": (
+        "a,d,note,b\nC,cD,mS,D\n0,p,x,1\n?,q,y,2\n",
+        {"a": [0, None], "b": ["1", "2"], "d": ["p", "q"]},
+    ),
     "types.tab": ("a\td\ncontinuous\tdiscrete\n0\tp\n?\tq\n", {"a": [0, None], "d": ["p", "q"]}),
-    "lers.txt": ("! a note\n< x a d >\n[ n a\nd ]\n1 0.5 p\n2 * q\n", {"a": [0.5, None], "d": ["p", "q"]}),
-    "sparse.libsvm": ("+1 1:0.5\n-1 2:1\n1\n", {"a1": [0.5, 0, 0], "a2": [0, 1, 0], "class": [1, -1, 1]}),
-    "orange.tab": (ORANGE + "1\tp\t0\t1.5\tx\t1\n\n2\tq\t~\n", {"a": [0, None], "b": ["1.5", None], "d": ["p", "q"]}),
+    "lers.txt": (
+        "! a note\n< x a d >\n[ n a\nd ]\n1 0.5 p\n2 * q\n",
+        {"a": [0.5, None], "d": ["p", "q"]},
+    ),
+    "sparse.libsvm": (
+        "+1 1:0.5\n-1 2:1\n1\n",
+        {"a1": [0.5, 0, 0], "a2": [0, 1, 0], "class": [1, -1, 1]},
+    ),
+    "orange.tab": (
+        ORANGE + "1\tp\t0\t1.5\tx\t1\n\n2\tq\t~\n",
+        {"a": [0, None], "b": ["1.5", None], "d": ["p", "q"]},
+    ),
 }
 
 
@@ -258,17 +302,26 @@ def test_damage_that_crashes_the_matlab_parser(tmp_path):
 
 def ods(folder, *rows):
     """The example, with these rows in place of its own."""
-    with zipfile.ZipFile(INPUTS / "sheet.ods") as old, zipfile.ZipFile(folder / "t.ods", "w") as new:
+    with (
+        zipfile.ZipFile(INPUTS / "sheet.ods") as old,
+        zipfile.ZipFile(folder / "t.ods", "w") as new,
+    ):
         for name in old.namelist():
             text = old.read(name).decode()
             if name == "content.xml":
-                text = text[: text.index("<table:table-row")] + "".join(rows) + text[text.index("</table:table>") :]
+                text = (
+                    text[: text.index("<table:table-row")]
+                    + "".join(rows)
+                    + text[text.index("</table:table>") :]
+                )
             new.writestr(name, text)
     return folder / "t.ods"
 
 
 def row(*cells, times=1):
-    return f'<table:table-row table:number-rows-repeated="{times}">{"".join(cells)}</table:table-row>'
+    return (
+        f'<table:table-row table:number-rows-repeated="{times}">{"".join(cells)}</table:table-row>'
+    )
 
 
 def cell(text, more=""):
@@ -283,25 +336,41 @@ def test_ods_merges_repeats_and_formulas(tmp_path):
         row("<table:covered-table-cell/>", cell("q")),
         row(cell("p", 'table:number-columns-repeated="2"'), times=2),
     ]
-    assert cells(rk.read_table(ods(tmp_path, *rows, row(padding, times=10**6)))) == {"a": [*"xxpp"], "d": [*"pqpp"]}
+    assert cells(rk.read_table(ods(tmp_path, *rows, row(padding, times=10**6)))) == {
+        "a": [*"xxpp"],
+        "d": [*"pqpp"],
+    }
     with pytest.raises(ValueError, match="line 6: the formula in column 2 has no saved value"):
-        rk.read_table(ods(tmp_path, *rows, row(cell("x"), '<table:table-cell table:formula="of:=1+1"/>')))
+        rk.read_table(
+            ods(tmp_path, *rows, row(cell("x"), '<table:table-cell table:formula="of:=1+1"/>'))
+        )
 
 
 def test_an_earlier_ods_sheet_gives_its_formulas_but_no_merges(tmp_path):
     then = '</table:table><table:table table:name="data">'
-    table = [row(cell("a"), cell("d")), row(cell("x"), cell("p")), row("<table:table-cell/>", cell("q"))]
+    table = [
+        row(cell("a"), cell("d")),
+        row(cell("x"), cell("p")),
+        row("<table:table-cell/>", cell("q")),
+    ]
     notes = [row(cell("Notes")), row(cell("tall", 'table:number-rows-spanned="2"'))]
-    assert (rk.read_table(ods(tmp_path, *notes, then, *table)).codes[:, 0] < 0).tolist() == [False, True]
+    assert (rk.read_table(ods(tmp_path, *notes, then, *table)).codes[:, 0] < 0).tolist() == [
+        False,
+        True,
+    ]
     unsaved = row('<table:table-cell table:formula="of:=1+1"/>')
     with pytest.raises(ValueError, match="line 3: the formula in column 1"):
         rk.read_table(ods(tmp_path, *notes, unsaved, then, *table))
-    with pytest.raises(ValueError, match="line 4: the formula in column 1 has no saved value, in sheet 'data'"):
+    with pytest.raises(
+        ValueError, match="line 4: the formula in column 1 has no saved value, in sheet 'data'"
+    ):
         rk.read_table(ods(tmp_path, *notes, then, *table, unsaved))
 
 
 def test_a_table_of_unsaved_formulas_is_not_passed_over(tmp_path):
-    path = workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["a", "class"], [1, "=A2"], [2, "=A3"]])
+    path = workbook(
+        tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["a", "class"], [1, "=A2"], [2, "=A3"]]
+    )
     with pytest.raises(ValueError, match="formula in B2 has no saved value, in sheet 'Sheet'"):
         rk.read_table(path)
 
@@ -315,12 +384,17 @@ def test_a_row_without_a_decision_is_no_empty_line(tmp_path):
 
 
 def test_hidden_sheets_are_read_only_by_name(tmp_path):
-    book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"]], before=[["old", "d"], [1, "p"]]))
+    book = openpyxl.load_workbook(
+        path := workbook(tmp_path, [["a", "d"], [1, "p"]], before=[["old", "d"], [1, "p"]])
+    )
     with pytest.warns(UserWarning, match="also has 'data'"):
         assert rk.read_table(path).attributes == ("old",)
     book["Sheet"].sheet_state, book.active = "hidden", 1
     book.save(path)
-    assert (rk.read_table(path).attributes, rk.read_table(path, sheet=0).attributes) == (("a",), ("old",))
+    assert (rk.read_table(path).attributes, rk.read_table(path, sheet=0).attributes) == (
+        ("a",),
+        ("old",),
+    )
 
 
 @pytest.mark.parametrize("name", ["t.xls", "t.mat"])
@@ -329,7 +403,9 @@ def test_text_under_another_suffix(name, tmp_path):
 
 
 def test_a_stray_far_cell_is_refused_in_its_own_sheet(tmp_path):
-    book = openpyxl.load_workbook(path := workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["Notes"]]))
+    book = openpyxl.load_workbook(
+        path := workbook(tmp_path, [["a", "d"], [1, "p"], [2, "q"]], before=[["Notes"]])
+    )
     book["Sheet"]["ZZ60000"] = "x"
     book.save(path)
     with pytest.raises(ValueError, match="delete its stray cells, or name your table's sheet"):
@@ -344,7 +420,10 @@ def test_small_files_that_claim_a_huge_area(tmp_path, monkeypatch):
     columns = "".join(f"@attribute a{j} real\n" for j in range(10_000))
     for path, cause in [
         (tmp_path / "t.xlsx", "stray"),
-        (ods(tmp_path, row(cell("x", 'table:number-columns-repeated="16000"'), times=10**6)), "stray"),
+        (
+            ods(tmp_path, row(cell("x", 'table:number-columns-repeated="16000"'), times=10**6)),
+            "stray",
+        ),
         (matlab(tmp_path, X=scipy.sparse.csc_array((10**6, 10**4))), "more than [0-9,]+"),
         (saved(tmp_path, f"{columns}@data\n" + "{}\n" * 30_000, "t.arff"), "more than [0-9,]+"),
     ]:
@@ -362,31 +441,48 @@ def damaged(content, chance):
     content = bytearray(content)
     for _ in range(chance.randint(1, 3)):
         start, other = (chance.randrange(len(content) + 1) for _ in range(2))
-        piece = chance.choice([b"", content[other : other + 9], bytes([chance.choice(b"'\"{}%,\t\n \\@?#09\xff\0")])])
-        content[start : start + chance.choice([0, 1, len(piece), len(piece), 9, len(content)])] = piece
+        piece = chance.choice(
+            [b"", content[other : other + 9], bytes([chance.choice(b"'\"{}%,\t\n \\@?#09\xff\0")])]
+        )
+        content[start : start + chance.choice([0, 1, len(piece), len(piece), 9, len(content)])] = (
+            piece
+        )
     return bytes(content)
 
 
 def damaged_within(content, chance):
     """An archive that is whole, of parts that are not."""
-    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(result := io.BytesIO(), "w") as new:
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(result := io.BytesIO(), "w") as new,
+    ):
         for name in old.namelist():
             hit = name.endswith(("content.xml", "sheet1.xml"))
             new.writestr(name, damaged(old.read(name), chance) if hit else old.read(name))
     return result.getvalue()
 
 
-@pytest.mark.parametrize("name", [*EXAMPLES, *(f"t.{name}" for name in DECLARED if "libsvm" not in name)])
+@pytest.mark.parametrize(
+    "name", [*EXAMPLES, *(f"t.{name}" for name in DECLARED if "libsvm" not in name)]
+)
 def test_a_damaged_file_is_read_or_refused_in_one_line(name, tmp_path):
     whole = (INPUTS / name).read_bytes() if name in EXAMPLES else DECLARED[name[2:]][0].encode()
     chance, refusals = random.Random(name), []
     for k in range(3 if name.endswith(".mat") else 25):  # each of those starts SciPy anew
-        path = saved(tmp_path, (damaged_within if whole[:2] == b"PK" and k % 2 else damaged)(whole, chance), name)
+        path = saved(
+            tmp_path,
+            (damaged_within if whole[:2] == b"PK" and k % 2 else damaged)(whole, chance),
+            name,
+        )
         try:
             with warnings.catch_warnings(action="ignore"):
                 rk.read_table(path).describe()
         except ValueError as error:
-            origin = traceback.extract_tb(error.__context__.__traceback__)[-1]  # ours, not one that slipped through
-            assert origin.line.startswith("raise") and "roughkit" in Path(origin.filename).parts[-3:], (k, error)
+            origin = traceback.extract_tb(error.__context__.__traceback__)[
+                -1
+            ]  # ours, not one that slipped through
+            assert (
+                origin.line.startswith("raise") and "roughkit" in Path(origin.filename).parts[-3:]
+            ), (k, error)
             refusals.append(str(error))
     assert refusals and not any("\n" in refusal for refusal in refusals)

@@ -33,7 +33,10 @@ ARFF = """% a note
 
 
 def cells(table):
-    return {name: [None if pd.isna(v) else v for v in column] for name, column in table.to_frame().items()}
+    return {
+        name: [None if pd.isna(v) else v for v in column]
+        for name, column in table.to_frame().items()
+    }
 
 
 def saved(folder, content, name="t.csv"):
@@ -67,7 +70,9 @@ FORMS = {
     "padded title": "Trial,,,\n" + CLEAN,
     "note below": CLEAN + "\nSource: the lab\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
-    "row labels": "".join(f"{label},{line}\n" for label, line in zip(["", *"0123"], CLEAN.splitlines(), strict=True)),
+    "row labels": "".join(
+        f"{label},{line}\n" for label, line in zip(["", *"0123"], CLEAN.splitlines(), strict=True)
+    ),
     "full-width digits": CLEAN.replace("2.25", "２．２５"),
 }
 
@@ -88,17 +93,30 @@ def test_workbooks(tmp_path):
 
 
 def test_a_cell_merged_downwards_holds_for_all_its_rows(tmp_path):
-    rows = [["Trial"], ["site", "dose", "d"], ["north", 1, "p"], [None, 2], [None, 3, "q"], [None, 4, "p"]]
+    rows = [
+        ["Trial"],
+        ["site", "dose", "d"],
+        ["north", 1, "p"],
+        [None, 2],
+        [None, 3, "q"],
+        [None, 4, "p"],
+    ]
     book = openpyxl.load_workbook(path := workbook(tmp_path, rows))
     for span in ["A1:C1", "A3:A5", "C3:C4"]:
         book["data"].merge_cells(span)
     book.save(path)
-    assert cells(rk.read_table(path)) == {"site": ["north"] * 3 + [None], "dose": [1, 2, 3, 4], "d": list("ppqp")}
+    assert cells(rk.read_table(path)) == {
+        "site": ["north"] * 3 + [None],
+        "dose": [1, 2, 3, 4],
+        "d": list("ppqp"),
+    }
 
 
 def test_arff(tmp_path):
     text = ARFF + "1.5,None,1,café\n2.25,NA,2,thé\n?,?,1,café\n1200.5,red,?,thé\n"
-    assert cells(rk.read_table(saved(tmp_path, text, "t.arff"))) == EXPECTED | {"dose": ["1", "2", "1", None]}
+    assert cells(rk.read_table(saved(tmp_path, text, "t.arff"))) == EXPECTED | {
+        "dose": ["1", "2", "1", None]
+    }
 
 
 def test_plain_text_is_reported_as_ascii(tmp_path):
@@ -112,14 +130,22 @@ def test_gbk(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("płeć,ból\nmężczyzna,żaden\nkobieta,częsty\n", "cp1250"), ("давление,боль\nвысокое,да\nнизкое,нет\n", "cp1251")],
+    [
+        ("płeć,ból\nmężczyzna,żaden\nkobieta,częsty\n", "cp1250"),
+        ("давление,боль\nвысокое,да\nнизкое,нет\n", "cp1251"),
+    ],
 )
 def test_polish_and_russian(text, encoding, tmp_path):
-    assert cells(rk.read_table(saved(tmp_path, text.encode(encoding)))) == cells(rk.read_table(saved(tmp_path, text)))
+    assert cells(rk.read_table(saved(tmp_path, text.encode(encoding)))) == cells(
+        rk.read_table(saved(tmp_path, text))
+    )
 
 
 def test_files_without_a_header(tmp_path):
-    text, expected = "x,1,p\ny,2,q\nx,3,p\n", {"a1": list("xyx"), "a2": [1, 2, 3], "class": list("pqp")}
+    text, expected = (
+        "x,1,p\ny,2,q\nx,3,p\n",
+        {"a1": list("xyx"), "a2": [1, 2, 3], "class": list("pqp")},
+    )
     assert cells(rk.read_table(saved(tmp_path, text, "t.data"))) == expected
     assert cells(rk.read_table(saved(tmp_path, text), header=False)) == expected
     with pytest.warns(UserWarning, match="line 1 looks like data"):
@@ -127,20 +153,38 @@ def test_files_without_a_header(tmp_path):
 
 
 def test_options(tmp_path):
-    table = rk.read_table(saved(tmp_path, CLEAN), missing=["None", 2], numeric=["dose"], drop="größe", decision="CLASS")
-    assert cells(table) == {"colour": [None, "NA", None, "red"], "dose": [1, None, 1, None], "Class": EXPECTED["Class"]}
+    table = rk.read_table(
+        saved(tmp_path, CLEAN),
+        missing=["None", 2],
+        numeric=["dose"],
+        drop="größe",
+        decision="CLASS",
+    )
+    assert cells(table) == {
+        "colour": [None, "NA", None, "red"],
+        "dose": [1, None, 1, None],
+        "Class": EXPECTED["Class"],
+    }
     assert table.numeric == ("dose",)
 
 
 def test_codes_with_leading_zeros_stay_apart(tmp_path):
-    assert cells(rk.read_table(saved(tmp_path, "code,d\n01,p\n1,q\n001,p\n")))["code"] == ["01", "1", "001"]
+    assert cells(rk.read_table(saved(tmp_path, "code,d\n01,p\n1,q\n001,p\n")))["code"] == [
+        "01",
+        "1",
+        "001",
+    ]
 
 
 @pytest.mark.parametrize(
-    "values", [["None", "1", "2", "1"], ["1.1", "1.10"] * 2, ["$5", "€5", "5%", "$5"], ["--5", "5"] * 2]
+    "values",
+    [["None", "1", "2", "1"], ["1.1", "1.10"] * 2, ["$5", "€5", "5%", "$5"], ["--5", "5"] * 2],
 )
 def test_classes_are_never_dropped_or_merged(values, tmp_path):
-    assert cells(rk.read_table(saved(tmp_path, "a,d\n" + "".join(f"x,{v}\n" for v in values))))["d"] == values
+    assert (
+        cells(rk.read_table(saved(tmp_path, "a,d\n" + "".join(f"x,{v}\n" for v in values))))["d"]
+        == values
+    )
 
 
 def test_a_sparse_first_row_is_no_title(tmp_path):
@@ -165,7 +209,10 @@ def test_commas_inside_cells_of_two_columns(tmp_path):
 
 def test_identifiers_and_rows_without_a_decision_are_left_out(cli, here):
     saved(here, "id,answer,d\n" + "".join(f"{k},{k % 2},{'pq?'[k % 3]}\n" for k in range(12)))
-    with pytest.warns(UserWarning, match="left out 4 of 12"), pytest.warns(UserWarning, match="left out 'id'"):
+    with (
+        pytest.warns(UserWarning, match="left out 4 of 12"),
+        pytest.warns(UserWarning, match="left out 'id'"),
+    ):
         assert rk.read_table("t.csv").attributes == ("answer",)
     _, out, errors = cli("reduct", "t.csv", "--json")
     assert json.loads(out)["left_out"] == ["id"] and "left out as identifiers: id" in errors
@@ -175,22 +222,41 @@ def test_identifiers_and_rows_without_a_decision_are_left_out(cli, here):
 @pytest.mark.parametrize(
     ("text", "message", "remedy"),
     [
-        ("Class,a,b\np,x,u\nq,y,v\n", "'b', may not be the decision: .* 'Class'", {"decision": "b"}),
-        ("a,d,remarks\n" + "x,p,checked\ny,q,checked\n" * 2, "only value is 'checked'", {"decision": "d"}),
-        ("a,d,notes\n" + "x,p,\ny,q,\n" * 3 + "x,p,late\ny,q,ill\n", "missing in 6 of 8", {"decision": "d"}),
+        (
+            "Class,a,b\np,x,u\nq,y,v\n",
+            "'b', may not be the decision: .* 'Class'",
+            {"decision": "b"},
+        ),
+        (
+            "a,d,remarks\n" + "x,p,checked\ny,q,checked\n" * 2,
+            "only value is 'checked'",
+            {"decision": "d"},
+        ),
+        (
+            "a,d,notes\n" + "x,p,\ny,q,\n" * 3 + "x,p,late\ny,q,ill\n",
+            "missing in 6 of 8",
+            {"decision": "d"},
+        ),
         ("a,d,n\nx,p,1\ny,q,2\nx,p,3\ny,q,4\n", "4 values in 4 rows", {"decision": "d"}),
         ("p,y,n\nq,n,?\np,y,y\nq,n,n\n", "missing in 1 of 4", {"decision": "a1"}),
         ("1,0,1\n2,1,0\n3,1,1\n" * 2, "'a1' looks like a class", {"decision": "class"}),
         ("a,b,d\n" + "x,1,1\nx,2,2\n" * 10, "'b' repeats the decision", {"keep": "b"}),
         ("a,d\n0.5,p\n<0.1,q\n0.7,p\n0.5,q\n", "line 3: .* '<0.1' is none", {"keep": "a"}),
-        ("a,d\n" + "".join(f"{k}.5 mg,{k % 2}\n" for k in range(6)), "measurements within text", {"keep": "a"}),
+        (
+            "a,d\n" + "".join(f"{k}.5 mg,{k % 2}\n" for k in range(6)),
+            "measurements within text",
+            {"keep": "a"},
+        ),
     ],
 )
 @pytest.mark.filterwarnings("ignore:line 1 looks like data")
 def test_what_is_probably_not_meant_is_refused_until_it_is_said(text, message, remedy, tmp_path):
     with pytest.raises(ValueError, match=message):
         rk.read_table(saved(tmp_path, text))
-    assert "assumed" not in rk.read_table(saved(tmp_path, text), **remedy).describe() or "keep" in remedy
+    assert (
+        "assumed" not in rk.read_table(saved(tmp_path, text), **remedy).describe()
+        or "keep" in remedy
+    )
 
 
 SIX = "a,b,d\n" + "x,1,0\ny,2,1\n" * 3
@@ -204,7 +270,10 @@ SIX = "a,b,d\n" + "x,1,0\ny,2,1\n" * 3
         ("a,d\n*,p\n**,q\n***,p\n", ["*", "**", "***"]),
         ('"a","d"\n"NA","p"\nNA,"q"\n"x,NA,y","p"\n', ["NA", None, "x,NA,y"]),
         ('"a" "d"\n"r1" "x y" "p"\n"r2" NA "q"\n', ["x y", None]),
-        ("a,d\nYes,p\nyes,q\nno,p\nNO,q\nyes,p\nyes.,q\n", ["yes", "yes", "no", "no", "yes", "yes"]),
+        (
+            "a,d\nYes,p\nyes,q\nno,p\nNO,q\nyes,p\nyes.,q\n",
+            ["yes", "yes", "no", "no", "yes", "yes"],
+        ),
         ("a,d\nclay,p\nｃｌａｙ,q\nclay,p\n", ["clay"] * 3),
         ("a,d\nAa,p\nAA,q\naa,p\n", ["Aa", "AA", "aa"]),
         ("a,d\nAABBCC,p\nAaBbCc,q\naabbcc,p\n", ["AABBCC", "AaBbCc", "aabbcc"]),
@@ -227,13 +296,19 @@ def test_what_cells_mean(text, values, tmp_path):
         ("Condition,Condition,Decision\n" + SIX, "delete any row of roles"),
         ("Conditions,,Decision\n" + SIX, "delete any row of roles"),
         ("a,b,d\n", "no rows below the header on line 1"),
-        ("Title\n\na,b,d\n1,2,p\n\n1,q\n2,2,p\n3,2,p\n", "line 6 has 2 cells where the other rows have 3"),
+        (
+            "Title\n\na,b,d\n1,2,p\n\n1,q\n2,2,p\n3,2,p\n",
+            "line 6 has 2 cells where the other rows have 3",
+        ),
         ('a,b,d\n"two\nlines",2,p\n1,2,3,q\n2,2,p\n', "line 4 has 4 cells"),
         ("\na,a,d\n1,2,p\n", "line 2: duplicate column name 'a'"),
         ('a,b,d\n1,2,p\n1,2,"q\n2,2,p\n3,1,q\n', "line 3.*quotation mark"),
         ("a,d\nx,0.1\ny,0.7\nz,2.3\n", "decision 'd' is continuous"),
         ("a\td\n1,234\tp\n567\tq\n", "line 2: '1,234' in column 'a' is ambiguous"),
-        ("a,d\n1.5,p\n2.5,q\n3..5,p\n4.5,q\n5.5,p\n", "line 4: column 'a' holds numbers, but '3..5'"),
+        (
+            "a,d\n1.5,p\n2.5,q\n3..5,p\n4.5,q\n5.5,p\n",
+            "line 4: column 'a' holds numbers, but '3..5'",
+        ),
         ("a,d\n" + "x,p\n" * 200 + "y\0,q\n", "line 202 holds a NUL"),
         (b"\xd0\xcf\x11\xe0" + bytes(range(256)), "not a text file"),
     ],
@@ -244,7 +319,8 @@ def test_refusals_name_the_cause_and_the_place(content, message, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "what"), [("MOST_ROWS", "rows"), ("MOST_COLUMNS", "columns"), ("MOST_UNPACKED_BYTES", "bytes")]
+    ("limit", "what"),
+    [("MOST_ROWS", "rows"), ("MOST_COLUMNS", "columns"), ("MOST_UNPACKED_BYTES", "bytes")],
 )
 def test_limits(limit, what, tmp_path, monkeypatch):
     monkeypatch.setattr(grid, limit, 3)
@@ -286,14 +362,22 @@ def test_reduct_command(cli, here):
     saved(here, "a,5\nb,2\n", "costs.csv")
     code, out, errors = cli("reduct", "t.csv", "--costs", "costs.csv", "--json")
     answer = json.loads(out)
-    assert [answer[key] for key in ("attributes", "cost", "dependency", "optimal", "rows")] == [["b"], 2, 1, True, 3]
+    assert [answer[key] for key in ("attributes", "cost", "dependency", "optimal", "rows")] == [
+        ["b"],
+        2,
+        1,
+        True,
+        3,
+    ]
     assert code == 0 and "encoding" in errors and "classes p (2), q (1)" in errors
     assert "if a = 0 then d = p" in cli("reduct", "t.csv", "--rules", "--method", "greedy")[1]
 
 
 def test_every_answer_names_its_binning(cli):
     assert "proven optimal, with binning mdl" in cli("reduct", "iris")[1]
-    assert json.loads(cli("reduct", "iris", "--discretize", "none", "--json")[1])["binning"] == "none"
+    assert (
+        json.loads(cli("reduct", "iris", "--discretize", "none", "--json")[1])["binning"] == "none"
+    )
     assert "binning quantile:3" in repr(rk.forward_reduct(rk.discretize(rk.datasets.load("iris"))))
 
 
@@ -318,7 +402,10 @@ def test_reduct_command_explains_surprises(cli, here):
     assert "reduct: a\n" in cli("reduct", "t.csv", "--on-missing", "drop")[1]
     saved(here, "x,d\n0.1,p\n0.2,q\n0.3,p\n0.4,q\n")
     out = cli("reduct", "t.csv")[1]
-    assert "1 before binning and 0 after" in out and "one bin, so their numbers tell no rows apart: x" in out
+    assert (
+        "1 before binning and 0 after" in out
+        and "one bin, so their numbers tell no rows apart: x" in out
+    )
 
 
 @pytest.mark.parametrize(

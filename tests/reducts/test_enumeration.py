@@ -15,7 +15,9 @@ from roughkit.reducts.exact import Proof
 def random_table(seed, rows, columns, padding=0):
     """Constant columns in the middle put the others into different 64-bit words."""
     rng = np.random.default_rng(seed)
-    cells = np.insert(rng.integers(3, size=(rows, columns + 1)), [columns // 2] * padding, 0, axis=1)
+    cells = np.insert(
+        rng.integers(3, size=(rows, columns + 1)), [columns // 2] * padding, 0, axis=1
+    )
     return rk.DecisionTable.from_frame(pd.DataFrame(cells), numeric=[])
 
 
@@ -57,4 +59,7 @@ def test_looking_ahead_proves_the_same_cost(seed):
     proofs[1].search.cursor[search.NODES] = search.LONG
     for proof in proofs:
         proof.tighten(lambda: None)
-    assert proofs[0].upper == proofs[1].upper and proofs[0].search.nodes > proofs[1].search.nodes - search.LONG
+    assert (
+        proofs[0].upper == proofs[1].upper
+        and proofs[0].search.nodes > proofs[1].search.nodes - search.LONG
+    )

@@ -12,7 +12,10 @@ import roughkit as rk
 
 MODELS = {
     "complete": (tables(complete=True), st.just(rk.Tolerance())),
-    "incomplete": (tables(), st.builds(rk.VariablePrecisionTolerance, st.sampled_from([0, 0.6, 1]))),
+    "incomplete": (
+        tables(),
+        st.builds(rk.VariablePrecisionTolerance, st.sampled_from([0, 0.6, 1])),
+    ),
     "neighbourhood": (mixed_tables(), st.builds(rk.Neighbourhood, st.sampled_from([0.1, 0.25]))),
     "fuzzy": (mixed_tables(), st.just(rk.FuzzySimilarity())),
 }
@@ -23,7 +26,12 @@ def priced(table):
 
 
 def every_point(slow):
-    subsets = [s for k in range(len(slow.all) + 1) for s in combinations(slow.all, k) if set(slow.include) <= set(s)]
+    subsets = [
+        s
+        for k in range(len(slow.all) + 1)
+        for s in combinations(slow.all, k)
+        if set(slow.include) <= set(s)
+    ]
     return sorted((round(slow.cost(s), 9), slow.loss(s)) for s in subsets)
 
 
@@ -40,17 +48,25 @@ def check_set(slow, table, names, cost, loss):
     columns = table.columns(names)
     assert (slow.cost(columns), slow.loss(columns)) == pytest.approx((cost, loss))
     assert set(slow.include) <= set(columns)
-    assert all(slow.loss(set(columns) - {a}) > loss + 1e-9 for a in columns if a not in slow.include)
+    assert all(
+        slow.loss(set(columns) - {a}) > loss + 1e-9 for a in columns if a not in slow.include
+    )
 
 
 @pytest.mark.parametrize("examples", [12, pytest.param(100, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("measure", ["dependency", "pairs", "entropy", "majority", rk.Ziarko(0.7)], ids=str)
+@pytest.mark.parametrize(
+    "measure", ["dependency", "pairs", "entropy", "majority", rk.Ziarko(0.7)], ids=str
+)
 @pytest.mark.parametrize("model", MODELS)
 def test_both_match_brute_force(model, measure, examples):
     @settings(max_examples=examples)
     @given(*MODELS[model], st.integers(0, 2), st.sampled_from([0, 0.3, 1, 2, 3.5, 12, 500]))
     def check(table, relation, included, spare):
-        goal = {"relation": relation, "measure": measure, "include": table.attributes[1::2][:included]}
+        goal = {
+            "relation": relation,
+            "measure": measure,
+            "include": table.attributes[1::2][:included],
+        }
         slow = Goal(table, **goal)
         points = undominated(every_point(slow))
         last = next(i for i, (_, loss) in enumerate(points) if loss <= slow.full + 1e-9)
@@ -62,7 +78,10 @@ def test_both_match_brute_force(model, measure, examples):
             check_set(slow, table, row.attributes, *point)
 
         budget = round(slow.cost(slow.include) + spare, 9)
-        best, point = rk.budget_reduct(table, budget, **goal), max(p for p in points if p[0] <= budget)
+        best, point = (
+            rk.budget_reduct(table, budget, **goal),
+            max(p for p in points if p[0] <= budget),
+        )
         assert best.optimal and (best.cost, best.loss) == pytest.approx(point)
         assert best.dependency == pytest.approx(1 - slow.loss(table.columns(best), "dependency"))
         check_set(slow, table, best.attributes, *point)

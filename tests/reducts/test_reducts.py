@@ -24,11 +24,19 @@ def priced(name):
 
 def test_the_decomposition_papers_figures():
     steps = rk.decomposition_reduct(rk.datasets.load("decomposition-example"), prune=False).steps
-    assert steps.round(4).to_numpy().tolist() == [["d", 1, 6, 0.7695], ["b", 2, 4, 0.2516], ["c", 4, 0, 1.0]]
+    assert steps.round(4).to_numpy().tolist() == [
+        ["d", 1, 6, 0.7695],
+        ["b", 2, 4, 0.2516],
+        ["c", 4, 0, 1.0],
+    ]
     mushroom = rk.datasets.load("mushroom").dropna()
     steps = rk.decomposition_reduct(mushroom, prune=False).steps
     assert [j + 1 for j in mushroom.columns(steps["attribute"])] == [5, 20, 3]
-    assert steps[["settled", "remaining"]].to_numpy().tolist() == [[2868, 2776], [2664, 112], [112, 0]]
+    assert steps[["settled", "remaining"]].to_numpy().tolist() == [
+        [2868, 2776],
+        [2664, 112],
+        [112, 0],
+    ]
     chess = rk.datasets.load("kr-vs-kp")
     assert [len(rk.decomposition_reduct(chess, prune=prune)) for prune in (False, True)] == [31, 29]
 
@@ -76,7 +84,10 @@ def test_variable_precision_costs(name, alpha, positive, costs):
 
 def test_dependency_is_not_monotone_between_0_and_1():
     table, relation = typed("111>0 1?1>1"), Precision(0.6)
-    assert [rk.dependency(table, names, relation=relation) for names in (["a", "b"], None)] == [0.5, 0]
+    assert [rk.dependency(table, names, relation=relation) for names in (["a", "b"], None)] == [
+        0.5,
+        0,
+    ]
     for refusing in (rk.core, rk.all_reducts):
         with pytest.raises(ValueError, match="monotone"):
             refusing(table, relation=relation)
@@ -88,7 +99,12 @@ def test_alpha_behaves_as_typed():
 
 
 @pytest.mark.parametrize(
-    "call", ["optimal_reduct(table)", "backtracking_reduct(table)", "all_reducts(table, measure='gini', epsilon=0.1)"]
+    "call",
+    [
+        "optimal_reduct(table)",
+        "backtracking_reduct(table)",
+        "all_reducts(table, measure='gini', epsilon=0.1)",
+    ],
 )
 def test_ctrl_c_stops_a_search_that_would_take_hours(call):
     """The same call on a small table comes first, so that the signal meets the search and not the compiler."""
@@ -100,7 +116,9 @@ for table in hard.select(range(9)).take(slice(30)), hard:
     if table is hard:
         threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
     print(len(list(rk.{call})) > 0, flush=True)"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+    )
     assert done.stdout == "True\n" and done.stderr.endswith("KeyboardInterrupt\n")
 
 
@@ -136,7 +154,12 @@ def test_ctrl_c_at_any_moment_is_a_keyboard_interrupt(search):
 
 @pytest.mark.parametrize("method", rk.reducts.METHODS)
 def test_the_empty_set_comes_first(method):
-    for table in (typed("01>0 10>0"), typed("01>0 01>1"), typed("01>0"), typed("01>0 10>1").select([])):
+    for table in (
+        typed("01>0 10>0"),
+        typed("01>0 01>1"),
+        typed("01>0"),
+        typed("01>0 10>1").select([]),
+    ):
         found = rk.find_reduct(table, method)
         assert (found.attributes, found.cost, found.optimal, len(found.steps)) == ((), 0, True, 0)
 
@@ -150,7 +173,12 @@ def test_a_neighbourhood_relation_on_raw_numbers():
             return (np.abs(values - values[row]) <= 0.5).all(axis=1)
 
     frame = pd.DataFrame(
-        {"x": [0.1, 0.2, 0.3, 0.4], "y": [0.1, 0.3, 2.1, 2.3], "z": [0.1, 0.9, 0.3, 1.8], "d": list("aabb")}
+        {
+            "x": [0.1, 0.2, 0.3, 0.4],
+            "y": [0.1, 0.3, 2.1, 2.3],
+            "z": [0.1, 0.9, 0.3, 1.8],
+            "d": list("aabb"),
+        }
     )
     table = rk.DecisionTable.from_frame(frame)
     assert rk.optimal_reduct(rk.prepare(table, "none")).attributes == ("x",)
@@ -166,7 +194,10 @@ def test_a_neighbourhood_relation_on_raw_numbers():
     [
         (lambda t: rk.find_reduct(t, "gredy"), "did you mean 'greedy'"),
         (lambda t: rk.find_reduct(t, "greedy", time_limit=1), "greedy does not support time_limit"),
-        (lambda t: rk.find_reduct(t, "decomposition", relation=Precision(0.5)), "does not support relation"),
+        (
+            lambda t: rk.find_reduct(t, "decomposition", relation=Precision(0.5)),
+            "does not support relation",
+        ),
         (lambda t: rk.find_reduct(t, "cost_sensitive", theta=[0]), "did you mean 'thetas'"),
         (lambda t: rk.decomposition_reduct(t), r"dropna\(\) or table.missing_as_value"),
         (lambda t: rk.whole_table_reduct(t), "needs a complete table"),
@@ -179,7 +210,10 @@ def test_a_neighbourhood_relation_on_raw_numbers():
         (lambda t: rk.discretize(t.to_frame()), "from_frame"),
         (lambda t: rk.reduct_rules(t.to_frame(), []), "from_frame"),
         (lambda t: rk.dependency(t, 0), "unknown attribute 0"),
-        (lambda t: rk.decomposition_reduct(t.dropna(), prune="false"), "prune must be True or False"),
+        (
+            lambda t: rk.decomposition_reduct(t.dropna(), prune="false"),
+            "prune must be True or False",
+        ),
         (lambda t: Precision(1.5), r"alpha must be .* \[0, 1\]"),
     ],
 )

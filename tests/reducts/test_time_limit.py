@@ -54,7 +54,10 @@ def case(name):
 
 
 def quickest(table, goal):
-    return min(rk.find_reduct(table, method, **goal).cost for method in ("forward", "greedy", "cost_sensitive"))
+    return min(
+        rk.find_reduct(table, method, **goal).cost
+        for method in ("forward", "greedy", "cost_sensitive")
+    )
 
 
 @pytest.mark.parametrize("questions", [0, 8, 30])
@@ -64,7 +67,9 @@ def test_the_bound_is_true_wherever_the_search_stops(name, questions, cut_short)
     least, quick = rk.optimal_reduct(table, **goal).cost, quickest(table, goal)
     cut_short(questions)
     found = rk.optimal_reduct(table, time_limit=LONG, **goal)
-    assert found.lower_bound <= least <= found.cost <= quick and (questions > 8 or not found.optimal)
+    assert found.lower_bound <= least <= found.cost <= quick and (
+        questions > 8 or not found.optimal
+    )
     assert rk.is_reduct(table, found, **goal)
 
 
@@ -73,14 +78,22 @@ def test_backtracking_falls_back_on_the_quick_answer(name, cut_short):
     table, goal = case(name)
     cut_short(1)
     found = rk.backtracking_reduct(table, time_limit=LONG, **goal)
-    assert not found.optimal and found.cost <= quickest(table, goal) and rk.is_reduct(table, found, **goal)
+    assert (
+        not found.optimal
+        and found.cost <= quickest(table, goal)
+        and rk.is_reduct(table, found, **goal)
+    )
 
 
 @pytest.mark.parametrize("questions", [0, 150])
 @pytest.mark.parametrize("name", ["entropy", "ziarko", "neighbourhood", "fuzzy"])
 def test_a_frontier_marks_only_true_points_as_proven(name, questions, cut_short):
     table, goal = case(name)
-    true, quick, steps = rk.frontier(table, **goal), quickest(table, goal), rk.forward_reduct(table, **goal).steps
+    true, quick, steps = (
+        rk.frontier(table, **goal),
+        quickest(table, goal),
+        rk.forward_reduct(table, **goal).steps,
+    )
     cut_short(questions)
     found, losses = rk.frontier(table, time_limit=LONG, **goal), true.set_index("cost")["loss"]
     proven = found[found["optimal"]]
@@ -89,12 +102,15 @@ def test_a_frontier_marks_only_true_points_as_proven(name, questions, cut_short)
     assert found["cost"].is_monotonic_increasing and found["loss"].is_monotonic_decreasing
     assert found["cost"].iloc[-1] <= quick
     objective = rk.objective(table, **goal)
-    assert [objective.loss(table.columns(names)) for names in found["attributes"]] == pytest.approx(list(found["loss"]))
+    assert [objective.loss(table.columns(names)) for names in found["attributes"]] == pytest.approx(
+        list(found["loss"])
+    )
 
     budget = objective.cost(objective.include + table.columns(steps["attribute"][:2]))
     best = rk.budget_reduct(table, budget, time_limit=LONG, **goal)
     assert (
-        best.cost <= budget and max(best.loss, found["loss"][found["cost"] <= budget].min()) <= steps["loss"][1] + 1e-9
+        best.cost <= budget
+        and max(best.loss, found["loss"][found["cost"] <= budget].min()) <= steps["loss"][1] + 1e-9
     )
     assert not best.optimal or best.loss == pytest.approx(losses[:budget].min())
 
@@ -135,7 +151,9 @@ def test_pruning_that_is_cut_short_returns_what_it_has():
 def test_a_real_limit_on_a_hard_table():
     table = rk.datasets.load("splice")
     found = rk.optimal_reduct(table, time_limit=0.3)
-    assert not found.optimal and 0 < found.lower_bound <= 9 <= found.cost <= len(rk.forward_reduct(table))
+    assert not found.optimal and 0 < found.lower_bound <= 9 <= found.cost <= len(
+        rk.forward_reduct(table)
+    )
     assert rk.is_reduct(table, found)
 
 

@@ -16,7 +16,14 @@ import roughkit as rk
 from roughkit.experiments import cross_validate
 
 from_frame = rk.DecisionTable.from_frame
-NOISY = ["hepatitis", "heart-disease", "credit-approval", "breast-cancer-wisconsin", "house-votes-84", "dermatology"]
+NOISY = [
+    "hepatitis",
+    "heart-disease",
+    "credit-approval",
+    "breast-cancer-wisconsin",
+    "house-votes-84",
+    "dermatology",
+]
 SIGNS = {"=": operator.eq, "≠": operator.ne, "≤": operator.le, ">": operator.gt}
 
 
@@ -37,7 +44,10 @@ any_tables = tables() | larger_tables()
 
 def rows_of(table):
     """Each row as the set of its known (attribute, value) pairs."""
-    return [{(a, v) for a, v in row.items() if v == v} for row in table.to_frame().iloc[:, :-1].to_dict("records")]
+    return [
+        {(a, v) for a, v in row.items() if v == v}
+        for row in table.to_frame().iloc[:, :-1].to_dict("records")
+    ]
 
 
 def labels_of(table):
@@ -56,7 +66,9 @@ def as_sets(rules):
 
 
 def meets(row, tests):
-    return [name in dict(row) and SIGNS[sign](dict(row)[name], value) for name, sign, value in tests]
+    return [
+        name in dict(row) and SIGNS[sign](dict(row)[name], value) for name, sign, value in tests
+    ]
 
 
 def matched(rows, rule):
@@ -71,7 +83,11 @@ def test_reduct_rules_are_their_definition(table):
         own = {i for i, label in enumerate(labels) if label == labels[first]}
         if first not in covered:
             for test in sorted(row):
-                row = row - {test} if matched(rows, row - {test}) <= (own if block <= own else block) else row
+                row = (
+                    row - {test}
+                    if matched(rows, row - {test}) <= (own if block <= own else block)
+                    else row
+                )
             expected.add(row)
             covered |= matched(rows, row) if block <= own else set()
     assert as_sets(rk.reduct_rules(table, table.attributes)) == expected
@@ -83,13 +99,18 @@ def test_lem2_is_its_definition(table):
     for label in set(labels):
         own = {i for i in range(len(rows)) if labels[i] == label}
         lower = {i for i in own if matched(rows, rows[i]) <= own}
-        for goal, allowed in [(lower, own), (own - lower, set().union(*(matched(rows, rows[i]) for i in own)))]:
+        for goal, allowed in [
+            (lower, own),
+            (own - lower, set().union(*(matched(rows, rows[i]) for i in own))),
+        ]:
             rules = []
             while wanted := goal.difference(*(matched(rows, rule) for rule in rules)):
                 rule = []
                 while not matched(rows, rule) <= allowed:
                     tests = Counter(test for i in wanted for test in rows[i] if test not in rule)
-                    rule.append(min((-k, len(matched(rows, [test])), test) for test, k in tests.items())[-1])
+                    rule.append(
+                        min((-k, len(matched(rows, [test])), test) for test, k in tests.items())[-1]
+                    )
                     wanted &= matched(rows, rule)
                 for test in list(rule):
                     if matched(rows, set(rule) - {test}) <= allowed:
@@ -105,7 +126,9 @@ def test_lem2_is_its_definition(table):
 def many_values():
     """More rules on one column than rows in a batch, so that prediction looks them up."""
     cells = np.random.default_rng(0).integers([90, 3, 2], size=(500, 3)).astype(float)
-    return from_frame(pd.DataFrame(cells).add_prefix("a").assign(d=(cells[:, 0] + cells[:, 1]) % 3), numeric=())
+    return from_frame(
+        pd.DataFrame(cells).add_prefix("a").assign(d=(cells[:, 0] + cells[:, 1]) % 3), numeric=()
+    )
 
 
 @given(any_tables, st.sampled_from([rk.reduct_rules, rk.lem2_rules]))
@@ -123,14 +146,24 @@ def test_exact_rules_state_true_figures_and_vote_as_documented(table, learn):
             right / labels.count(rule.decision),
         )
         assert rules.rows(train, rule.Index).tolist() == met
-    for row, predicted, deciding in zip(rows_of(table), rules.predict(table), rules.deciding_rule(table), strict=True):
-        ranks = [1 + (r.confidence == 1) if all(meets(row, t)) else np.mean(meets(row, t)) for t, r in listed]
-        voters = [rule for (_, rule), rank in zip(listed, ranks, strict=True) if rank == max(ranks) > 0]
+    for row, predicted, deciding in zip(
+        rows_of(table), rules.predict(table), rules.deciding_rule(table), strict=True
+    ):
+        ranks = [
+            1 + (r.confidence == 1) if all(meets(row, t)) else np.mean(meets(row, t))
+            for t, r in listed
+        ]
+        voters = [
+            rule for (_, rule), rank in zip(listed, ranks, strict=True) if rank == max(ranks) > 0
+        ]
         votes = [
-            sum(r.support for r in voters if r.decision == c) if voters else labels.count(c) for c in table.classes
+            sum(r.support for r in voters if r.decision == c) if voters else labels.count(c)
+            for c in table.classes
         ]
         assert predicted == np.argmax(votes)
-        assert deciding == next((r.Index for r in voters if r.decision == table.classes[predicted]), -1)
+        assert deciding == next(
+            (r.Index for r in voters if r.decision == table.classes[predicted]), -1
+        )
 
 
 def bits(labels):
@@ -143,17 +176,25 @@ def test_a_short_list_does_what_it_prints(table, cap):
     left = list(range(len(table)))
     for tests, rule in parsed(rules):
         met = [i for i in left if all(meets(rows[i], tests))]
-        rest, right = [i for i in left if i not in met], sum(labels[i] == rule.decision for i in met)
+        rest, right = (
+            [i for i in left if i not in met],
+            sum(labels[i] == rule.decision for i in met),
+        )
         assert (rule.support, rule.confidence, rule.coverage) == (
             right,
             right / len(met),
             right / labels.count(rule.decision),
         )
         assert rule.rows_left == len(left)
-        assert rules.rows(table, rule.Index).tolist() == met and (rules.deciding_rule(table)[met] == rule.Index).all()
+        assert (
+            rules.rows(table, rule.Index).tolist() == met
+            and (rules.deciding_rule(table)[met] == rule.Index).all()
+        )
         assert (table.classes[rules.predict(table)[met]] == rule.decision).all()
         if tests:
-            before, *after = (bits([labels[i] == rule.decision for i in part]) for part in (left, met, rest))
+            before, *after = (
+                bits([labels[i] == rule.decision for i in part]) for part in (left, met, rest)
+            )
             assert right >= 3 or len(table) <= 30
             assert rule.confidence > 0.5 and len(tests) <= (cap or 6) and before - sum(after) > 0
         left = rest
@@ -164,11 +205,18 @@ def test_a_short_list_does_what_it_prints(table, cap):
 def test_the_first_short_rule_of_one_condition_saves_most_bits(table):
     rows, labels = rows_of(table), labels_of(table)
     values = Counter(name for name, _ in set().union(*rows))
-    tests = [(a, sign, v) for a, v in set().union(*rows) for sign in ("=≠" if values[a] > 2 else "=")]
+    tests = [
+        (a, sign, v) for a, v in set().union(*rows) for sign in ("=≠" if values[a] > 2 else "=")
+    ]
 
     def saved(test, label):
         inside, outside = (
-            [y == label for row, y in zip(rows, labels, strict=True) if meets(row, [test]) == [side]] for side in (1, 0)
+            [
+                y == label
+                for row, y in zip(rows, labels, strict=True)
+                if meets(row, [test]) == [side]
+            ]
+            for side in (1, 0)
         )
         if sum(inside) < 3 or not outside or np.mean(inside) <= max(0.5, np.mean(outside)):
             return -1
@@ -176,7 +224,11 @@ def test_the_first_short_rule_of_one_condition_saves_most_bits(table):
 
     first, rule = next(parsed(rk.short_rules(table, max_length=1)))
     if first and len(table) > 30:
-        assert 0 < saved(first[0], rule.decision) == pytest.approx(max(saved(t, rule.decision) for t in tests))
+        assert (
+            0
+            < saved(first[0], rule.decision)
+            == pytest.approx(max(saved(t, rule.decision) for t in tests))
+        )
 
 
 @pytest.mark.parametrize(
@@ -196,24 +248,37 @@ def test_a_small_clean_table_gets_short_rules_that_fit_it(table):
 def test_ordered_rules_display_as_ordered():
     rules = rk.short_rules(rk.datasets.load("iris"))
     assert rules.to_frame()["clause"].tolist() == ["if", *["else if"] * (len(rules) - 2), "else"]
-    assert "among the 98 rows left" in str(rules).splitlines()[1] and "Read them in order" in rules._repr_html_()
+    assert (
+        "among the 98 rows left" in str(rules).splitlines()[1]
+        and "Read them in order" in rules._repr_html_()
+    )
 
 
 def test_short_rules_find_a_planted_rule_under_noise_and_none_in_noise_alone():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": np.arange(600) % 10 / 2, "colour": rng.choice(list("rgb"), 600), "z": rng.random(600)})
+    frame = pd.DataFrame(
+        {"x": np.arange(600) % 10 / 2, "colour": rng.choice(list("rgb"), 600), "z": rng.random(600)}
+    )
     wrong = rng.random(600) < 0.1
     truth = (frame["x"] > 2.5) & (frame["colour"] != "g")
     rules = rk.short_rules(table := from_frame(frame.assign(d=truth ^ wrong)))
     assert (rules.predict(table) == truth).all() and rules.to_frame()["length"].sum() == 2
-    assert [line.split(" then")[0] for line in str(rules).splitlines()][:2] == ["if x ≤ 2.75", "else if colour = g"]
+    assert [line.split(" then")[0] for line in str(rules).splitlines()][:2] == [
+        "if x ≤ 2.75",
+        "else if colour = g",
+    ]
     assert str(rk.short_rules(from_frame(frame.assign(d=wrong)))).startswith("always d = False")
 
 
-@pytest.mark.parametrize("learn", [rk.short_rules, lambda table: rk.lem2_rules(rk.prepare(table, "mdl"))])
+@pytest.mark.parametrize(
+    "learn", [rk.short_rules, lambda table: rk.lem2_rules(rk.prepare(table, "mdl"))]
+)
 def test_rules_read_another_table_by_names_and_values(learn):
     table = rk.datasets.load("hepatitis")
-    rules, frame = pickle.loads(pickle.dumps(learn(table))), table.to_frame().astype(object).iloc[:9]
+    rules, frame = (
+        pickle.loads(pickle.dumps(learn(table))),
+        table.to_frame().astype(object).iloc[:9],
+    )
     other = from_frame(frame.iloc[:, ::-1], decision="class")
     assert rules.predict(other).tolist() == rules.predict(table)[:9].tolist()
     with pytest.raises(ValueError, match="unknown attribute"):
@@ -226,7 +291,11 @@ def test_a_binned_table_must_have_the_rules_own_cuts():
     raw = from_frame(pd.DataFrame({"x": [0.5, 1, 2, 3, 4, None], "d": list("aabbba")}))
     binned = rk.discretize(raw, cuts={"x": [1.5]})
     rules = rk.reduct_rules(binned.missing_as_value(), "x")
-    assert rules.predict(binned.dropna()).tolist() == rules.predict(raw.dropna()).tolist() == [0, 0, 1, 1, 1]
+    assert (
+        rules.predict(binned.dropna()).tolist()
+        == rules.predict(raw.dropna()).tolist()
+        == [0, 0, 1, 1, 1]
+    )
     with pytest.raises(ValueError, match="binned by other cuts"):
         rules.predict(rk.discretize(raw, cuts={"x": [1.5, 2.5]}))
 
@@ -234,16 +303,25 @@ def test_a_binned_table_must_have_the_rules_own_cuts():
 def test_rules_use_only_the_given_attributes():
     table = typed("000>p 011>q " * 9)
     assert rk.lem2_rules(table, "c").to_frame()["conditions"].tolist() == ["c = 0", "c = 1"]
-    assert rk.short_rules(table, ["c", "a"]).to_frame()["conditions"].tolist() == ["c = 0", "otherwise"]
+    assert rk.short_rules(table, ["c", "a"]).to_frame()["conditions"].tolist() == [
+        "c = 0",
+        "otherwise",
+    ]
     assert len(rk.short_rules(table, [])) == 1 and len(rk.lem2_rules(table, [])) == 2
 
 
-@pytest.mark.parametrize("cuts", [["1000000000.003", "1000000000.006"], ["0.100000000003", "0.100000000004"]])
+@pytest.mark.parametrize(
+    "cuts", [["1000000000.003", "1000000000.006"], ["0.100000000003", "0.100000000004"]]
+)
 def test_close_cuts_print_apart(cuts):
     low, high = map(float, cuts)
     table = from_frame(pd.DataFrame({"x": [0, high, 2e9], "d": list("abc")}), numeric="x")
     rules = rk.reduct_rules(rk.discretize(table, cuts={"x": [low, high]}), "x").to_frame()
-    assert rules["conditions"].tolist() == [f"x ≤ {cuts[0]}", f"{cuts[0]} < x ≤ {cuts[1]}", f"x > {cuts[1]}"]
+    assert rules["conditions"].tolist() == [
+        f"x ≤ {cuts[0]}",
+        f"{cuts[0]} < x ≤ {cuts[1]}",
+        f"x > {cuts[1]}",
+    ]
 
 
 @pytest.mark.parametrize(("name", "count"), [("zoo", 10), ("tic-tac-toe", 23), ("car", 246)])
@@ -278,17 +356,27 @@ def test_held_out_accuracy_of_short_rules(noise, least):
     assert mean["accuracy"] >= least and mean["rules"] <= 10
 
 
-@pytest.mark.parametrize("learn", [rk.lem2_rules, lambda table: rk.trees.grow_tree(table, "gain_ratio", prune=False)])
+@pytest.mark.parametrize(
+    "learn", [rk.lem2_rules, lambda table: rk.trees.grow_tree(table, "gain_ratio", prune=False)]
+)
 @pytest.mark.parametrize(
     ("seen", "new"),
-    [(["2", "4", "more"], [2, 4]), (["2", "4", "more"], [2.0, 4.0]), ([True, False], ["TRUE", "FALSE"])],
+    [
+        (["2", "4", "more"], [2, 4]),
+        (["2", "4", "more"], [2.0, 4.0]),
+        ([True, False], ["TRUE", "FALSE"]),
+    ],
 )
 def test_a_value_is_known_whatever_type_its_column_has(learn, seen, new):
     def table(values):
-        return rk.DecisionTable.from_frame(pd.DataFrame({"a": values, "d": [*"pqr"][: len(values)]}))
+        return rk.DecisionTable.from_frame(
+            pd.DataFrame({"a": values, "d": [*"pqr"][: len(values)]})
+        )
 
     assert learn(table(seen)).predict(table(new)).tolist() == [0, 1]
-    model = rk.RoughTreeClassifier(prune=False).fit(pd.DataFrame({"a": seen}), [*"pqr"][: len(seen)])
+    model = rk.RoughTreeClassifier(prune=False).fit(
+        pd.DataFrame({"a": seen}), [*"pqr"][: len(seen)]
+    )
     assert model.predict(pd.DataFrame({"a": new})).tolist() == ["p", "q"]
 
 

@@ -48,7 +48,9 @@ class Finding(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        cases = [_truth(name, getattr(self, name)) for name in ("undecided", "holds", "weaker_holds")]
+        cases = [
+            _truth(name, getattr(self, name)) for name in ("undecided", "holds", "weaker_holds")
+        ]
         verdicts = np.select(cases, ["inconclusive", "reproduced", "same trend"], "not reproduced")
         if not verdicts.ndim:
             return str(verdicts)
@@ -58,9 +60,15 @@ class Finding(NamedTuple):
 
 def _truth(name: str, value: Any) -> np.ndarray:
     """NumPy would take NaN or a text for true, and any list for resamples."""
-    resampled = isinstance(value, pd.Series) and value.index.name == "resample" and len(value) in (1, 1 + RESAMPLES)
+    resampled = (
+        isinstance(value, pd.Series)
+        and value.index.name == "resample"
+        and len(value) in (1, 1 + RESAMPLES)
+    )
     if not (isinstance(value, bool | np.bool_) or resampled and value.dtype == bool):
-        raise ValueError(f"{name} must be True or False, or compare columns of resample(...); join answers with all()")
+        raise ValueError(
+            f"{name} must be True or False, or compare columns of resample(...); join answers with all()"
+        )
     return np.asarray(value)
 
 
@@ -82,7 +90,13 @@ class Claim(NamedTuple):
 
 
 def claim(
-    id: str, text: str, *, basis: str = "paper", published: str = "", timed: bool = False, fitted: bool = False
+    id: str,
+    text: str,
+    *,
+    basis: str = "paper",
+    published: str = "",
+    timed: bool = False,
+    fitted: bool = False,
 ) -> Callable[[Callable[..., Finding]], Callable[..., Claim]]:
     """Turn a function that returns a `Finding`, or raises `NotRun`, into one that returns a `Claim` for `run.finish`.
 
@@ -121,7 +135,9 @@ def claim(
             if not isinstance(found, Finding):
                 raise ValueError(f"claim {id} must return a Finding, not {type(found).__name__}")
             verdict = "fitted" if fitted and found.verdict == "reproduced" else found.verdict
-            return Claim(id, text, basis, published, found.measured, verdict, found.note.strip(), timed)
+            return Claim(
+                id, text, basis, published, found.measured, verdict, found.note.strip(), timed
+            )
 
         return judge
 
@@ -139,7 +155,10 @@ def verdict_table(claims: Sequence[Claim]) -> pd.DataFrame:
 def for_readers(verdicts: pd.DataFrame) -> pd.DataFrame:
     """Those rows in a reader's words. Each note follows what was measured."""
     basis = verdicts["basis"].map({"paper": "", "reading": " (This rests on our reconstruction.)"})
-    found = {"the paper": verdicts["published"], "we found": verdicts["measured"] + " " + verdicts["note"] + basis}
+    found = {
+        "the paper": verdicts["published"],
+        "we found": verdicts["measured"] + " " + verdicts["note"] + basis,
+    }
     return verdicts[["id", "verdict", "claim"]].assign(**found)
 
 
@@ -233,5 +252,7 @@ def interval(figure: pd.Series, form: str = "{:z.2f}") -> str:
     """
     if len(figure) == 1:
         return f"{form.format(figure.iloc[0])} (no interval from under {LEAST_ROUNDS} rounds)"
-    measured, low, high = map(form.format, [figure.iloc[0], *figure.iloc[1:].quantile([0.025, 0.975])])
+    measured, low, high = map(
+        form.format, [figure.iloc[0], *figure.iloc[1:].quantile([0.025, 0.975])]
+    )
     return f"{measured} (95% interval {low} to {high})"

@@ -30,9 +30,15 @@ def set_style() -> None:
     """Begin a run: no name has a label or a colour yet, and no figure a number."""
     _labels.clear()
     _numbers.clear()
-    details = {"grid.color": "0.92", "axes.formatter.limits": (-9, 9), "axes.formatter.useoffset": False}  # no 1e-5
+    details = {
+        "grid.color": "0.92",
+        "axes.formatter.limits": (-9, 9),
+        "axes.formatter.useoffset": False,
+    }  # no 1e-5
     sns.set_theme(style="whitegrid", palette=PALETTE, font_scale=0.9, rc=details)
-    plt.rcParams.update({"font.family": font_family(), "figure.constrained_layout.use": True, **TRUE_TYPE})
+    plt.rcParams.update(
+        {"font.family": font_family(), "figure.constrained_layout.use": True, **TRUE_TYPE}
+    )
 
 
 def label_methods(labels: Mapping[Any, str]) -> None:
@@ -67,9 +73,20 @@ def bars(runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, log: bool
         spread = runs[runs[hue] == name].groupby(y)[x].agg(["min", "median", "max"]).reindex(groups)
         places, middle = np.arange(len(groups)) - 0.42 + (k + 0.5) * step, spread["median"]
         whiskers, ink = [middle - spread["min"], spread["max"] - middle], _look(name)["color"]
-        ax.barh(places, middle, 0.8 * step, xerr=whiskers, fc=ink, ec=ink, label=_text(name), error_kw={"lw": 0.9})
+        ax.barh(
+            places,
+            middle,
+            0.8 * step,
+            xerr=whiskers,
+            fc=ink,
+            ec=ink,
+            label=_text(name),
+            error_kw={"lw": 0.9},
+        )
         for place, value in zip(places, middle, strict=True):
-            ax.text(1.01, place, _tick(value), size=8.5, va="center", transform=ax.get_yaxis_transform())
+            ax.text(
+                1.01, place, _tick(value), size=8.5, va="center", transform=ax.get_yaxis_transform()
+            )
     _rows(ax, groups, f"{xlabel}, log scale" if log else xlabel)
     ax.text(1.01, 1.005, "median", size=8.5, transform=ax.transAxes)
     if log and (runs[x] > 0).any():
@@ -92,12 +109,17 @@ def dots(runs: pd.DataFrame, *, x: str, y: str, hue: str, panel: str, xlabel: st
     """
     groups, variants = list(runs[y].unique()), list(runs[hue].unique())
     figure, panels = _panels(runs, panel, 3, 1.1 + 0.36 * len(groups))
-    fills: Any = [{"fillstyle": fill} for fill in ["full", "none", "left", "right", "top", "bottom"] * len(variants)]
+    fills: Any = [
+        {"fillstyle": fill}
+        for fill in ["full", "none", "left", "right", "top", "bottom"] * len(variants)
+    ]
     for ax, part in panels:
         for (group, variant), values in part.groupby([y, hue], sort=False)[x]:
             k = variants.index(variant)
             place = groups.index(group) + 0.6 * (k + 0.5) / len(variants) - 0.3
-            ax.errorbar(values.mean(), place, xerr=values.std(), linewidth=1, **_look(group), **fills[k])
+            ax.errorbar(
+                values.mean(), place, xerr=values.std(), linewidth=1, **_look(group), **fills[k]
+            )
         _rows(ax, groups, xlabel)
     for k, variant in enumerate(variants):
         ax.plot([], [], "o", color="0.3", label=_text(variant), **fills[k])
@@ -141,11 +163,27 @@ def curves(
         for k, name in enumerate(names):
             values, look = part[part[hue] == name].groupby(x)[y], _look(name)
             middle = values.median() if timings else values.mean()
-            low, high = (values.min(), values.max()) if timings else (middle - values.sem(), middle + values.sem())
+            low, high = (
+                (values.min(), values.max())
+                if timings
+                else (middle - values.sem(), middle + values.sem())
+            )
             size = 10 - 6.5 * k / (len(names) - 1) if len(names) > 1 else 6
-            ax.plot(middle, ls=["-", "--", ":", "-."][k % 4], ms=size, mfc="none", mew=1.2, label=_text(name), **look)
-            whiskers = ax.vlines(middle.index, low, high, color=look["color"], linewidth=1, alpha=0.7)
-            whiskers.set_transform(offset_copy(ax.transData, figure, 1.8 * (k - (len(names) - 1) / 2), units="points"))
+            ax.plot(
+                middle,
+                ls=["-", "--", ":", "-."][k % 4],
+                ms=size,
+                mfc="none",
+                mew=1.2,
+                label=_text(name),
+                **look,
+            )
+            whiskers = ax.vlines(
+                middle.index, low, high, color=look["color"], linewidth=1, alpha=0.7
+            )
+            whiskers.set_transform(
+                offset_copy(ax.transData, figure, 1.8 * (k - (len(names) - 1) / 2), units="points")
+            )
         ax.set(xlabel=xlabel, ylabel=ylabel)
         for axis in log:
             _log(ax, axis)
@@ -155,7 +193,14 @@ def curves(
 
 
 def scatter(
-    runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, ylabel: str, panel: str | None = None
+    runs: pd.DataFrame,
+    *,
+    x: str,
+    y: str,
+    hue: str,
+    xlabel: str,
+    ylabel: str,
+    panel: str | None = None,
 ) -> Figure:
     """A point for each `hue` at its mean `x` and `y`, with whiskers of one standard error.
 
@@ -174,7 +219,14 @@ def scatter(
     for ax, part in panels:
         for name, values in part.groupby(hue, sort=False):
             point = values[x].mean(), values[y].mean()
-            ax.errorbar(*point, values[y].sem(), values[x].sem(), color=_look(name)["color"], lw=1, alpha=0.5)
+            ax.errorbar(
+                *point,
+                values[y].sem(),
+                values[x].sem(),
+                color=_look(name)["color"],
+                lw=1,
+                alpha=0.5,
+            )
             ax.plot(*point, ls="", ms=9, mfc="none", mew=1.6, label=_text(name), **_look(name))
         ax.set(xlabel=xlabel, ylabel=ylabel)
     return _with_legend(figure, hue)
@@ -202,15 +254,49 @@ def rank_diagram(
     top = 0.6 + 0.5 * len(alike) + (1.2 if critical_difference else 0)
     figure, ax = plt.subplots(figsize=(6, 0.7 + 0.22 * (top + len(order))))
     for place, name in enumerate(order):
-        ax.plot([ranks[name], ranks[name], 0.9], [-top, place, place], lw=1.2, markevery=[1], **_look(name))
+        ax.plot(
+            [ranks[name], ranks[name], 0.9],
+            [-top, place, place],
+            lw=1.2,
+            markevery=[1],
+            **_look(name),
+        )
     for place, group in enumerate(alike):
-        ax.plot([ranks[name] for name in group], [-0.8 - 0.5 * place] * len(group), "ko-", lw=2.5, ms=5, mfc="white")
+        ax.plot(
+            [ranks[name] for name in group],
+            [-0.8 - 0.5 * place] * len(group),
+            "ko-",
+            lw=2.5,
+            ms=5,
+            mfc="white",
+        )
     if critical_difference:
-        ax.plot([1, 1 + critical_difference], [1 - top] * 2, color="0.3", marker="|", markersize=9, mew=1.5)
-        ax.text(1.05, 0.75 - top, f"critical difference {critical_difference:.2f}", size=9, bbox={"fc": "w", "pad": 0})
+        ax.plot(
+            [1, 1 + critical_difference],
+            [1 - top] * 2,
+            color="0.3",
+            marker="|",
+            markersize=9,
+            mew=1.5,
+        )
+        ax.text(
+            1.05,
+            0.75 - top,
+            f"critical difference {critical_difference:.2f}",
+            size=9,
+            bbox={"fc": "w", "pad": 0},
+        )
     ax.set_yticks(range(len(order)), [f"{_text(name, 24)} ({ranks[name]:.2f})" for name in order])
-    ax.set(xlim=(0.9, max(len(order), 1 + (critical_difference or 0)) + 0.1), ylim=(len(order) - 0.5, -top))
-    ax.xaxis.set(ticks_position="top", label_position="top", label_text=xlabel, major_locator=MaxNLocator(integer=True))
+    ax.set(
+        xlim=(0.9, max(len(order), 1 + (critical_difference or 0)) + 0.1),
+        ylim=(len(order) - 0.5, -top),
+    )
+    ax.xaxis.set(
+        ticks_position="top",
+        label_position="top",
+        label_text=xlabel,
+        major_locator=MaxNLocator(integer=True),
+    )
     ax.grid(False)
     ax.spines[["left", "right", "bottom"]].set_visible(False)
     return figure
@@ -221,7 +307,11 @@ def save_figure(pdf: Path, png: Path, figure: Figure, caption: str, folded: str 
     figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
     figure.savefig(png, dpi=DPI, bbox_inches="tight")
     plt.close(figure)
-    files, data, width = [pdf.name, png.name], png.read_bytes(), int(figure.get_figwidth() * PIXELS_PER_INCH)
+    files, data, width = (
+        [pdf.name, png.name],
+        png.read_bytes(),
+        int(figure.get_figwidth() * PIXELS_PER_INCH),
+    )
     number = f"Figure {_numbers.setdefault(png.stem, len(_numbers) + 1)}."  # by name, as a cell may run twice
     if folded:
         image = f'<img src="data:image/png;base64,{b64encode(data).decode()}" width="{width}" alt="{escape(caption)}">'
@@ -244,7 +334,9 @@ def _text(name: Any, width: int = 44) -> str:
 
 
 def _tick(value: float, _: Any = None) -> str:
-    return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 100 else number_text(value, 3)
+    return (
+        "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 100 else number_text(value, 3)
+    )
 
 
 def _log(ax: plt.Axes, which: str) -> None:
@@ -252,7 +344,9 @@ def _log(ax: plt.Axes, which: str) -> None:
     axis = getattr(ax, f"{which}axis")
     low, high = axis.get_view_interval()
     ticks = LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,))
-    axis.set(major_locator=ticks, major_formatter=FuncFormatter(_tick), minor_formatter=NullFormatter())
+    axis.set(
+        major_locator=ticks, major_formatter=FuncFormatter(_tick), minor_formatter=NullFormatter()
+    )
 
 
 def _rows(ax: Any, groups: Sequence[Any], xlabel: str) -> None:
@@ -262,22 +356,42 @@ def _rows(ax: Any, groups: Sequence[Any], xlabel: str) -> None:
     ax.grid(False, axis="y")
 
 
-def _panels(runs: pd.DataFrame, panel: str | None, across: int, height: float) -> tuple[Figure, list[Any]]:
+def _panels(
+    runs: pd.DataFrame, panel: str | None, across: int, height: float
+) -> tuple[Figure, list[Any]]:
     parts = dict(iter(runs.groupby(panel, sort=False))) if panel else {"": runs}
     across = min(across, len(parts))
     down = (len(parts) - 1) // across + 1
     figure = plt.figure(figsize=(7, 4) if across == 1 else (9.5, 0.4 + height * down))
-    axes = [figure.add_subplot(down, across, k, title=_text(name, 30)) for k, name in enumerate(parts, 1)]
+    axes = [
+        figure.add_subplot(down, across, k, title=_text(name, 30))
+        for k, name in enumerate(parts, 1)
+    ]
     return figure, list(zip(axes, parts.values(), strict=True))
 
 
 def _with_legend(figure: Figure, hue: str) -> Figure:
     """Numbers mean nothing alone, so a legend of them is headed by their column's name."""
-    entries = {label: mark for ax in figure.axes for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)}
+    entries = {
+        label: mark
+        for ax in figure.axes
+        for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
     if len(entries) > 1:
         longest = max(len(line) for label in entries for line in label.splitlines() or [""])
         across = max(1, min(len(entries), int(figure.get_figwidth() / (0.7 + 0.075 * longest))))
-        title = _text(hue) if all(label.lstrip("-").replace(".", "").isdigit() for label in entries) else None
-        figure.legend(entries.values(), entries, title=title, loc="outside upper center", ncols=across, frameon=False)
+        title = (
+            _text(hue)
+            if all(label.lstrip("-").replace(".", "").isdigit() for label in entries)
+            else None
+        )
+        figure.legend(
+            entries.values(),
+            entries,
+            title=title,
+            loc="outside upper center",
+            ncols=across,
+            frameon=False,
+        )
         figure.set_figheight(figure.get_figheight() + 0.2 * ((len(entries) - 1) // across))
     return figure

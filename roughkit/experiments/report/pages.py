@@ -33,7 +33,10 @@ class _MathML(IPythonRenderer):
 
 def _render(template: str, **values: Any) -> str:
     templates = Environment(
-        loader=PackageLoader(__package__), autoescape=select_autoescape(), trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader(__package__),
+        autoescape=select_autoescape(),
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     templates.filters.update(
         markdown=_markdown,
@@ -41,7 +44,9 @@ def _render(template: str, **values: Any) -> str:
         strip_ansi=strip_ansi,
         text=_markdown_text,
     )
-    templates.globals.update(mark=MARK, verdicts=VERDICTS, code_style=HtmlFormatter().get_style_defs(".highlight"))
+    templates.globals.update(
+        mark=MARK, verdicts=VERDICTS, code_style=HtmlFormatter().get_style_defs(".highlight")
+    )
     return templates.get_template(template).render(**values) + "\n"
 
 
@@ -50,7 +55,9 @@ def _markdown_text(text: str) -> str:
 
 
 def _markdown(source: str) -> str:
-    to_pages = re.sub(r"(\]\(\.\./([\w-]+)/\2)\.ipynb\)", r"\1.html)", source)  # the links of `link_runs`
+    to_pages = re.sub(
+        r"(\]\(\.\./([\w-]+)/\2)\.ipynb\)", r"\1.html)", source
+    )  # the links of `link_runs`
     return MarkdownWithMath(renderer=_MathML(escape=False)).render(to_pages)
 
 
@@ -71,19 +78,32 @@ def write_page(notebook: Any, folder: Path, name: str, indexed: bool) -> None:
 
     Code is folded, except in a cell with the tag `show-code`.
     """
-    prose = "".join(_markdown(cell.source) for cell in notebook.cells if cell.cell_type == "markdown")
+    prose = "".join(
+        _markdown(cell.source) for cell in notebook.cells if cell.cell_type == "markdown"
+    )
     headings = re.findall(r'<h([12]) id="(.*?)">(.*?)<a class="anchor-link"', prose)
     files = sorted(path.name for path in folder.iterdir() if path.suffix != ".html")
-    page = _render("notebook.html", cells=notebook.cells, headings=headings, files=files, name=name, indexed=indexed)
+    page = _render(
+        "notebook.html",
+        cells=notebook.cells,
+        headings=headings,
+        files=files,
+        name=name,
+        indexed=indexed,
+    )
     (folder / f"{name}.html").write_text(page, encoding="utf-8")
 
 
 def write_index(results: Path, records: dict[Path, dict[str, Any]]) -> None:
     """README.md and index.html over the runs in a folder, each with its record, unless a user's file has that name."""
     for folder, run in records.items():
-        run.update(name=folder.name, files=[file for file in run["files"] if (folder / file).exists()])
+        run.update(
+            name=folder.name, files=[file for file in run["files"] if (folder / file).exists()]
+        )
         if "claims.csv" in run["files"]:
-            run["claims"] = pd.read_csv(folder / "claims.csv", dtype=str, keep_default_na=False).to_dict("records")
+            run["claims"] = pd.read_csv(
+                folder / "claims.csv", dtype=str, keep_default_na=False
+            ).to_dict("records")
     runs = sorted(records.values(), key=lambda run: (run.get("paper") or 99, run["name"]))
     text, web = (_render("index.md", runs=runs, html=html) for html in (False, True))
     pages = {"README.md": text, "index.html": _render("page.html", body=mistune.html(web))}

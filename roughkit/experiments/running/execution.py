@@ -47,19 +47,34 @@ def execute(settings: Settings, target: Path, parameters: dict[str, Any]) -> Any
         logging.getLogger(name).setLevel(logging.CRITICAL)
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     if sys.platform != "win32" and len(bytes(target.with_name("ipc"))) < LONGEST_SOCKET:
-        manager.transport, manager.ip = "ipc", str(target.with_name("ipc"))  # ports collide when many runs start
+        manager.transport, manager.ip = (
+            "ipc",
+            str(target.with_name("ipc")),
+        )  # ports collide when many runs start
     else:
-        warnings.filterwarnings("ignore", "Proactor event loop")  # on Windows; it works all the same
+        warnings.filterwarnings(
+            "ignore", "Proactor event loop"
+        )  # on Windows; it works all the same
         with suppress(Exception):  # ZeroMQ may have been built without
             manager.transport_encryption = "auto"
     environment = settings.environment() | {"MPLBACKEND": "agg"}
-    run_sync(manager.start_kernel)(extra_arguments=["--HistoryManager.enabled=False"], env=environment)
+    run_sync(manager.start_kernel)(
+        extra_arguments=["--HistoryManager.enabled=False"], env=environment
+    )
     # papermill takes its paths for format strings.
-    paths = [str(path).replace("{", "{{").replace("}", "}}") for path in (settings.notebook, target)]
-    options = {"kernel_name": "python3", "progress_bar": False, "request_save_on_cell_execute": False}
+    paths = [
+        str(path).replace("{", "{{").replace("}", "}}") for path in (settings.notebook, target)
+    ]
+    options = {
+        "kernel_name": "python3",
+        "progress_bar": False,
+        "request_save_on_cell_execute": False,
+    }
     try:
         with guard(manager.provisioner.pid), every_second((console := _Console()).flush):  # type: ignore[union-attr]
-            notebook = papermill.execute_notebook(*paths, parameters, km=manager, stderr_file=console, **options)
+            notebook = papermill.execute_notebook(
+                *paths, parameters, km=manager, stderr_file=console, **options
+            )
             run_sync(manager.shutdown_kernel)()  # gently, so that it closes its files
     finally:
         run_sync(manager.cleanup_resources)()
@@ -73,9 +88,15 @@ def _tidy(notebook: Any) -> Any:
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
         if "injected-parameters" in cell.metadata.get("tags", []):
             cell.id = "injected-parameters"
-            cell.source = "\n".join(["# Parameters", *(f"{name} = {value!r}" for name, value in given.items())])
-        for output in [output for output in cell.get("outputs", []) if output.get("name") == "stderr"]:
-            output.text = without_folders(re.sub(r".*\r(?!\n)", "", output.text).rpartition("\n")[0])
+            cell.source = "\n".join(
+                ["# Parameters", *(f"{name} = {value!r}" for name, value in given.items())]
+            )
+        for output in [
+            output for output in cell.get("outputs", []) if output.get("name") == "stderr"
+        ]:
+            output.text = without_folders(
+                re.sub(r".*\r(?!\n)", "", output.text).rpartition("\n")[0]
+            )
             if not output.text.strip():
                 cell.outputs.remove(output)
     return notebook

@@ -21,7 +21,9 @@ def read_record(folder: Path) -> dict[str, Any]:
             return record
     except (OSError, ValueError, KeyError, TypeError):
         raise ValueError(f"{folder} holds no readable run.json, so it is no finished run") from None
-    raise ValueError(f"{folder} has format {record['format']}, from a newer roughkit; upgrade to read it")
+    raise ValueError(
+        f"{folder} has format {record['format']}, from a newer roughkit; upgrade to read it"
+    )
 
 
 def records_in(results: Path) -> dict[Path, dict[str, Any]]:
@@ -33,7 +35,9 @@ def records_in(results: Path) -> dict[Path, dict[str, Any]]:
 
 
 def write_record(folder: Path, record: dict[str, Any]) -> None:
-    (folder / "run.json").write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    (folder / "run.json").write_text(
+        json.dumps(record, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
+    )
 
 
 def check_writable(folder: Path, names: Iterable[str] = ()) -> None:
@@ -41,14 +45,26 @@ def check_writable(folder: Path, names: Iterable[str] = ()) -> None:
     _restore(folder)
     previous = _files_of(folder)
     try:
-        tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())).close()
-        for path in filter(os.path.lexists, (folder / name for name in ["run.json", *names, *previous])):
+        tempfile.TemporaryFile(
+            dir=next(path for path in (folder, *folder.parents) if path.exists())
+        ).close()
+        for path in filter(
+            os.path.lexists, (folder / name for name in ["run.json", *names, *previous])
+        ):
             if path.name not in previous or previous[path.name] not in (None, _checksum(path)):
-                why = "has been changed since roughkit wrote it" if path.name in previous else "is not roughkit's"
-                raise ValueError(f"{path} {why}, and this run would replace it; move it, or choose another folder")
+                why = (
+                    "has been changed since roughkit wrote it"
+                    if path.name in previous
+                    else "is not roughkit's"
+                )
+                raise ValueError(
+                    f"{path} {why}, and this run would replace it; move it, or choose another folder"
+                )
             path.replace(path)  # fails on Windows if a program has it open
     except (PermissionError, NotADirectoryError) as error:
-        raise ValueError(f"cannot write to {folder} ({error}); close that file, or choose another folder") from None
+        raise ValueError(
+            f"cannot write to {folder} ({error}); close that file, or choose another folder"
+        ) from None
 
 
 def publish(stage: Path, folder: Path) -> None:
@@ -57,8 +73,13 @@ def publish(stage: Path, folder: Path) -> None:
     All old files leave before a new one comes, and run.json leaves first and comes last. So even after a kill, the
     folder never mixes two runs, and holds a run.json only if it is whole.
     """
-    checksums = {path.name: _checksum(path) for path in sorted(stage.iterdir()) if path.name != "run.json"}
-    write_record(stage, read_record(stage) | {"files": sorted([*checksums, "run.json"]), "checksums": checksums})
+    checksums = {
+        path.name: _checksum(path) for path in sorted(stage.iterdir()) if path.name != "run.json"
+    }
+    write_record(
+        stage,
+        read_record(stage) | {"files": sorted([*checksums, "run.json"]), "checksums": checksums},
+    )
     check_writable(folder, checksums)
     new, old = folder / SWAP / "new", folder / SWAP / "old"
     try:
@@ -78,7 +99,11 @@ def _restore(folder: Path) -> None:
     new, old = folder / SWAP / "new", folder / SWAP / "old"
     if (new / "run.json").exists():
         for name, checksum in _files_of(new).items():
-            if not (new / name).exists() and (folder / name).is_file() and _checksum(folder / name) == checksum:
+            if (
+                not (new / name).exists()
+                and (folder / name).is_file()
+                and _checksum(folder / name) == checksum
+            ):
                 (folder / name).replace(new / name)
         for path in sorted(old.iterdir(), key=lambda path: path.name == "run.json"):
             if not (folder / path.name).exists():
@@ -91,7 +116,10 @@ def _files_of(folder: Path) -> dict[str, str | None]:
     """The files of the run that is in the folder, with their checksums where it recorded them."""
     with suppress(ValueError):
         record = read_record(folder)
-        return {Path(name).name: record.get("checksums", {}).get(name) for name in record.get("files", [])}
+        return {
+            Path(name).name: record.get("checksums", {}).get(name)
+            for name in record.get("files", [])
+        }
     return {}
 
 

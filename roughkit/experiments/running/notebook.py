@@ -17,11 +17,19 @@ def read_notebook(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     try:
         content = json.loads(path.read_bytes())  # importing nbformat takes seconds
         cells, own = content["cells"], content["metadata"].get("roughkit", {})
-        prose = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
-        tagged = ["".join(cell["source"]) for cell in cells if "parameters" in cell["metadata"].get("tags", [])]
+        prose = "\n".join(
+            "".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"
+        )
+        tagged = [
+            "".join(cell["source"])
+            for cell in cells
+            if "parameters" in cell["metadata"].get("tags", [])
+        ]
         statements = ast.parse("\n".join(tagged)).body
     except SyntaxError as error:
-        raise ValueError(f"{path.name}: the parameters cell is not plain Python ({error.msg})") from None
+        raise ValueError(
+            f"{path.name}: the parameters cell is not plain Python ({error.msg})"
+        ) from None
     except (ValueError, KeyError, TypeError):
         raise ValueError(f"{path} is not a Jupyter notebook") from None
     defaults = {}
@@ -43,5 +51,7 @@ def papers() -> list[str]:
 
 def find_notebook(name: str) -> Path:
     """By its path, or by its name: in this folder, or else among the kit's."""
-    known = {path.stem: path for folder in (NOTEBOOKS, Path()) for path in sorted(folder.glob("*.ipynb"))}
+    known = {
+        path.stem: path for folder in (NOTEBOOKS, Path()) for path in sorted(folder.glob("*.ipynb"))
+    }
     return Path(name) if name.endswith(".ipynb") else known[one_of("notebook", name, known)]

@@ -30,14 +30,20 @@ def _items(value: Any) -> Any:
 
 def _several(kind: Any) -> Any:
     """One or more values, without repeats."""
-    distinct = AfterValidator(lambda items: [*{repr(v) if is_plain(v) else id(v): v for v in items}.values()])
-    return Annotated[list[kind], Field(min_length=1, max_length=10_000), BeforeValidator(_items), distinct]
+    distinct = AfterValidator(
+        lambda items: [*{repr(v) if is_plain(v) else id(v): v for v in items}.values()]
+    )
+    return Annotated[
+        list[kind], Field(min_length=1, max_length=10_000), BeforeValidator(_items), distinct
+    ]
 
 
 Number = Annotated[float, Field(allow_inf_nan=False), AfterValidator(partial(round, ndigits=12))]
 Share, Size = Annotated[Number, Field(ge=0, le=1)], Annotated[Number, Field(ge=0)]
 Pair = Annotated[list[Annotated[int, Field(ge=0, le=10**12)]], Field(min_length=2, max_length=2)]
-Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, os.PathLike) else value)]
+Text = Annotated[
+    str, BeforeValidator(lambda value: str(value) if isinstance(value, os.PathLike) else value)
+]
 SHARED: dict[str, Any] = {
     **dict.fromkeys(["datasets", "methods"], _several(Any)),
     **dict.fromkeys(["decision", "output_dir", "scheduler"], Text),
@@ -58,7 +64,9 @@ SHARED: dict[str, Any] = {
 }
 # These take one value or a list, as their default does.
 SHAPED: dict[str, Any] = {
-    "binning": Annotated[Any, AfterValidator(lambda name: one_of("binning", name or "none", BINNINGS))],
+    "binning": Annotated[
+        Any, AfterValidator(lambda name: one_of("binning", name or "none", BINNINGS))
+    ],
     **dict.fromkeys(["label_noise", "attribute_noise", "epsilon", "epsilons"], Share),
     **dict.fromkeys(["radius", "radii"], Size),
     **dict.fromkeys(["classifiers", "measure", "relation"], Any),
@@ -74,7 +82,11 @@ def check(name: str, value: Any, default: Any = ...) -> Any:
     if isinstance(text, str) and text.strip()[:1] in ("[", "{") and kind not in (str, Text):
         value = read_yaml(text, name)  # a list or a mapping reaches us as text from a command line
     value = None if is_null(value) else settle(value, name in NAMES or kind in (str, list[str]))
-    if value is None and name != "binning" and (default in (None, ...) or name not in SHARED | SHAPED):
+    if (
+        value is None
+        and name != "binning"
+        and (default in (None, ...) or name not in SHARED | SHAPED)
+    ):
         return None
     try:
         adapter = TypeAdapter(kind, config={"coerce_numbers_to_str": True})
@@ -82,7 +94,9 @@ def check(name: str, value: Any, default: Any = ...) -> Any:
     except ValidationError as errors:
         error = errors.errors()[0]
         reason = re.sub(r"^\w+ should |(, [a-z]| after validation).*", "", error["msg"])
-        raise ValueError(error.get("ctx", {}).get("error") or f"{name} must {reason}, not {error['input']!r}") from None
+        raise ValueError(
+            error.get("ctx", {}).get("error") or f"{name} must {reason}, not {error['input']!r}"
+        ) from None
 
 
 def _type_of(default: Any) -> Any:
@@ -106,4 +120,8 @@ def public(value: Any) -> Any:
         return [*map(public, value)]
     if isinstance(value, pd.DataFrame | DecisionTable):
         return f"<table {digest(value)[:10]}>"
-    return value if isinstance(value, int | float | None) else without_folders(re.sub(r" at 0x\w+", "", str(value)))
+    return (
+        value
+        if isinstance(value, int | float | None)
+        else without_folders(re.sub(r" at 0x\w+", "", str(value)))
+    )

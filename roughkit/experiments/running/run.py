@@ -1,5 +1,6 @@
 """One run of a notebook: its checked parameters, and all that it shows and writes."""
 
+import importlib.util
 import os
 import tempfile
 import warnings
@@ -54,23 +55,35 @@ class Run:
     """
 
     def __init__(self, notebook: str, /, **parameters: Any) -> None:
-        warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"  # without this machine's paths
+        warnings.formatwarning = lambda message, *_, **__: (
+            f"warning: {message}\n"
+        )  # without this machine's paths
         end_workers()  # they hold an earlier run's code
         self._name, self._settings = notebook, Settings.of_kernel(notebook)
         with warnings.catch_warnings():  # so that a rerun in one kernel repeats them
             plan = Plan(notebook, self._settings, *_declared(self._settings.notebook, parameters))
-        self.parameters, self._folder, self._record = SimpleNamespace(**plan.parameters), plan.folder, plan.record
+        self.parameters, self._folder, self._record = (
+            SimpleNamespace(**plan.parameters),
+            plan.folder,
+            plan.record,
+        )
         self.tables, self.test_tables, self.priced = plan.tables, plan.test_tables, plan.priced
 
         cache = Path(os.environ.get("ROUGHKIT_CACHE") or self._settings.home / "runs" / ".cache")
         self._cache = Cache(cache, self._settings.fresh, plan.parameters.get("resume") or False)
-        self._where = {name: value for name in ("n_jobs", "scheduler") if (value := plan.parameters.get(name))}
-        self._scratch = None if self._settings.stage else tempfile.TemporaryDirectory(prefix="roughkit-")
+        self._where = {
+            name: value for name in ("n_jobs", "scheduler") if (value := plan.parameters.get(name))
+        }
+        self._scratch = (
+            None if self._settings.stage else tempfile.TemporaryDirectory(prefix="roughkit-")
+        )
         self._stage = Path(self._scratch.name if self._scratch else str(self._settings.stage))
         self._sweeps: dict[str, pd.DataFrame] = {}
 
         set_style()
-        self._opening = display({"text/plain": "The findings appear here at the end."}, raw=True, display_id=True)
+        self._opening = display(
+            {"text/plain": "The findings appear here at the end."}, raw=True, display_id=True
+        )
 
     @cached_property
     def module(self) -> Any:
@@ -78,7 +91,11 @@ class Run:
         for folder in (self._settings.notebook.parent, NOTEBOOKS):
             if (folder / f"{self._name}.py").is_file():
                 return modules.load_module(folder / f"{self._name}.py")
-        raise ValueError(f"there is no {self._name}.py here; under plain papermill, give its folder as --cwd")
+        if importlib.util.find_spec(f"studies.{self._name}"):
+            return importlib.import_module(f"studies.{self._name}")
+        raise ValueError(
+            f"there is no {self._name}.py here; under plain papermill, give its folder as --cwd"
+        )
 
     def locate(self, name: str | os.PathLike[str]) -> Path:
         """The file that a parameter names: beside the notebook, or else in the project's folder.
@@ -90,7 +107,13 @@ class Run:
         return modules.locate(name)
 
     def sweep(
-        self, function: Callable[..., Rows], units: Units, *, timed: bool = False, record: bool = True, **shared: Any
+        self,
+        function: Callable[..., Rows],
+        units: Units,
+        *,
+        timed: bool = False,
+        record: bool = True,
+        **shared: Any,
     ) -> pd.DataFrame:
         """Call `function(**unit, **shared)` for each unit, by `n_jobs` or `scheduler`, and stack the rows.
 
@@ -159,9 +182,16 @@ class Run:
         self._staged(f"{name}.csv").write_bytes(table.csv())
         self.text(f"{name}.tex", tabular(table.head, table.body))
         if rows:
-            show_html(table.html(rows, len(frame)), f"{len(frame)} rows", [f"{name}.csv", f"{name}.tex"], folded)
+            show_html(
+                table.html(rows, len(frame)),
+                f"{len(frame)} rows",
+                [f"{name}.csv", f"{name}.tex"],
+                folded,
+            )
 
-    def figure(self, name: str, figure: Figure, caption: str, *, main: bool = False, folded: str = "") -> None:
+    def figure(
+        self, name: str, figure: Figure, caption: str, *, main: bool = False, folded: str = ""
+    ) -> None:
         """Show a figure, and save it as NAME.png and NAME.pdf.
 
         Parameters
@@ -175,7 +205,9 @@ class Run:
         folded : str, optional
             A title, under which the page folds the figure away.
         """
-        save_figure(self._staged(f"{name}.pdf"), self._staged(f"{name}.png"), figure, caption, folded)
+        save_figure(
+            self._staged(f"{name}.pdf"), self._staged(f"{name}.png"), figure, caption, folded
+        )
         if main:
             self._record["main_figures"][f"{name}.png"] = caption
 
@@ -193,7 +225,9 @@ class Run:
     def _staged(self, name: str) -> Path:
         """Where a file waits for `finish`. One that could not be published is refused now, not after all the work."""
         if Path(name).name != name or name == "run.json":
-            raise ValueError(f"{name!r} cannot name a file in the run's folder; choose another name")
+            raise ValueError(
+                f"{name!r} cannot name a file in the run's folder; choose another name"
+            )
         folders.check_writable(self._folder, [name])
         return self._stage / name
 
@@ -208,7 +242,9 @@ class Run:
             The run's findings in a few sentences, for its opening and the index.
         """
         end_workers()
-        counts = {verdict: sum(claim.verdict == verdict for claim in claims) for verdict in VERDICTS}
+        counts = {
+            verdict: sum(claim.verdict == verdict for claim in claims) for verdict in VERDICTS
+        }
         tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count)
         summary = f"{summary} Verdicts: {tally}.".strip() if tally else summary
         if self._cache.resumed:
@@ -217,7 +253,9 @@ class Run:
         if self._sweeps:
             runs = pd.concat(self._sweeps, names=["experiment"]).reset_index("experiment")
             self._staged("runs.csv").write_bytes(csv_bytes(runs))
-            if timed := [name for name in runs if name == "cached" or name.endswith(("seconds", "megabytes"))]:
+            if timed := [
+                name for name in runs if name == "cached" or name.endswith(("seconds", "megabytes"))
+            ]:
                 self._record["timings"]["columns"]["runs.csv"] = timed
         if claims:
             verdicts = verdict_table(claims)
@@ -227,7 +265,9 @@ class Run:
         self._record["timings"]["claims"] = [claim.id for claim in claims if claim.timed]
         folders.write_record(self._stage, self._record | {"summary": summary})
         if self._opening:
-            self._opening.update({"text/html": opening, "text/plain": summary or "Verdicts"}, raw=True)
+            self._opening.update(
+                {"text/html": opening, "text/plain": summary or "Verdicts"}, raw=True
+            )
         if self._scratch:
             folders.publish(self._stage, self._folder)
             say(f"The tables and figures are in {self._folder}.")

@@ -14,13 +14,17 @@ class Settings(NamedTuple):
     notebook: Path
     home: Path = Path()  # the project's folder, which holds runs/
     folder: Path | None = None  # for the results; by default the parameters name it
-    stage: Path | None = None  # if given, the run leaves its files there, for `roughkit run` to publish
+    stage: Path | None = (
+        None  # if given, the run leaves its files there, for `roughkit run` to publish
+    )
     fresh: bool = False
 
     @classmethod
     def of_kernel(cls, name: str) -> "Settings":
         if told := os.environ.get(VARIABLE):
-            return cls._make(Path(value) if isinstance(value, str) else value for value in json.loads(told))
+            return cls._make(
+                Path(value) if isinstance(value, str) else value for value in json.loads(told)
+            )
         return cls(Path(f"{name}.ipynb"), ROOT if Path.cwd().is_relative_to(ROOT) else Path())
 
     def environment(self) -> dict[str, str]:

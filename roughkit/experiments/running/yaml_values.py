@@ -10,8 +10,29 @@ from typing import Any, NamedTuple
 import yaml
 
 # What stands under these keys is a name, whatever it looks like.
-NAMES = {"decision", "drop", "keep", "missing", "numeric", "include", "costs", "label", "name", "sep", "output_dir"}
-FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "null": None, "~": None}
+NAMES = {
+    "decision",
+    "drop",
+    "keep",
+    "missing",
+    "numeric",
+    "include",
+    "costs",
+    "label",
+    "name",
+    "sep",
+    "output_dir",
+}
+FLAGS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "null": None,
+    "~": None,
+}
 MOST_VALUES, DEEPEST = 100_000, 20
 _HASH = "\ue000"  # stands for a # that starts no comment
 
@@ -26,7 +47,9 @@ class Word(NamedTuple):
 def meaning_of(text: str) -> Any:
     """Numbers are written as in Python, where -1e-3 is one and 007 is not."""
     with suppress(ValueError, SyntaxError):
-        if re.fullmatch(r"[-+.\w]{1,99}", text) and isinstance(value := ast.literal_eval(text), int | float):
+        if re.fullmatch(r"[-+.\w]{1,99}", text) and isinstance(
+            value := ast.literal_eval(text), int | float
+        ):
             return value
     return None if text in ("", "None") else FLAGS.get(text.lower(), text)
 
@@ -39,7 +62,9 @@ def read_yaml(text: str, source: Any, comments: bool = False) -> Any:
     except (yaml.YAMLError, TypeError) as error:
         raise ValueError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
     except RecursionError:
-        raise ValueError(f"{source} may hold {MOST_VALUES:,} values, nested {DEEPEST} deep, and no more") from None
+        raise ValueError(
+            f"{source} may hold {MOST_VALUES:,} values, nested {DEEPEST} deep, and no more"
+        ) from None
 
 
 def _words(node: Any, budget: Iterator[int], depth: int) -> Any:
@@ -71,4 +96,7 @@ def settle(value: Any, is_name: bool = False, names: set[str] = NAMES) -> Any:
         return value
     items = {settle(key, is_name): None if is_null(item) else item for key, item in value.items()}
     inner = {"options": {"include"}, "grid": {"include"}}
-    return {key: settle(item, key in names and not is_name, inner.get(key, names)) for key, item in items.items()}
+    return {
+        key: settle(item, key in names and not is_name, inner.get(key, names))
+        for key, item in items.items()
+    }

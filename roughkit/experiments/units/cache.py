@@ -15,8 +15,8 @@ from ..._bundle import NOTEBOOKS, PACKAGE
 from .modules import sources
 
 KNOWN = {*sys.stdlib_module_names, "roughkit", "cloudpickle", "numpy", "pandas", "sklearn", "scipy"}
-# A user's file may lie among the kit's, so kit.txt says which those are.
-PLUG_INS = [NOTEBOOKS / name for name in (NOTEBOOKS / "kit.txt").read_text("utf-8").splitlines() if name[:1].isalpha()]
+NAMED_BY_FILE = [NOTEBOOKS / name for name in ("baselines.py", "information_gain.py", "models.py")]
+PLUG_INS = [*NAMED_BY_FILE, *(NOTEBOOKS / "studies").rglob("*.py")]
 
 
 def is_users(module: str) -> bool:
@@ -25,7 +25,10 @@ def is_users(module: str) -> bool:
 
 
 def kit_digest(*plug_ins: Path) -> str:
-    files = [*(path for path in PACKAGE.rglob("*.py") if NOTEBOOKS not in path.parents), *filter(Path.exists, plug_ins)]
+    files = [
+        *(path for path in PACKAGE.rglob("*.py") if NOTEBOOKS not in path.parents),
+        *filter(Path.exists, plug_ins),
+    ]
     libraries = [version(name) for name in ("numpy", "pandas", "scikit-learn", "scipy")]
     return joblib.hash([sorted(file.read_text("utf-8") for file in files), libraries])
 
@@ -36,7 +39,9 @@ class _Pickler(cloudpickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         module = getattr(value, "__module__", None)
         self.users |= isinstance(module, str) and is_users(module)
-        return sorted(map(repr, value)) if isinstance(value, frozenset) else None  # its order differs between sessions
+        return (
+            sorted(map(repr, value)) if isinstance(value, frozenset) else None
+        )  # its order differs between sessions
 
 
 class Cache:
@@ -53,7 +58,10 @@ class Cache:
             if not pickler.users:
                 return self.folder / joblib.hash([self.kit, stream.getvalue()])
             if self.resume:
-                return self.folder / f"{joblib.hash([self.kit, stream.getvalue(), sorted(sources.values())])}.users"
+                return (
+                    self.folder
+                    / f"{joblib.hash([self.kit, stream.getvalue(), sorted(sources.values())])}.users"
+                )
         return None
 
     def recall(self, call: Any, execute: Any) -> tuple[Any, bool]:
@@ -65,7 +73,9 @@ class Cache:
                 self.resumed += file.suffix == ".users"
                 return rows, True
         rows = list(execute(call))
-        if file and all(row.get("cacheable", row.get("status") not in ("error", "timed out")) for row in rows):
+        if file and all(
+            row.get("cacheable", row.get("status") not in ("error", "timed out")) for row in rows
+        ):
             with suppress(OSError):
                 self.folder.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(cloudpickle.dumps(rows))

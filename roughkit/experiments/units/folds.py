@@ -52,17 +52,27 @@ class Fold:
         classifier : str or scikit-learn classifier
             A name is "knn" (3 nearest neighbours), "svm", "cart", "naive_bayes", or "rules" for `short_rules`.
         """
-        train, test, labels = self.raw_train.with_numbers(), self.raw_test, self.train.decision_codes
+        train, test, labels = (
+            self.raw_train.with_numbers(),
+            self.raw_test,
+            self.train.decision_codes,
+        )
         numeric, columns = set(train.columns(train.numeric)), sorted(train.columns(attributes))
         for j in set(columns) - self._coded.keys():
             codes = np.concatenate([train.codes[:, j], test.codes[:, j]])[:, None]
-            self._coded[j] = _scaled(train, j, codes) if j in numeric else codes == np.unique(train.codes[:, j])
+            self._coded[j] = (
+                _scaled(train, j, codes) if j in numeric else codes == np.unique(train.codes[:, j])
+            )
         parts = [self._coded[j] for j in sorted(columns, key=lambda j: j not in numeric)]
-        known, unknown = np.split(np.hstack([np.empty((len(train) + len(test), 0)), *parts]), [len(train)])
+        known, unknown = np.split(
+            np.hstack([np.empty((len(train) + len(test), 0)), *parts]), [len(train)]
+        )
         if not np.ptp(known, axis=0).any() or not np.ptp(labels):  # there is nothing to learn
             return np.full(len(test), np.bincount(labels).argmax())
         if classifier == "rules":
-            return rules.short_rules(train.select(train.attributes[j] for j in columns)).predict(test)
+            return rules.short_rules(train.select(train.attributes[j] for j in columns)).predict(
+                test
+            )
         return _model(classifier, len(train)).fit(known, labels).predict(unknown)
 
 
@@ -101,16 +111,24 @@ def cross_validate(
     """
     rows = []
     for fold, (train, test) in enumerate(_splits(table, dataset, folds, repeat, seed)):
-        noisy = _disturbed(table, train, attribute_noise, rng_for(seed, "attribute noise", dataset, repeat, fold))
-        raw_train = _mislabelled(noisy.take(train), label_noise, rng_for(seed, "label noise", dataset, repeat, fold))
+        noisy = _disturbed(
+            table, train, attribute_noise, rng_for(seed, "attribute noise", dataset, repeat, fold)
+        )
+        raw_train = _mislabelled(
+            noisy.take(train), label_noise, rng_for(seed, "label noise", dataset, repeat, fold)
+        )
         binned, raw_test = prepare(raw_train, binning) if binning else raw_train, noisy.take(test)
-        cuts = {name: cuts for name, cuts in binned.cuts.items() if name not in table.cuts}  # it may have come binned
+        cuts = {
+            name: cuts for name, cuts in binned.cuts.items() if name not in table.cuts
+        }  # it may have come binned
         scored = score(Fold(fold, binned, discretize(raw_test, cuts=cuts), raw_train, raw_test))
         rows += [{"fold": fold, **row} for row in scored]
     return rows
 
 
-def _splits(table: DecisionTable, dataset: str, folds: Any, repeat: int, seed: int) -> Iterable[tuple[Any, Any]]:
+def _splits(
+    table: DecisionTable, dataset: str, folds: Any, repeat: int, seed: int
+) -> Iterable[tuple[Any, Any]]:
     from sklearn.model_selection import LeaveOneOut, StratifiedKFold
 
     if isinstance(folds, list | tuple):
@@ -132,14 +150,22 @@ def _mislabelled(table: DecisionTable, share: float, rng: np.random.Generator) -
         return table
     steps = rng.integers(1, len(classes), len(table))
     wrong = rng.permutation(len(table)) < round(share * len(table))
-    return replace(table, decision_codes=classes[np.where(wrong, labels + steps, labels) % len(classes)])
+    return replace(
+        table, decision_codes=classes[np.where(wrong, labels + steps, labels) % len(classes)]
+    )
 
 
-def _disturbed(table: DecisionTable, rows: np.ndarray, share: float, rng: np.random.Generator) -> DecisionTable:
+def _disturbed(
+    table: DecisionTable, rows: np.ndarray, share: float, rng: np.random.Generator
+) -> DecisionTable:
     """The whole table with noise in these rows, so that new numbers get codes which the test rows share."""
     if not number("attribute_noise", share, 0, 1):
         return table
-    codes, categories, numeric = table.codes.copy(), list(table.categories), set(table.columns(table.numeric))
+    codes, categories, numeric = (
+        table.codes.copy(),
+        list(table.categories),
+        set(table.columns(table.numeric)),
+    )
     for j in table.columns():
         known = np.asarray(rows)[codes[rows, j] >= 0]
         seen, places = np.unique(codes[known, j], return_inverse=True)
@@ -151,7 +177,9 @@ def _disturbed(table: DecisionTable, rows: np.ndarray, share: float, rng: np.ran
             codes[:, j] = np.append(categories[j].searchsorted(old), -1)[codes[:, j]]
             codes[known[hit], j] = categories[j].searchsorted(new)
         elif len(seen):
-            codes[known[hit], j] = seen[(places + 1 + (draws * (len(seen) - 1)).astype(int)) % len(seen)][hit]
+            codes[known[hit], j] = seen[
+                (places + 1 + (draws * (len(seen) - 1)).astype(int)) % len(seen)
+            ][hit]
     return replace(table, codes=codes, categories=tuple(categories))
 
 
@@ -162,7 +190,9 @@ def _scaled(train: DecisionTable, column: int, codes: np.ndarray) -> np.ndarray:
         return np.zeros(codes.shape)
     numbers = np.append(values, np.median(known))[codes]  # missing is code -1
     if np.isinf(numbers).any():
-        raise ValueError(f"column {train.attributes[column]!r} holds an infinite value, so it cannot be scaled")
+        raise ValueError(
+            f"column {train.attributes[column]!r} holds an infinite value, so it cannot be scaled"
+        )
     return (numbers - known.min()) / (np.ptp(known) or 1)
 
 
@@ -179,7 +209,11 @@ def seeded(estimator: Any, seed: int, **options: Any) -> Any:
     from sklearn.base import clone
 
     estimator = clone(estimator).set_params(**options)
-    unset = [name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None]
+    unset = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
     return estimator.set_params(**dict.fromkeys(unset, seed))
 
 

@@ -22,7 +22,13 @@ from ..._checks import name_of, number, one_of
 from ...measures import MEASURES, parse_measure
 from ...preparation import BINNINGS, prepare
 from ...reducts import METHODS, check_option, find_reduct, find_within
-from ...relations import RELATIONS, Tolerance, VariablePrecisionTolerance, require_relation, wants_numbers
+from ...relations import (
+    RELATIONS,
+    Tolerance,
+    VariablePrecisionTolerance,
+    require_relation,
+    wants_numbers,
+)
 from ...table import DecisionTable
 from .cache import is_users
 from .folds import seeded, selector_features
@@ -31,7 +37,9 @@ from .workers import ask
 
 KEYS = ["function", "label", "options", "relation", "measure", "grid", "binning", "size"]
 GOAL = {"measure", "epsilon", "include"}
-GRACE = 3.0  # seconds for a built-in search to stop by itself, which saves its bound and its process
+GRACE = (
+    3.0  # seconds for a built-in search to stop by itself, which saves its bound and its process
+)
 MOST_VARIANTS = 10_000
 
 
@@ -67,12 +75,18 @@ class Method:
 
     def variants(self) -> list["Method"]:
         """The method at each point of its grid."""
-        points = (dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values()))
+        points = (
+            dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())
+        )
         return [replace(self, options=self.options | point, grid={}) for point in points]
 
     def goal(self) -> dict[str, Any]:
         """The relation, and those of `measure`, `epsilon` and `include` that the entry gives."""
-        relation = self.relation(**self._taken_by(self.relation)) if _builds(self.relation) else self.relation
+        relation = (
+            self.relation(**self._taken_by(self.relation))
+            if _builds(self.relation)
+            else self.relation
+        )
         given = {name: value for name, value in self.options.items() if name in GOAL}
         measure: Any = given.get("measure")
         if isinstance(measure, str) and (measure not in MEASURES or self.function == "whole_table"):
@@ -94,7 +108,9 @@ class Method:
         raw = wants_numbers(goal["relation"], goal.get("measure", "dependency"))
         return prepare(table, self.binning or ("none" if raw else binning))
 
-    def select(self, table: DecisionTable, binning: str, rng: np.random.Generator, time_limit: float) -> dict[str, Any]:
+    def select(
+        self, table: DecisionTable, binning: str, rng: np.random.Generator, time_limit: float
+    ) -> dict[str, Any]:
         """Run the method in a process apart. Whatever it does, `status` and `note` say so.
 
         "ok" comes with `seconds`, and `attributes` in the method's order. An exact search adds its `lower_bound`.
@@ -111,8 +127,12 @@ class Method:
         late = {"status": "timed out", "note": f"not finished after {time_limit:g} s"}
         seed = int(rng.spawn(1)[0].integers(2**31))
         try:
-            table = self.prepare(table, "none" if hasattr(self.function, "get_support") else binning)
-            request = dumps(partial(_answer, self._search(table, rng, seed, time_limit), table, seed))
+            table = self.prepare(
+                table, "none" if hasattr(self.function, "get_support") else binning
+            )
+            request = dumps(
+                partial(_answer, self._search(table, rng, seed, time_limit), table, seed)
+            )
             ask(dumps(_warm_up))  # the same worker is then the first idle one
             row = ask(request, time_limit + GRACE if isinstance(self.function, str) else time_limit)
         except TimeoutError:
@@ -129,10 +149,16 @@ class Method:
 
     def _sorted_options(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What is offered to the function, since the relation or the goal takes it; and what it must take."""
-        offered = self._taken_by(self.relation) | self._taken_by(self.options.get("measure")) | self.goal()
+        offered = (
+            self._taken_by(self.relation)
+            | self._taken_by(self.options.get("measure"))
+            | self.goal()
+        )
         return offered, {name: value for name, value in self.options.items() if name not in offered}
 
-    def _search(self, table: DecisionTable, rng: Any, seed: int, time_limit: float) -> Callable[[], Any]:
+    def _search(
+        self, table: DecisionTable, rng: Any, seed: int, time_limit: float
+    ) -> Callable[[], Any]:
         """The call that is timed."""
         function, goal, (offered, own) = self.function, self.goal(), self._sorted_options()
         if hasattr(function, "get_support"):
@@ -157,7 +183,10 @@ def _builds(relation: Any) -> bool:
 
 
 def _fitted(selector: Any, features: np.ndarray, table: DecisionTable) -> list[Any]:
-    return [table.attributes[j] for j in np.flatnonzero(selector.fit(features, table.decision_codes).get_support())]
+    return [
+        table.attributes[j]
+        for j in np.flatnonzero(selector.fit(features, table.decision_codes).get_support())
+    ]
 
 
 def _answer(search: Callable[[], Any], table: DecisionTable, seed: int) -> dict[str, Any]:
@@ -170,8 +199,13 @@ def _answer(search: Callable[[], Any], table: DecisionTable, seed: int) -> dict[
         columns = table.columns(getattr(answer, "attributes", answer))
     except (Exception, SystemExit) as error:
         return _failure(error)
-    names = tuple(table.attributes[j] for j in (sorted(columns) if isinstance(answer, set) else columns))
-    proof = {"proven": getattr(answer, "optimal", False), "lower_bound": getattr(answer, "lower_bound", None)}
+    names = tuple(
+        table.attributes[j] for j in (sorted(columns) if isinstance(answer, set) else columns)
+    )
+    proof = {
+        "proven": getattr(answer, "optimal", False),
+        "lower_bound": getattr(answer, "lower_bound", None),
+    }
     return {"status": "ok", "seconds": time.perf_counter() - began, "attributes": names, **proof}
 
 
@@ -188,12 +222,23 @@ def _failure(error: BaseException) -> dict[str, Any]:
 @cache
 def _warm_up() -> None:
     """Load or compile the reduct kernels, so that no timing includes that."""
-    warnings.filterwarnings("ignore", module=r"(sklearn|scipy|numpy|pandas)\.")  # they would repeat in every fold
-    weather, gappy, numbers = (prepare(datasets.load(name), "none") for name in ("weather", "bridges", "iris"))
+    warnings.filterwarnings(
+        "ignore", module=r"(sklearn|scipy|numpy|pandas)\."
+    )  # they would repeat in every fold
+    weather, gappy, numbers = (
+        prepare(datasets.load(name), "none") for name in ("weather", "bridges", "iris")
+    )
     for name in METHODS:
         find_reduct(weather, name)
-    relations: list[Any] = [Tolerance(), VariablePrecisionTolerance(0.5), Neighbourhood(0.1), FuzzySimilarity()]
-    for name, relation, measure in product(["forward", "greedy", "optimal"], relations, ["dependency", "gini"]):
+    relations: list[Any] = [
+        Tolerance(),
+        VariablePrecisionTolerance(0.5),
+        Neighbourhood(0.1),
+        FuzzySimilarity(),
+    ]
+    for name, relation, measure in product(
+        ["forward", "greedy", "optimal"], relations, ["dependency", "gini"]
+    ):
         table = numbers if wants_numbers(relation) else gappy.select(gappy.attributes[:7])
         find_reduct(table, name, relation=relation, measure=measure)
     find_reduct(numbers, "forward", relation=Pairwise(np.equal))
@@ -209,11 +254,15 @@ def resolve_methods(entries: Sequence[Any]) -> list[Method]:
         Each is a built-in name, "file.py:name", a function or a selector; or a mapping with one of those as its
         `function`, and any of `label`, `options`, `relation`, `measure`, `grid`, `binning` and `size`.
     """
-    methods = [_resolve(entry if isinstance(entry, Mapping) else {"function": entry}) for entry in entries]
+    methods = [
+        _resolve(entry if isinstance(entry, Mapping) else {"function": entry}) for entry in entries
+    ]
     labels = [method.label for method in methods]
     for method in methods:
         if labels.count(method.label) > 1:
-            raise ValueError(f"two methods are labelled {method.label!r}; give each {{function: ..., label: ...}}")
+            raise ValueError(
+                f"two methods are labelled {method.label!r}; give each {{function: ..., label: ...}}"
+            )
         for variant in method.variants():
             _check(variant)
     return methods
@@ -226,14 +275,25 @@ def _resolve(entry: Mapping[str, Any]) -> Method:
     function = _named("method", named, {name: name for name in ["all", *METHODS]})
     usable = function in ["all", *METHODS] or callable(function) or hasattr(function, "get_support")
     if not (usable and isinstance(options, Mapping) and isinstance(grid, Mapping)):
-        raise ValueError(f"a method is a name, 'mine.py:function' or {{function, label, options}}, not {entry!r}")
+        raise ValueError(
+            f"a method is a name, 'mine.py:function' or {{function, label, options}}, not {entry!r}"
+        )
     options = {**options, "measure": entry["measure"]} if "measure" in entry else options
     for key, values in grid.items():
-        if not isinstance(values, list | tuple | range | np.ndarray) or not len(values) or key in options:
-            raise ValueError(f"grid needs a list of values for {key}, which options must then leave out")
+        if (
+            not isinstance(values, list | tuple | range | np.ndarray)
+            or not len(values)
+            or key in options
+        ):
+            raise ValueError(
+                f"grid needs a list of values for {key}, which options must then leave out"
+            )
     number("the count of a grid's settings", math.prod(map(len, grid.values())), 1, MOST_VARIANTS)
     return Method(
-        str(entry.get("label") or (named.rpartition(":")[2] if isinstance(named, str) else name_of(named))),
+        str(
+            entry.get("label")
+            or (named.rpartition(":")[2] if isinstance(named, str) else name_of(named))
+        ),
         function,
         {key: _option(function, key, value) for key, value in options.items()},
         _named("relation", relation, RELATIONS),
@@ -246,7 +306,11 @@ def _resolve(entry: Mapping[str, Any]) -> Method:
 def _named(kind: str, value: Any, built_in: Mapping[str, Any]) -> Any:
     if not isinstance(value, str):
         return value
-    return load_object(value) if ":" in value or value.endswith(".py") else built_in[one_of(kind, value, built_in)]
+    return (
+        load_object(value)
+        if ":" in value or value.endswith(".py")
+        else built_in[one_of(kind, value, built_in)]
+    )
 
 
 def _option(function: Any, key: str, value: Any) -> Any:
@@ -255,7 +319,9 @@ def _option(function: Any, key: str, value: Any) -> Any:
     if key == "measure" and isinstance(value, str) and ".py:" in value:
         return load_object(value)
     if key == "measure" and isinstance(value, str | int | float) and function != "whole_table":
-        tolerated = () if isinstance(function, str) else (ValueError,)  # a user's method may have names of its own
+        tolerated = (
+            () if isinstance(function, str) else (ValueError,)
+        )  # a user's method may have names of its own
         with suppress(*tolerated):
             return parse_measure(str(value))
     return [value] if key == "include" and isinstance(value, str) else value
@@ -265,7 +331,9 @@ def _check(method: Method) -> None:
     try:
         relation = method.goal()["relation"]
     except TypeError as error:
-        raise ValueError(f"{method.label}: its relation takes its arguments from options, and {error}") from None
+        raise ValueError(
+            f"{method.label}: its relation takes its arguments from options, and {error}"
+        ) from None
     if wants_numbers(require_relation(relation)) and method.binning not in (None, "none"):
         raise ValueError(f"{method.label}: its relation works on raw numbers, so leave binning out")
     own = method._sorted_options()[1]

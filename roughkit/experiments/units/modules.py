@@ -16,7 +16,9 @@ from ..._bundle import NOTEBOOKS
 from ..._checks import one_of, warn
 
 # The folders of an absolute path, on any system: all but its last name.
-_FOLDERS = re.compile(r"""(?<![^\s'"(=\[])(?:[A-Za-z]:[\\/]+|\\\\|/)(?:(?! )[^\\/\n'":]+(?<! )[\\/]+)+""")
+_FOLDERS = re.compile(
+    r"""(?<![^\s'"(=\[])(?:[A-Za-z]:[\\/]+|\\\\|/)(?:(?! )[^\\/\n'":]+(?<! )[\\/]+)+"""
+)
 _searched = {"in this folder": Path()}
 sources: dict[Path, bytes] = {}  # the Python files that this run may import, as it found them
 _own: set[Path] = set()  # those that no cell had imported, and that the next run will read anew
@@ -50,8 +52,14 @@ def without_folders(text: str) -> str:
 
 def enter(folder: Path) -> None:
     """Let this run import from the folder. Libraries come before it, and the kit's own modules last."""
-    sys.path[:] = sorted(dict.fromkeys([*sys.path, str(folder)]), key=lambda entry: entry == str(NOTEBOOKS))
-    found = [file for file in set(folder.glob("*.py")) - set(sources) if file.is_file() and os.access(file, os.R_OK)]
+    sys.path[:] = sorted(
+        dict.fromkeys([*sys.path, str(folder)]), key=lambda entry: entry == str(NOTEBOOKS)
+    )
+    found = [
+        file
+        for file in set(folder.glob("*.py")) - set(sources)
+        if file.is_file() and os.access(file, os.R_OK)
+    ]
     sources.update({file: file.read_bytes() for file in found})
     _own.update(file for file in found if not _is_loaded(file))
 
@@ -64,17 +72,23 @@ def load_module(path: Path) -> ModuleType:
         return sys.modules[path.stem]
     holder = path.stem.isidentifier() and importlib.util.find_spec(path.stem)
     # If its name is another module's, it gets one that no worker can import, and so travels there by value.
-    name = path.stem if holder and holder.origin and Path(holder.origin) == path else f"<{path.stem}>"
+    name = (
+        path.stem if holder and holder.origin and Path(holder.origin) == path else f"<{path.stem}>"
+    )
     spec: Any = importlib.util.spec_from_file_location(name, path)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     exec(compile(sources[path], path, "exec", dont_inherit=True), vars(module))
     _own.add(path)
     if name != path.stem:
         cloudpickle.register_pickle_by_value(module)
-    beside = {file.name for file in sources if file.parent == path.parent != NOTEBOOKS and file != path}
+    beside = {
+        file.name for file in sources if file.parent == path.parent != NOTEBOOKS and file != path
+    }
     for file in sources:
         if file.name in beside and file.parent not in (path.parent, NOTEBOOKS) and _is_loaded(file):
-            raise ValueError(f"two of your folders have a module {file.name}, and Python imports only one; rename it")
+            raise ValueError(
+                f"two of your folders have a module {file.name}, and Python imports only one; rename it"
+            )
     return module
 
 

@@ -36,7 +36,11 @@ def grid(tables: Mapping[str, DecisionTable], **axes: Iterable[Any]) -> Rows:
         The values of each further argument, such as `repeat=range(5)`.
     """
     points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    return [{"dataset": name, "table": table, **point} for name, table in tables.items() for point in points]
+    return [
+        {"dataset": name, "table": table, **point}
+        for name, table in tables.items()
+        for point in points
+    ]
 
 
 def rng_for(seed: int, *key: Any) -> np.random.Generator:
@@ -54,7 +58,12 @@ def rng_for(seed: int, *key: Any) -> np.random.Generator:
 
 
 def draw_costs(
-    table: DecisionTable, dataset: str, draw: int, seed: int, cost_range: Sequence[int], distribution: str = "uniform"
+    table: DecisionTable,
+    dataset: str,
+    draw: int,
+    seed: int,
+    cost_range: Sequence[int],
+    distribution: str = "uniform",
 ) -> DecisionTable:
     """The table with a random whole cost for each attribute.
 
@@ -152,19 +161,37 @@ def sweep(
         call = partial(function, **unit)
         rows, cached = cache.recall(call, execute) if cache else (execute(call), False)
         bar.update()
-        lead = {key: value for key, value in unit.items() if isinstance(value, str | int | float | np.generic)}
+        lead = {
+            key: value
+            for key, value in unit.items()
+            if isinstance(value, str | int | float | np.generic)
+        }
         return [lead | row | ({"cached": cached} if "seconds" in row else {}) for row in rows]
 
-    bar = tqdm(desc=name_of(function), total=len(units), leave=False, delay=2, mininterval=1, miniters=0, smoothing=0)
+    bar = tqdm(
+        desc=name_of(function),
+        total=len(units),
+        leave=False,
+        delay=2,
+        mininterval=1,
+        miniters=0,
+        smoothing=0,
+    )
     with bar, every_second(partial(bar.update, 0)) as context:
-        context.callback(end_workers, idle=False)  # after an error or an interrupt, some are still busy
+        context.callback(
+            end_workers, idle=False
+        )  # after an error or an interrupt, some are still busy
         if client := scheduler and context.enter_context(connect(scheduler)):
             context.callback(client.run, end_workers, busy=False)  # those may be another run's
             n_jobs = 2 * sum(client.nthreads().values())
             send_by_value(context)
-        threads = joblib.Parallel(n_jobs if len(units) > 1 else 1, backend="threading", pre_dispatch="n_jobs")
+        threads = joblib.Parallel(
+            n_jobs if len(units) > 1 else 1, backend="threading", pre_dispatch="n_jobs"
+        )
         done = threads(map(joblib.delayed(rows_of), units))
-    return pd.DataFrame(row for rows in done for row in rows).drop(columns="cacheable", errors="ignore")
+    return pd.DataFrame(row for rows in done for row in rows).drop(
+        columns="cacheable", errors="ignore"
+    )
 
 
 def connect(scheduler: str) -> Any:
@@ -177,7 +204,11 @@ def connect(scheduler: str) -> Any:
     except ImportError:
         raise ValueError("scheduler needs Dask; install roughkit with its cluster extra") from None
     except (OSError, ValueError):
-        raise ValueError(f"no Dask scheduler with workers answers at {scheduler}; check it, or leave it out") from None
+        raise ValueError(
+            f"no Dask scheduler with workers answers at {scheduler}; check it, or leave it out"
+        ) from None
     if set(client.run(kit_digest, on_error="return").values()) != {kit_digest()}:
-        raise ValueError(f"the workers at {scheduler} lack this version of roughkit or its libraries; install it")
+        raise ValueError(
+            f"the workers at {scheduler} lack this version of roughkit or its libraries; install it"
+        )
     return client

@@ -36,7 +36,10 @@ class _Worker:
 
     def receive(self, seconds: float = float("inf")) -> Any:
         """Only a thread can wait for a pipe with a time limit on every system."""
-        answer, deadline = self.reader.submit(pickle.load, self.process.stdout), time.monotonic() + seconds
+        answer, deadline = (
+            self.reader.submit(pickle.load, self.process.stdout),
+            time.monotonic() + seconds,
+        )
         while not futures.wait([answer], 0.1).done and self.process.poll() is None:
             if time.monotonic() > deadline:
                 raise TimeoutError

@@ -7,10 +7,18 @@ import pytest
 from roughkit.experiments import Finding, claim, resample
 from roughkit.experiments.report.claims import verdict_table
 
-RESAMPLED = resample(pd.DataFrame({"repeat": range(15), "method": "a", "seconds": 1.0}), "method")["a"]
+RESAMPLED = resample(pd.DataFrame({"repeat": range(15), "method": "a", "seconds": 1.0}), "method")[
+    "a"
+]
 SLIPS = [
     *(pd.Series(answers) for answers in ([False, True, True], [True], [True] * 1001, [])),
-    *([False, True], np.array([False, True]), pd.DataFrame([[True]]), (x for x in [False]), [True].count),
+    *(
+        [False, True],
+        np.array([False, True]),
+        pd.DataFrame([[True]]),
+        (x for x in [False]),
+        [True].count,
+    ),
     *(np.nan, pd.NA, None, "no", 0.3, 2, RESAMPLED, (RESAMPLED > 0)[:3], (RESAMPLED > 0).shift()),
 ]
 
@@ -23,7 +31,9 @@ def test_only_a_truth_value_decides(name, slip):
 
 
 def test_resamples_decide_and_ids_are_distinct():
-    first, second = (claim(id, "It works")(lambda: Finding("", RESAMPLED > 0))() for id in ("M1", "M2"))
+    first, second = (
+        claim(id, "It works")(lambda: Finding("", RESAMPLED > 0))() for id in ("M1", "M2")
+    )
     assert verdict_table([first, second])["verdict"].tolist() == ["reproduced"] * 2
     with pytest.raises(ValueError, match="two claims have the id 'M1'"):
         verdict_table([first, second, first])

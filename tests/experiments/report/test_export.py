@@ -32,7 +32,9 @@ AWKWARD = {
     "wide": pd.DataFrame(NUMBERS[:5]).add_prefix("mean accuracy of method ").assign(p=3e-8),
     "letters": pd.DataFrame({chr(k): [chr(k) * 5] for k in range(33, 127)}),
     "symbols": pd.DataFrame(np.resize(list(latex.ESCAPES), (20, 10))),
-    "two_levels": pd.DataFrame(NUMBERS[:2, :4], columns=pd.MultiIndex.from_product([ODD[:2], ODD[2:4]])),
+    "two_levels": pd.DataFrame(
+        NUMBERS[:2, :4], columns=pd.MultiIndex.from_product([ODD[:2], ODD[2:4]])
+    ),
     "no_rows": pd.DataFrame(columns=["method", "note"]),
     "nothing": pd.DataFrame(),
 }
@@ -51,7 +53,9 @@ def typeset(folder, sources, packages="booktabs, graphicx", around="%s"):
         body.append(around % rf"\input{{table{k}.tex}}" + r"\clearpage")
     preamble = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}"
     (folder / "paper.tex").write_text("\n".join([preamble, *body, r"\end{document}"]))
-    done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=folder, capture_output=True, input=b"")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"], cwd=folder, capture_output=True, input=b""
+    )
     log = (folder / "paper.log").read_text(errors="replace")
     assert done.returncode == 0, log[-1500:]
     assert not re.findall(r"Overfull.*\n.*|Missing character.*", log)
@@ -105,9 +109,15 @@ def test_committed_figures_have_no_type_3_font(results):
 def test_two_level_headings(here, capsys):
     runs = pd.DataFrame({"table": list("xxyy"), "size": [1, 3, 5, 5], "seconds": [1, 2, 3, 5]})
     frame = runs.groupby("table").agg(["min", "max"])
-    timed = published(frame, timings=[("seconds", "max")], bold=frame == 5, deviation=frame.iloc[:, 3:])
+    timed = published(
+        frame, timings=[("seconds", "max")], bold=frame == 5, deviation=frame.iloc[:, 3:]
+    )
     assert timed == ["seconds max", "seconds max sd"]
-    assert (here / "t.csv").read_text().startswith("table,size min,size max,seconds min,seconds max,seconds max sd\n")
+    assert (
+        (here / "t.csv")
+        .read_text()
+        .startswith("table,size min,size max,seconds min,seconds max,seconds max sd\n")
+    )
     top = r"table & \multicolumn{2}{c}{size} & \multicolumn{2}{c}{seconds} \\"
     assert f"{top}\n & min & max & min & max" in (here / "t.tex").read_text()
     assert 'colspan="2" style="text-align:center">size</th>' in capsys.readouterr().out
@@ -115,11 +125,15 @@ def test_two_level_headings(here, capsys):
 
 def test_a_folded_table_keeps_its_title_as_text(here, capsys):
     published(pd.DataFrame({"a": [1]}), folded="a < b")
-    assert re.search("<details.*<summary>a &lt; b</summary>.*<table>.*t.csv.*</details>", capsys.readouterr().out)
+    assert re.search(
+        "<details.*<summary>a &lt; b</summary>.*<table>.*t.csv.*</details>", capsys.readouterr().out
+    )
 
 
 def test_bold_and_deviations_are_for_readers_and_the_csv_stays_plain(here, capsys):
-    mean = pd.DataFrame({"A": [93.1, 80.0], "B": [91.0, 85.5]}, pd.Index(["wine", "sonar"], name="table"))
+    mean = pd.DataFrame(
+        {"A": [93.1, 80.0], "B": [91.0, 85.5]}, pd.Index(["wine", "sonar"], name="table")
+    )
     spread = pd.DataFrame({"B": [2.5, 1.0]}, ["sonar", "wine"])
     timed = published(mean, timings=["B"], bold=mean.eq(mean.max(axis=1), axis=0), deviation=spread)
     assert timed == ["B", "B sd"]
@@ -133,11 +147,17 @@ def test_bold_and_deviations_are_for_readers_and_the_csv_stays_plain(here, capsy
 def test_show_gives_the_first_rows_with_a_named_index(capsys):
     export.show(pd.DataFrame({"size": range(9)}, pd.Index(list("abcdefghi"), name="table")), rows=2)
     shown = capsys.readouterr().out
-    assert re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"] and "first 2 of 9 rows" in shown
+    assert (
+        re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"]
+        and "first 2 of 9 rows" in shown
+    )
 
 
 def test_rows_keep_their_labels_in_any_frame_or_series(here):
-    published(pd.DataFrame({"a": [1, 3], "b": pd.array([None, None], "Float64")}).agg(["min", "max"]), timings="a")
+    published(
+        pd.DataFrame({"a": [1, 3], "b": pd.array([None, None], "Float64")}).agg(["min", "max"]),
+        timings="a",
+    )
     assert (here / "t.csv").read_text().split() == ["index,a,b", "min,1,", "max,3,"]
     published(pd.Series(list("xxy"), name="a").value_counts())
     assert (here / "t.csv").read_text().split() == ["a,count", "x,2", "y,1"]
@@ -150,12 +170,25 @@ def cells(frame):
 
 def test_columns_of_one_magnitude_share_their_decimals():
     frame = pd.DataFrame({"n": [3], "all": [2000.0], "a": [90.0], "b": [85.25], "share": [1.0]})
-    assert cells(frame) == ["3", "2000.0", "90.00", "85.25", "1.0"] and cells(frame[["all", "a"]]) == ["2000", "90"]
+    assert cells(frame) == ["3", "2000.0", "90.00", "85.25", "1.0"] and cells(
+        frame[["all", "a"]]
+    ) == ["2000", "90"]
 
 
 def test_a_spreadsheet_runs_no_cell_and_numbers_stay_numbers():
-    written = export.csv_bytes(pd.DataFrame({"=a": ["=1+1", "-1+cmd", "@x", "-", -1e-05, -np.inf, "-3"]}))
-    assert written.decode().split() == ["'=a", "'=1+1", "'-1+cmd", "'@x", "-", "-1e-05", "-inf", "-3"]
+    written = export.csv_bytes(
+        pd.DataFrame({"=a": ["=1+1", "-1+cmd", "@x", "-", -1e-05, -np.inf, "-3"]})
+    )
+    assert written.decode().split() == [
+        "'=a",
+        "'=1+1",
+        "'-1+cmd",
+        "'@x",
+        "-",
+        "-1e-05",
+        "-inf",
+        "-3",
+    ]
 
 
 def test_tiny_numbers_are_written_as_in_print():
@@ -168,7 +201,10 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
     def looks(runs):
         figure = figures.curves(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
         plt.close(figure)
-        return {line.get_label(): (to_hex(line.get_color()), line.get_marker()) for line in figure.axes[0].lines}
+        return {
+            line.get_label(): (to_hex(line.get_color()), line.get_marker())
+            for line in figure.axes[0].lines
+        }
 
     runs = pd.DataFrame({"method": [f"m{k}" for k in range(20)], "x": 1, "y": range(20)})
     with plt.rc_context():
@@ -185,10 +221,15 @@ def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
         figures.set_style()
         for name, folded in [("f", ""), ("g", "Away"), ("f", "")]:
             figure = figures.scatter(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
-            figures.save_figure(tmp_path / f"{name}.pdf", tmp_path / f"{name}.png", figure, "A caption.", folded)
+            figures.save_figure(
+                tmp_path / f"{name}.pdf", tmp_path / f"{name}.png", figure, "A caption.", folded
+            )
     numbers = re.findall(r">Figure (\d\. \w+)", capsys.readouterr().out)
     assert numbers == ["1. A", "2. Away", "1. A"]
-    assert b"/FontFile2" in (tmp_path / "f.pdf").read_bytes() and b"/Type3" not in (tmp_path / "f.pdf").read_bytes()
+    assert (
+        b"/FontFile2" in (tmp_path / "f.pdf").read_bytes()
+        and b"/Type3" not in (tmp_path / "f.pdf").read_bytes()
+    )
 
 
 def test_a_tree_saved_by_its_user_has_no_type_3_font(tmp_path):

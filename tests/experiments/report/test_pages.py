@@ -16,9 +16,16 @@ from roughkit.experiments.report import pages
 from roughkit.experiments.report.claims import VERDICTS
 from roughkit.experiments.running.folders import records_in
 
-CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 FIREFOX = next(filter(None, map(shutil.which, ["firefox-esr", "firefox"])), None)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 FIREFOX_QUIET = {
     "marionette.port": 0,
     "network.dns.disabled": True,
@@ -105,7 +112,9 @@ def firefox(tmp_path_factory):
     if not FIREFOX:
         pytest.skip("needs Firefox on the PATH")
     profile = tmp_path_factory.mktemp("firefox")
-    (profile / "user.js").write_text("".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_QUIET.items()))
+    (profile / "user.js").write_text(
+        "".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in FIREFOX_QUIET.items())
+    )
     command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
@@ -118,7 +127,9 @@ def firefox(tmp_path_factory):
 
             def visit(url, width):
                 # Its window cannot be as narrow as a phone, but a frame can.
-                (profile / "frame.html").write_text(f'<iframe src="{url}" width="{width}" height="800"></iframe>')
+                (profile / "frame.html").write_text(
+                    f'<iframe src="{url}" width="{width}" height="800"></iframe>'
+                )
                 browser.navigate((profile / "frame.html").as_uri())
                 browser.switch_to_frame(0)
                 return browser.execute_script(LOOK)
@@ -142,14 +153,18 @@ def test_every_link_leads_somewhere_and_every_page_is_readable(request, results,
     while waiting:
         if (path := waiting.pop()) not in seen:
             seen[path] = visit(path.as_uri(), width)
-            waiting += [path_of(url) for url in seen[path]["links"] if path_of(url).suffix == ".html"]
+            waiting += [
+                path_of(url) for url in seen[path]["links"] if path_of(url).suffix == ".html"
+            ]
     assert set(seen) == {index, *results.glob("*/*.html")}
     for path, page in seen.items():
         assert (page["width"], page["overflow"], page["cut"]) == (width, 0, []), path
         assert all(height > 4 for height in page["formulas"])
         for source, shown, natural, alt in page["images"]:
             assert alt and natural and (source.startswith("data:") or path_of(source).is_file())
-            assert width == PHONE or shown / natural > 0.6, f"text of 9 points is under 9 pixels high: {alt}"
+            assert width == PHONE or shown / natural > 0.6, (
+                f"text of 9 points is under 9 pixels high: {alt}"
+            )
         for url in page["links"]:
             assert path_of(url).is_file(), f"{path} links to {url}"
             if place := urldefrag(url).fragment:
@@ -185,13 +200,22 @@ def page_of(folder, *cells, results=None):
 
 
 def test_only_a_cell_tagged_show_code_is_unfolded(tmp_path):
-    _, page = page_of(tmp_path, new_code_cell("folded"), new_code_cell("lesson", metadata={"tags": ["show-code"]}))
-    assert page.index(">folded<") < page.index("</details>") < page.index('<div class="code">') < page.index(">lesson<")
+    _, page = page_of(
+        tmp_path, new_code_cell("folded"), new_code_cell("lesson", metadata={"tags": ["show-code"]})
+    )
+    assert (
+        page.index(">folded<")
+        < page.index("</details>")
+        < page.index('<div class="code">')
+        < page.index(">lesson<")
+    )
 
 
 def test_verdicts_stand_out(fresh):
     for page in ("index.html", "odd/odd.html"):
-        assert '<b class="verdict not-reproduced">not reproduced</b>' in (fresh / page).read_text(encoding="utf-8")
+        assert '<b class="verdict not-reproduced">not reproduced</b>' in (fresh / page).read_text(
+            encoding="utf-8"
+        )
 
 
 def test_a_link_to_a_notebook_leads_to_its_run_or_becomes_text(tmp_path):
@@ -219,7 +243,13 @@ def test_the_index_explains_itself(fresh, name):
 
 
 def test_the_index_takes_a_first_release_record_and_skips_a_broken_one(tmp_path):
-    record = {"format": 1, "notebook": "old", "summary": "All well.", "main_figures": {}, "files": ["old.html"]}
+    record = {
+        "format": 1,
+        "notebook": "old",
+        "summary": "All well.",
+        "main_figures": {},
+        "files": ["old.html"],
+    }
     for name, text in {"old": json.dumps(record), "broken": "{"}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "run.json").write_text(text)

@@ -41,11 +41,19 @@ def plan(name="own", **given):
     ("name", "typed", "meant"),
     [
         *[("flip", word, False) for word in ("False", "false", "no", "0")],
-        *[(name, word, word) for name in ("column", "decision") for word in ("No", "007", "Sample #1", "1.50", "on")],
+        *[
+            (name, word, word)
+            for name in ("column", "decision")
+            for word in ("No", "007", "Sample #1", "1.50", "on")
+        ],
         ("count", "7", 7),
         ("step", "-1e-3", -0.001),
         ("step", "1", 1.0),
-        ("columns", "[No, 007, Sample #1, NULL, 2020-01-01]", ["No", "007", "Sample #1", "NULL", "2020-01-01"]),
+        (
+            "columns",
+            "[No, 007, Sample #1, NULL, 2020-01-01]",
+            ["No", "007", "Sample #1", "NULL", "2020-01-01"],
+        ),
         ("columns", "a, 1e3", ["a", "1e3"]),
         ("shares", "0.1", [0.1]),
         ("shares", "[]", []),
@@ -58,8 +66,16 @@ def plan(name="own", **given):
             "{prune: no, lam: -1e-3, include: [No, 7]}",
             {"prune": False, "lam": -0.001, "include": ["No", "7"]},
         ),
-        ("read_options", "{missing: [NULL, -999.0], drop: No}", {"missing": ["NULL", "-999.0"], "drop": "No"}),
-        ("read_options", "{header: no, sheet: 2, numeric: null}", {"header": False, "sheet": 2, "numeric": None}),
+        (
+            "read_options",
+            "{missing: [NULL, -999.0], drop: No}",
+            {"missing": ["NULL", "-999.0"], "drop": "No"},
+        ),
+        (
+            "read_options",
+            "{header: no, sheet: 2, numeric: null}",
+            {"header": False, "sheet": 2, "numeric": None},
+        ),
         ("costs", "{No: 1, 007: 2.5}", {"No": 1, "007": 2.5}),
         ("datasets", "[{table: t.csv, decision: Yes}]", [{"table": "t.csv", "decision": "Yes"}]),
         ("decision", "null", None),
@@ -79,7 +95,9 @@ def plan(name="own", **given):
 )
 def test_values_arrive_as_typed(name, typed, meant, here):
     (here / "p.yml").write_text(f"# a comment\r\n{name}: {typed}  # another\r\n")
-    assert checked(gather(None, [(name, typed)])) == checked(gather(here / "p.yml", [])) == repr(meant)
+    assert (
+        checked(gather(None, [(name, typed)])) == checked(gather(here / "p.yml", [])) == repr(meant)
+    )
     assert checked({name: meant}) == repr(meant)  # the kernel checks it again
 
 
@@ -94,7 +112,10 @@ def test_values_arrive_as_typed(name, typed, meant, here):
         ("free: no", False),
         ("free: '3'", "3"),
         ("count: 1_000", 1000),
-        ("options: {a: &x {k: 1}, b: {<<: *x, j: off}}", {"a": {"k": 1}, "b": {"k": 1, "j": False}}),
+        (
+            "options: {a: &x {k: 1}, b: {<<: *x, j: off}}",
+            {"a": {"k": 1}, "b": {"k": 1, "j": False}},
+        ),
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -151,10 +172,19 @@ def test_a_changed_file_of_the_same_name_gets_another_folder(here):
 def test_test_rows_are_coded_like_the_training_rows(here):
     (here / "train.csv").write_text("d;doors;x\np;2;1,5\nq;more;2,5\np;4;2,5\n")
     (here / "test.csv").write_text("d;x;doors\nq;7;4\nq;7;5\n")
-    found = plan(datasets={"table": "train.csv", "test": "test.csv", "decision": "d", "costs": {"doors": 1, "x": 9}})
+    found = plan(
+        datasets={
+            "table": "train.csv",
+            "test": "test.csv",
+            "decision": "d",
+            "costs": {"doors": 1, "x": 9},
+        }
+    )
     train, test = found.tables["train"], found.test_tables["train"]
     assert test.to_frame().to_numpy().tolist() == [["4", 7, "q"], ["5", 7, "q"]] and len(train) == 3
-    assert test.codes[0, 0] == train.codes[2, 0] and test.decision_codes[0] == train.decision_codes[1]
+    assert (
+        test.codes[0, 0] == train.codes[2, 0] and test.decision_codes[0] == train.decision_codes[1]
+    )
     assert test.numeric == train.numeric == ("x",) and test.costs.tolist() == [1, 9]
 
 
@@ -165,7 +195,17 @@ def test_test_rows_are_coded_like_the_training_rows(here):
         ("No such file: '/home/ann/x.txt' in /opt/mine.py:3", "No such file: 'x.txt' in mine.py:3"),
         ("C:\\Users\\Ann Lee\\mine.py:select", "mine.py:select"),
         ("'C:\\\\Users\\\\ann\\\\t.csv'", "'t.csv'"),
-        *[(same, same) for same in ["data/a/t.csv", "~/a/t.csv", "tcp://node:1/x/y", "a / b / c", "$\\a\\b$", "/day"]],
+        *[
+            (same, same)
+            for same in [
+                "data/a/t.csv",
+                "~/a/t.csv",
+                "tcp://node:1/x/y",
+                "a / b / c",
+                "$\\a\\b$",
+                "/day",
+            ]
+        ],
     ],
 )
 def test_the_users_folders_are_never_shown(text, shown, here):
@@ -177,7 +217,11 @@ def test_each_table_can_have_its_own_options(here):
     (here / "c.csv").write_text("id,1\na,7\n")
     own = {"table": "t.csv", "decision": "d", "drop": "id", "costs": "c.csv"}
     tables, _, priced = load_tables({"datasets": ["zoo", own]})
-    assert (tables["t"].attributes, tables["t"].costs.tolist(), set(tables["zoo"].costs)) == (("a",), [7], {1})
+    assert (tables["t"].attributes, tables["t"].costs.tolist(), set(tables["zoo"].costs)) == (
+        ("a",),
+        [7],
+        {1},
+    )
     assert priced == {"t"}
     with pytest.raises(ValueError, match="zoo: the costs do not match.*price one table alone"):
         load_tables({"datasets": ["zoo", "car"], "costs": "c.csv"})
@@ -188,8 +232,13 @@ def test_tables_from_a_cell(here):
     ready = rk.datasets.load("weather").with_costs([1, 2, 3, 4])
     entries = [frame, ready, {"table": frame, "name": "mine", "decision": "d", "drop": "id"}]
     tables, _, priced = load_tables({"datasets": check("datasets", entries)})
-    assert [(name, table.decision) for name, table in tables.items()][::2] == [("table 1", "a"), ("mine", "d")]
-    assert tables["table 2"] is ready and tables["mine"].attributes == ("a",) and priced == {"table 2"}
+    assert [(name, table.decision) for name, table in tables.items()][::2] == [
+        ("table 1", "a"),
+        ("mine", "d"),
+    ]
+    assert (
+        tables["table 2"] is ready and tables["mine"].attributes == ("a",) and priced == {"table 2"}
+    )
     folders = [plan(datasets=table).folder for table in (frame, frame.copy(), frame[::-1])]
     assert folders[0] == folders[1] != folders[2]
     for options, message in [
@@ -205,7 +254,9 @@ def test_files_are_found_beside_the_notebook_first(here):
     for name in ("both.csv", "sub/both.csv", "root.csv"):
         (here / name).touch()
     modules.start_afresh(Settings(here / "sub/own.ipynb").searched())
-    with pytest.warns(UserWarning, match="read the one beside the notebook, not the one in the project's folder"):
+    with pytest.warns(
+        UserWarning, match="read the one beside the notebook, not the one in the project's folder"
+    ):
         assert modules.locate("both.csv") == here / "sub/both.csv"
     with warnings.catch_warnings(action="error"):
         assert modules.locate("root.csv") == here / "root.csv"
@@ -213,8 +264,12 @@ def test_files_are_found_beside_the_notebook_first(here):
 
 
 def make(*arguments, cwd=ROOT, **environment):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")} | environment
-    done = subprocess.run(["make", *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith("MAKE")
+    } | environment
+    done = subprocess.run(
+        ["make", *arguments], cwd=cwd, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -229,7 +284,9 @@ def test_make_passes_names_as_typed_and_ignores_the_shells_variables():
     names = ["No", "007", "Sample #1", "mass [kg]", "$HOME", "two  spaces"]
     _, name, typed, _ = command_of("your_data", "DROP=" + ", ".join(names))
     assert checked(gather(None, [(name, typed)])) == repr({"drop": names})
-    exported = dict.fromkeys(["DATA", "OUT", "PARAMS", "DECISION", "COSTS", "DROP", "READY"], "leak")
+    exported = dict.fromkeys(
+        ["DATA", "OUT", "PARAMS", "DECISION", "COSTS", "DROP", "READY"], "leak"
+    )
     assert command_of("your_data", **exported) == ["--fresh", "--out", "results", "your_data"]
     assert "leak" not in make("-n", "verify", PYTHON="leak")
 
@@ -251,7 +308,10 @@ def test_make_clean_keeps_the_users_results(here):
     for folder in ("runs/.cache", "runs/mine/0123", "roughkit/__pycache__", "tests", "notebooks"):
         (here / folder).mkdir(parents=True)
     make("clean", cwd=here)
-    assert (here / "runs/mine/0123").exists() and not [*here.glob("runs/.cache"), *here.rglob("__pycache__")]
+    assert (here / "runs/mine/0123").exists() and not [
+        *here.glob("runs/.cache"),
+        *here.rglob("__pycache__"),
+    ]
 
 
 @posix_only

@@ -37,9 +37,15 @@ RELEASED = ROOT / "tests/released"  # a run that the first release stored
         (["absent.ipynb"], "absent.ipynb"),
         (["-p", "alpha", "0.5"], "unknown parameter 'alpha'; did you mean 'alphas'"),
         (["decomposition", "-p", "thetas", "0"], "unknown parameter 'thetas'"),
-        (["cost_sensitive", "-p", "alphas", "[0.1, 1.5]"], "alphas must be less than or equal to 1, not 1.5"),
+        (
+            ["cost_sensitive", "-p", "alphas", "[0.1, 1.5]"],
+            "alphas must be less than or equal to 1, not 1.5",
+        ),
         (["cost_sensitive", "-p", "alphas", "[0.1,"], "alphas is not valid YAML"),
-        (["cost_sensitive", "-p", "cost_range", "-1,5"], "cost_range must be greater than or equal to 0"),
+        (
+            ["cost_sensitive", "-p", "cost_range", "-1,5"],
+            "cost_range must be greater than or equal to 0",
+        ),
         (["-p", "repeats", "many"], "repeats must be a valid integer"),
         (["-p", "repeats", "-1e-3"], "repeats must be a valid integer, not -0.001"),
         (["-p", "datasets", "[zoo, hepatits]"], "did you mean 'hepatitis'"),
@@ -51,7 +57,10 @@ RELEASED = ROOT / "tests/released"  # a run that the first release stored
         (["-f", "absent.yml"], "absent.yml"),
         pytest.param(["--out", "/dev/null/out"], "cannot write to", marks=posix_only),
         (["compare", "-p", "methods", "[optimum]"], "did you mean 'optimal'"),
-        (["compare", "-p", "methods", "information_gain.py:weighted"], "did you mean 'weighted_gain'"),
+        (
+            ["compare", "-p", "methods", "information_gain.py:weighted"],
+            "did you mean 'weighted_gain'",
+        ),
     ],
 )
 def test_bad_input_stops_before_any_work(arguments, message, cli, here):
@@ -69,8 +78,12 @@ def test_a_full_disk_is_not_bad_input(cli, monkeypatch):
 
 
 def test_output_that_the_terminal_cannot_encode(here):
-    (here / "t.csv").write_text("β,d\n" + "".join(f"{k + 0.5},{k // 10}\n" for k in range(20)), encoding="utf-8")
-    done = roughkit("reduct", "t.csv", "--rules", cwd=here, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    (here / "t.csv").write_text(
+        "β,d\n" + "".join(f"{k + 0.5},{k // 10}\n" for k in range(20)), encoding="utf-8"
+    )
+    done = roughkit(
+        "reduct", "t.csv", "--rules", cwd=here, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
     assert done.returncode == 0 and "β ≤ 10" in done.stdout
 
 
@@ -84,20 +97,46 @@ def paper(tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")
     assert roughkit("new", "sub {x}/mine", cwd=folder).returncode == 0
     module = folder / "sub {x}/mine.py"
-    module.write_text(module.read_text("utf-8").replace("Greedy finds a smallest reduct", "An edited claim"))
-    (folder / "sub {x}/t.csv").write_text("No,a,b,007\n" + "".join(f"{k},{k % 2},{k % 3},{k % 2}\n" for k in range(12)))
+    module.write_text(
+        module.read_text("utf-8").replace("Greedy finds a smallest reduct", "An edited claim")
+    )
+    (folder / "sub {x}/t.csv").write_text(
+        "No,a,b,007\n" + "".join(f"{k},{k % 2},{k % 3},{k % 2}\n" for k in range(12))
+    )
     (long := folder / ("long" * 30)).mkdir()
-    options = ["-p", "datasets", "t.csv", "-p", "decision", "007", "-p", "read_options", "{drop: [No]}"]
+    options = [
+        "-p",
+        "datasets",
+        "t.csv",
+        "-p",
+        "decision",
+        "007",
+        "-p",
+        "read_options",
+        "{drop: [No]}",
+    ]
     environment = os.environ | {"TMPDIR": str(long)}
-    done = roughkit("run", "sub {x}/mine.ipynb", "--out", "results", *options, cwd=folder, env=environment)
-    assert done.returncode == 0 and "warning" not in done.stderr and not list(long.iterdir()), done.stderr
+    done = roughkit(
+        "run", "sub {x}/mine.ipynb", "--out", "results", *options, cwd=folder, env=environment
+    )
+    assert done.returncode == 0 and "warning" not in done.stderr and not list(long.iterdir()), (
+        done.stderr
+    )
     return folder
 
 
 def test_a_new_paper_gets_a_page_and_a_place_in_the_index(paper):
-    record, index = read_record(paper / "results/mine"), (paper / "results/index.html").read_text("utf-8")
-    assert (record["title"], record["paper"]) == ("Does greedy search find a smallest reduct?", None)
-    assert record["about"].startswith("Greedy search is fast") and record["summary"].endswith("1 reproduced.")
+    record, index = (
+        read_record(paper / "results/mine"),
+        (paper / "results/index.html").read_text("utf-8"),
+    )
+    assert (record["title"], record["paper"]) == (
+        "Does greedy search find a smallest reduct?",
+        None,
+    )
+    assert record["about"].startswith("Greedy search is fast") and record["summary"].endswith(
+        "1 reproduced."
+    )
     assert "mine/mine.html" in index and "An edited claim" in index and record["title"] in index
     assert sorted(path.name for path in (paper / "results/mine").iterdir()) == record["files"]
 
@@ -125,7 +164,11 @@ def test_verify_names_the_one_changed_number(paper, cli, here):
     ],
 )
 def test_verify_skips_exactly_the_timings(file, old, new, noticed, tmp_path):
-    record = {"format": 1, "data": {}, "timings": {"columns": {"t.csv": ["seconds"]}, "claims": ["M2"]}}
+    record = {
+        "format": 1,
+        "data": {},
+        "timings": {"columns": {"t.csv": ["seconds"]}, "claims": ["M2"]},
+    }
     files = {
         "run.json": json.dumps(record),
         "claims.csv": "id,claim,measured,verdict\nM1,Size,2,reproduced\nM2,Time,3,reproduced\n",
@@ -142,7 +185,10 @@ def write_notebook(path, *sources):
     cells = [nbformat.v4.new_code_cell(source) for source in sources]
     cells[0].metadata.tags = ["parameters"]
     nbformat.write(
-        nbformat.v4.new_notebook(cells=cells, metadata=nbformat.read(find_notebook("compare"), 4).metadata), path
+        nbformat.v4.new_notebook(
+            cells=cells, metadata=nbformat.read(find_notebook("compare"), 4).metadata
+        ),
+        path,
     )
 
 
@@ -165,7 +211,9 @@ def alive(process):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sign", ["kill", *(pytest.param(name, marks=posix_only) for name in ("SIGINT", "SIGTERM"))])
+@pytest.mark.parametrize(
+    "sign", ["kill", *(pytest.param(name, marks=posix_only) for name in ("SIGINT", "SIGTERM"))]
+)
 def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, tmp_path):
     results = shutil.copytree(paper / "results", tmp_path / "results")
     before = contents(results)
@@ -174,7 +222,9 @@ def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, t
     hang += "os.mkdir('hanging') or sum(range(10**13))"
     write_notebook(tmp_path / "mine.ipynb", "", hang)
     command = [sys.executable, "-m", "roughkit", "run", "mine.ipynb", "--out", "results"]
-    job = psutil.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE)
+    job = psutil.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE
+    )
     wait_until(lambda: (tmp_path / "hanging").exists() or job.poll() is not None)
     family = job.children(recursive=True)
     try:
@@ -187,7 +237,11 @@ def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, t
             process.kill()
     assert contents(results) == before
     if sign != "kill":
-        assert job.returncode == 130 and errors.endswith("roughkit: interrupted\n") and errors.count("\n") == 2
+        assert (
+            job.returncode == 130
+            and errors.endswith("roughkit: interrupted\n")
+            and errors.count("\n") == 2
+        )
         assert not list(tmp_path.glob("roughkit-*"))
 
 
@@ -195,18 +249,31 @@ def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, t
     ("cell", "code", "message"),
     [
         pytest.param("assert flip", 1, "own failed with AssertionError", marks=pytest.mark.slow),
-        ("raise ValueError(f'flip is {flip!r}')", 2, f"own: flip is False; see {Path('runs/failed/own-')}"),
-        pytest.param("import os; os._exit(1)", 1, "own failed with DeadKernelError", marks=pytest.mark.slow),
+        (
+            "raise ValueError(f'flip is {flip!r}')",
+            2,
+            f"own: flip is False; see {Path('runs/failed/own-')}",
+        ),
+        pytest.param(
+            "import os; os._exit(1)", 1, "own failed with DeadKernelError", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_failed_run_says_why_and_publishes_nothing(cell, code, message, cli, here):
     write_notebook(here / "own.ipynb", "flip = True", cell)
     ended, _, errors = cli("run", "own", "--out", "results", "-p", "flip", "False")
-    assert ended == code and message in errors and errors.count("\n") == 2 and not (here / "results").exists()
+    assert (
+        ended == code
+        and message in errors
+        and errors.count("\n") == 2
+        and not (here / "results").exists()
+    )
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "typed", "meant"), [("measure", "entropi", "entropy"), ("relation", "fuzy", "fuzzy")])
+@pytest.mark.parametrize(
+    ("name", "typed", "meant"), [("measure", "entropi", "entropy"), ("relation", "fuzy", "fuzzy")]
+)
 def test_a_misspelt_model_is_bad_input(name, typed, meant, cli, here):
     code, _, errors = cli("run", "your_data", "--out", "results", "-p", name, typed)
     assert code == 2 and meant in errors and not (here / "results").exists()
@@ -224,19 +291,35 @@ def test_the_users_folders_stay_out_of_all_that_is_written(cli, here, tmp_path_f
     (secret / "zoo.csv").write_text("a,b,d\nx,x,p\nx,y,q\ny,y,q\n")
     method = "import warnings\ndef noisy(table):\n    warnings.warn('careful')\n    open(__file__ + '.absent')\n"
     (secret / "mine.py").write_text(method)
-    given = {"datasets": [str(secret / "zoo.csv")], "methods": ["greedy", f"{secret / 'mine.py'}:noisy"], "repeats": 1}
-    (here / "p.yml").write_text(json.dumps(given | {"alphas": 0, "n_jobs": 1, "output_dir": str(secret / "out")}))
+    given = {
+        "datasets": [str(secret / "zoo.csv")],
+        "methods": ["greedy", f"{secret / 'mine.py'}:noisy"],
+        "repeats": 1,
+    }
+    (here / "p.yml").write_text(
+        json.dumps(given | {"alphas": 0, "n_jobs": 1, "output_dir": str(secret / "out")})
+    )
     assert cli("run", "compare", "-f", "p.yml")[0] == 0
     written = b"".join(contents(secret / "out").values())
-    assert b"mine.py.absent" in written and secret.name.encode() not in written and here.name.encode() not in written
+    assert (
+        b"mine.py.absent" in written
+        and secret.name.encode() not in written
+        and here.name.encode() not in written
+    )
 
 
 @pytest.mark.slow
 def test_a_slow_cell_shows_progress_and_a_kept_parameter_is_recorded(cli, here):
     start = "from roughkit.experiments import Run\nrun = Run('own', a=a)"
-    write_notebook(here / "own.ipynb", "a = 1\nb = 1", start, "import time; time.sleep(6)\nrun.finish()")
+    write_notebook(
+        here / "own.ipynb", "a = 1\nb = 1", start, "import time; time.sleep(6)\nrun.finish()"
+    )
     code, _, errors = cli("run", "own.ipynb", "--out", ".", "-p", "b", "2")
-    assert code == 0 and "working: " in errors and read_record(here / "own")["parameters"] == {"a": 1, "b": 2}
+    assert (
+        code == 0
+        and "working: " in errors
+        and read_record(here / "own")["parameters"] == {"a": 1, "b": 2}
+    )
 
 
 def test_a_copy_in_this_folder_runs_and_not_the_kits(cli, here):
@@ -258,7 +341,12 @@ def test_publishing_replaces_only_our_own_files(tmp_path):
     (out / "cost.csv").write_text("the user's")
     publish(staged(tmp_path, old="1", kept="1"), out)
     publish(staged(tmp_path, new="2", kept="2\n"), out)
-    assert sorted(path.name for path in out.iterdir()) == ["cost.csv", "kept.csv", "new.csv", "run.json"]
+    assert sorted(path.name for path in out.iterdir()) == [
+        "cost.csv",
+        "kept.csv",
+        "new.csv",
+        "run.json",
+    ]
     (out / "kept.csv").write_bytes(b"2\r\n")  # as git may check it out
     before = contents(out)
     with pytest.raises(ValueError, match="cost.csv is not roughkit's"):
@@ -276,7 +364,9 @@ def test_publishing_replaces_only_our_own_files(tmp_path):
 
 
 @pytest.mark.parametrize("killed", [False, True])
-def test_publishing_that_stops_at_any_step_mixes_nothing_and_blocks_nothing(killed, tmp_path, monkeypatch):
+def test_publishing_that_stops_at_any_step_mixes_nothing_and_blocks_nothing(
+    killed, tmp_path, monkeypatch
+):
     out, replace = tmp_path / "out", Path.replace
     for last in range(7):  # three files leave, and four come
         publish(staged(tmp_path, a="old", b="old"), out)
@@ -321,8 +411,16 @@ def test_collect(cli, here):
     batch = [(1, "=x", "seed,name\n9,007\n9,NA\n"), (2, None, "seed,name,size\n9,β,-1e-05\n")]
     for seed, column, rows in batch:
         (run := here / f"batch/{seed}").mkdir(parents=True)
-        parameters = {"seed": seed, "decision": column, "alphas": [seed / 10], "folds": 5, "n_jobs": seed}
-        (run / "run.json").write_text(json.dumps({"format": 1, "notebook": "own", "parameters": parameters}))
+        parameters = {
+            "seed": seed,
+            "decision": column,
+            "alphas": [seed / 10],
+            "folds": 5,
+            "n_jobs": seed,
+        }
+        (run / "run.json").write_text(
+            json.dumps({"format": 1, "notebook": "own", "parameters": parameters})
+        )
         (run / "runs.csv").write_text(rows, encoding="utf-8-sig")
     code, out, _ = cli("collect", "batch", "batch/1")
     assert code == 0 and out.splitlines() == [
@@ -331,9 +429,14 @@ def test_collect(cli, here):
         "batch/1,1,'=x,0.1,9,NA,",
         "batch/2,2,,0.2,9,β,-1e-05",
     ]
-    assert collect("batch")["alphas"].tolist() == [0.1, 0.1, 0.2] and collect("batch")["name"][1] == "NA"
+    assert (
+        collect("batch")["alphas"].tolist() == [0.1, 0.1, 0.2]
+        and collect("batch")["name"][1] == "NA"
+    )
     assert [cli("collect", "batch", "--out", "all.csv")[0] for _ in range(2)] == [0, 2]
-    assert (here / "all.csv").read_text(encoding="utf-8") == out and cli("collect", "absent")[0] == 2
+    assert (here / "all.csv").read_text(encoding="utf-8") == out and cli("collect", "absent")[
+        0
+    ] == 2
 
 
 def papermill(*arguments, cwd):

@@ -25,9 +25,20 @@ def hangs(table, relation): return sum(range(10**13)) if len(table) == 14 else t
 
 
 def compared(methods, **changes):
-    given = {"datasets": ["iris"], "alphas": [0], "repeats": 1, "folds": None, "binning": "quantile", "costs": None}
+    given = {
+        "datasets": ["iris"],
+        "alphas": [0],
+        "repeats": 1,
+        "folds": None,
+        "binning": "quantile",
+        "costs": None,
+    }
     given |= {"cost_distribution": "uniform"}
-    run = Run("compare", methods=methods, **given | {"cost_range": [10, 100], "time_limit": 60, "seed": 0} | changes)
+    run = Run(
+        "compare",
+        methods=methods,
+        **given | {"cost_range": [10, 100], "time_limit": 60, "seed": 0} | changes,
+    )
     return run.module.run_methods(run).set_index("method")
 
 
@@ -35,7 +46,9 @@ def selected(entries, dataset="wine", seed=0):
     def unit(method, code):
         return [code.select(rk.datasets.load(dataset), "quantile", rng_for(seed), 60)]
 
-    return sweep(unit, [{"method": m.label, "code": m} for m in resolve_methods(entries)]).set_index("method")
+    return sweep(
+        unit, [{"method": m.label, "code": m} for m in resolve_methods(entries)]
+    ).set_index("method")
 
 
 @pytest.mark.parametrize(
@@ -51,15 +64,24 @@ def selected(entries, dataset="wine", seed=0):
         ({"function": "forward", "options": {"measure": "entrpy"}}, "did you mean 'entropy'"),
         ({"function": "forward", "options": {"radius": 0.1}}, "unknown option of forward 'radius'"),
         ({"function": "forward", "relation": "neighbourhood"}, "arguments from options.*'radius'"),
-        ({"function": "forward", "relation": "neighbourhood", "grid": {"radius": [0.1, -1]}}, "radius must be"),
+        (
+            {"function": "forward", "relation": "neighbourhood", "grid": {"radius": [0.1, -1]}},
+            "radius must be",
+        ),
         ({"function": "forward", "relation": "fuzzy", "binning": "mdl"}, "works on raw numbers"),
         ({"function": "forward", "relation": "mine.py:os"}, "is no relation"),
         ({"function": "forward", "size": 3}, "give its size to evaluate"),
         ({"function": "genetic", "grid": {"seed": range(10**9)}}, "count of a grid's settings"),
         ({"function": "forward", "grid": {"epsilon": 0.1}}, "a list of values for epsilon"),
         ({"function": "all", "options": {"epsilon": 0.1}}, "all does not support epsilon"),
-        ({"function": "decomposition", "relation": "fuzzy"}, "does not support relation; .* forward"),
-        ({"function": "decomposition", "options": {"epsilon": 0.1}}, "does not support epsilon; .* forward"),
+        (
+            {"function": "decomposition", "relation": "fuzzy"},
+            "does not support relation; .* forward",
+        ),
+        (
+            {"function": "decomposition", "options": {"epsilon": 0.1}},
+            "does not support epsilon; .* forward",
+        ),
     ],
 )
 def test_a_bad_entry_is_refused_before_any_work(entry, message, here):
@@ -70,10 +92,15 @@ def test_a_bad_entry_is_refused_before_any_work(entry, message, here):
 
 
 def test_a_selector_gets_the_options_that_also_set_the_goal():
-    entries = [{"function": rk.ReductSelector, "label": e, "options": {"epsilon": e}} for e in (0.01, 0.5)]
+    entries = [
+        {"function": rk.ReductSelector, "label": e, "options": {"epsilon": e}} for e in (0.01, 0.5)
+    ]
     strict, lenient = selected(entries)["attributes"]
     assert len(strict) > len(lenient) > 0
-    assert len(selected([{"function": SelectKBest(k=2), "measure": "entropy"}])["attributes"].item()) == 2
+    assert (
+        len(selected([{"function": SelectKBest(k=2), "measure": "entropy"}])["attributes"].item())
+        == 2
+    )
 
 
 def test_what_each_kind_of_entry_is_given(here):
@@ -86,10 +113,21 @@ def test_what_each_kind_of_entry_is_given(here):
     def own_measure(table, measure):
         return {"first": table.attributes[:1]}[measure]
 
-    best = {"function": "sklearn.feature_selection:SelectKBest", "options": {"k": 2}, "label": "by name"}
-    near = {"function": sees_numbers, "relation": "neighbourhood", "options": {"radius": 0.2, "epsilon": 0.1}}
+    best = {
+        "function": "sklearn.feature_selection:SelectKBest",
+        "options": {"k": 2},
+        "label": "by name",
+    }
+    near = {
+        "function": sees_numbers,
+        "relation": "neighbourhood",
+        "options": {"radius": 0.2, "epsilon": 0.1},
+    }
     own = {"function": own_measure, "options": {"measure": "first"}}
-    runs, wine = selected(["all", alone, near, own, SelectKBest(k=2), best]), rk.datasets.load("wine")
+    runs, wine = (
+        selected(["all", alone, near, own, SelectKBest(k=2), best]),
+        rk.datasets.load("wine"),
+    )
     frame, names = wine.to_frame(), wine.attributes
     two = tuple(SelectKBest(k=2).fit(frame.iloc[:, :-1], frame.iloc[:, -1]).get_feature_names_out())
     assert runs["attributes"].tolist() == [names, names[:2], names[:1], names[:1], two, two]
@@ -111,20 +149,42 @@ def test_each_method_meets_the_optimum_of_its_own_goal(here):
     wine = rk.datasets.load("wine")
     goals = {
         "plain": ({}, {}),
-        "entropy": ({"options": {"measure": "entropy", "epsilon": 0.3}}, {"measure": "entropy", "epsilon": 0.3}),
-        "ziarko": ({"options": {"measure": 0.8, "epsilon": 0.2}}, {"measure": rk.Ziarko(0.8), "epsilon": 0.2}),
-        "include": ({"options": {"include": wine.attributes[2]}}, {"include": [wine.attributes[2]]}),
-        "near": ({"relation": "neighbourhood", "options": {"radius": 0.1}}, {"relation": rk.Neighbourhood(0.1)}),
+        "entropy": (
+            {"options": {"measure": "entropy", "epsilon": 0.3}},
+            {"measure": "entropy", "epsilon": 0.3},
+        ),
+        "ziarko": (
+            {"options": {"measure": 0.8, "epsilon": 0.2}},
+            {"measure": rk.Ziarko(0.8), "epsilon": 0.2},
+        ),
+        "include": (
+            {"options": {"include": wine.attributes[2]}},
+            {"include": [wine.attributes[2]]},
+        ),
+        "near": (
+            {"relation": "neighbourhood", "options": {"radius": 0.1}},
+            {"relation": rk.Neighbourhood(0.1)},
+        ),
         "fuzzy": ({"relation": "fuzzy"}, {"relation": rk.FuzzySimilarity()}),
     }
-    entries = [{"function": "forward", "label": label, **entry} for label, (entry, _) in goals.items()]
-    entries += [{"function": "optimal", "label": "own measure", "options": {"measure": "mine.py:wrong"}}]
-    entries += [{"function": lambda table: table.attributes[1:], "options": {"include": wine.attributes[0]}}]
+    entries = [
+        {"function": "forward", "label": label, **entry} for label, (entry, _) in goals.items()
+    ]
+    entries += [
+        {"function": "optimal", "label": "own measure", "options": {"measure": "mine.py:wrong"}}
+    ]
+    entries += [
+        {"function": lambda table: table.attributes[1:], "options": {"include": wine.attributes[0]}}
+    ]
     runs = compared(entries, datasets=["wine"], cost_range=[1, 1])
     for label, (_, goal) in goals.items():
         table = wine if "relation" in goal else rk.discretize(wine)
         expected = len(rk.forward_reduct(table, **goal)), len(rk.optimal_reduct(table, **goal))
-        assert runs.loc[label, ["status", "minimal", "size", "optimum"]].tolist() == ["ok", True, *expected]
+        assert runs.loc[label, ["status", "minimal", "size", "optimum"]].tolist() == [
+            "ok",
+            True,
+            *expected,
+        ]
     assert runs.loc["own measure", "excess"] == 0 and runs.loc["<lambda>", "status"] == "invalid"
     assert runs.loc["entropy", "goal"] == "entropy within ε = 0.3" and runs["optimum"].nunique() > 2
 
@@ -132,30 +192,54 @@ def test_each_method_meets_the_optimum_of_its_own_goal(here):
 def test_unbinned_numbers_get_a_warning_and_no_accuracy(here):
     with pytest.warns(UserWarning, match="each number of iris is a category"):
         runs = compared(["greedy"], datasets=["iris", "zoo"], binning="none", folds=2)
-    assert runs["accuracy"].isna().tolist() == [True, False] and "no accuracy" in runs["note"].iloc[0]
+    assert (
+        runs["accuracy"].isna().tolist() == [True, False] and "no accuracy" in runs["note"].iloc[0]
+    )
 
 
 @pytest.mark.slow
 def test_compare_records_every_kind_of_failure(here):
     (here / "mine.py").write_text(FAULTY)
-    own = [f"mine.py:{name}" for name in ["everything", "nothing", "raises", "misspells", "crashes", "hangs"]]
-    methods = [{"function": "greedy", "label": "=1+1 $x_1$"}, "decomposition", "information_gain.py:weighted_gain"]
-    given = {"datasets": ["weather", "bridges"], "alphas": [0.5], "repeats": 1, "folds": 2, "time_limit": 2}
+    own = [
+        f"mine.py:{name}"
+        for name in ["everything", "nothing", "raises", "misspells", "crashes", "hangs"]
+    ]
+    methods = [
+        {"function": "greedy", "label": "=1+1 $x_1$"},
+        "decomposition",
+        "information_gain.py:weighted_gain",
+    ]
+    given = {
+        "datasets": ["weather", "bridges"],
+        "alphas": [0.5],
+        "repeats": 1,
+        "folds": 2,
+        "time_limit": 2,
+    }
     (here / "p.yml").write_text(yaml.safe_dump({"methods": methods + own, "n_jobs": 1, **given}))
     done = roughkit("run", "compare", "-f", "p.yml", "--out", "out", cwd=here)
     assert done.returncode == 0, done.stderr
     out = here / "out" / "compare"
     runs = pd.read_csv(out / "runs.csv").set_index(["dataset", "method"])
-    assert runs.loc["weather", "status"].tolist() == ["ok"] * 4 + ["invalid", "error", "error", "error", "timed out"]
+    assert runs.loc["weather", "status"].tolist() == ["ok"] * 4 + [
+        "invalid",
+        "error",
+        "error",
+        "error",
+        "timed out",
+    ]
     assert runs.loc[("bridges", "decomposition"), "status"] == "not applicable"
-    assert runs.loc[("weather", "raises"), "note"] == "ZeroDivisionError: division by zero (mine.py, line 5)"
+    assert (
+        runs.loc[("weather", "raises"), "note"]
+        == "ZeroDivisionError: division by zero (mine.py, line 5)"
+    )
     checks = runs.loc[("bridges", "everything"), ["keeps dependency", "same region", "minimal"]]
     assert checks.tolist() == [True, True, False]
     valid = runs[runs["status"] == "ok"]
     assert np.allclose(valid["excess"], 100 * (valid["cost"] / valid["optimum"] - 1))
-    assert valid["accuracy"].between(1, 100).all() and r"{\char36}x\_1{\char36} &" in (out / "summary.tex").read_text(
-        "utf-8"
-    )
+    assert valid["accuracy"].between(1, 100).all() and r"{\char36}x\_1{\char36} &" in (
+        out / "summary.tex"
+    ).read_text("utf-8")
     assert "No test of significance" in (out / "compare.html").read_text("utf-8")
     assert "ZeroDivisionError" in json.loads((out / "run.json").read_text("utf-8"))["summary"]
 
@@ -165,7 +249,9 @@ def test_a_function_and_its_relation_both_get_an_option_that_both_name(here):
         return table.attributes[2::-1] if radius == relation.radius == 0.2 else []
 
     runs = selected([{"function": both, "relation": "neighbourhood", "options": {"radius": 0.2}}])
-    assert runs["attributes"].item() == rk.datasets.load("wine").attributes[2::-1]  # in the method's own order
+    assert (
+        runs["attributes"].item() == rk.datasets.load("wine").attributes[2::-1]
+    )  # in the method's own order
 
 
 def test_a_grid_may_hold_lists_of_unequal_length():
@@ -204,8 +290,15 @@ def test_users_models_from_a_file_and_from_a_cell(where, here, request):
             {"relation": names["gauss"], "options": {"width": 0.01, "epsilon": 0.1}},
             {"options": {"measure": names["last"]}},
         ]
-        entries += [{"function": "forward", "label": f"{source} {k}", **goal} for k, goal in enumerate(goals)]
-    how = {"scheduler": request.getfixturevalue("cluster").scheduler_address} if where == "cluster" else {}
+        entries += [
+            {"function": "forward", "label": f"{source} {k}", **goal}
+            for k, goal in enumerate(goals)
+        ]
+    how = (
+        {"scheduler": request.getfixturevalue("cluster").scheduler_address}
+        if where == "cluster"
+        else {}
+    )
     runs = compared(entries, cost_range=[1, 1], n_jobs=2 if where == "parallel" else 1, **how)
     iris = rk.datasets.load("iris")
     goals = [
@@ -213,33 +306,47 @@ def test_users_models_from_a_file_and_from_a_cell(where, here, request):
         {"relation": cell["gauss"](0.01), "epsilon": 0.1},
         {"measure": cell["last"]},
     ]
-    sizes = [["ok", len(rk.forward_reduct(iris, **goal)), len(rk.optimal_reduct(iris, **goal))] for goal in goals]
+    sizes = [
+        ["ok", len(rk.forward_reduct(iris, **goal)), len(rk.optimal_reduct(iris, **goal))]
+        for goal in goals
+    ]
     assert runs[["status", "size", "optimum"]].to_numpy().tolist() == 2 * sizes
-    assert runs["goal"].iloc[0] == "enemy within ε = 0.3 under Pairwise(<lambda>, combine='product')"
+    assert (
+        runs["goal"].iloc[0] == "enemy within ε = 0.3 under Pairwise(<lambda>, combine='product')"
+    )
 
 
 def test_a_grid_tunes_a_relation_that_a_function_builds(here):
     (here / "mine.py").write_text(MODELS)
-    [method] = resolve_methods([{"function": "forward", "relation": "mine.py:gauss", "grid": {"width": [1, 0.01]}}])
-    assert [variant.goal()["relation"].alike(0, 0.1) for variant in method.variants()] == pytest.approx(
-        np.exp([-0.01, -1])
+    [method] = resolve_methods(
+        [{"function": "forward", "relation": "mine.py:gauss", "grid": {"width": [1, 0.01]}}]
     )
+    assert [
+        variant.goal()["relation"].alike(0, 0.1) for variant in method.variants()
+    ] == pytest.approx(np.exp([-0.01, -1]))
 
 
 def test_a_subset_loss_gets_bins_only_if_its_entry_asks(here):
     (here / "mine.py").write_text(MODELS)
     entry = {"function": "forward", "measure": "mine.py:last"}
     raw, binned = resolve_methods([entry, entry | {"binning": "mdl", "label": "binned"}])
-    assert [len(method.prepare(rk.datasets.load("iris"), "quantile").numeric) for method in (raw, binned)] == [4, 0]
+    assert [
+        len(method.prepare(rk.datasets.load("iris"), "quantile").numeric)
+        for method in (raw, binned)
+    ] == [4, 0]
 
 
 def test_a_misspelt_option_of_a_users_function_stops_before_any_work(here):
-    (here / "mine.py").write_text("def beam(table, width=2): ...\ndef loose(table, **options): ...\n")
+    (here / "mine.py").write_text(
+        "def beam(table, width=2): ...\ndef loose(table, **options): ...\n"
+    )
     for function in ("mine.py:beam", lambda table, width=2: None):
         resolve_methods([{"function": function, "options": {"width": 3, "epsilon": 0.1}}])
         with pytest.raises(ValueError, match="'widht'; did you mean 'width'"):
             resolve_methods([{"function": function, "grid": {"widht": [3]}}])
-    assert resolve_methods([{"function": "mine.py:loose", "options": {"widht": 3}}])[0].options == {"widht": 3}
+    assert resolve_methods([{"function": "mine.py:loose", "options": {"widht": 3}}])[0].options == {
+        "widht": 3
+    }
 
 
 def test_a_grid_tunes_the_arguments_of_a_measure():
@@ -247,6 +354,11 @@ def test_a_grid_tunes_the_arguments_of_a_measure():
     def size_gap(table, attributes, wanted=1):
         return max(0, wanted - len(attributes))
 
-    [method] = resolve_methods([{"function": "forward", "measure": size_gap, "grid": {"wanted": [2, 3]}}])
-    answers = [variant.select(rk.datasets.load("iris"), "mdl", rng_for(0), 60) for variant in method.variants()]
+    [method] = resolve_methods(
+        [{"function": "forward", "measure": size_gap, "grid": {"wanted": [2, 3]}}]
+    )
+    answers = [
+        variant.select(rk.datasets.load("iris"), "mdl", rng_for(0), 60)
+        for variant in method.variants()
+    ]
     assert [len(answer["attributes"]) for answer in answers] == [2, 3]

@@ -13,7 +13,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import compare
 import numpy as np
 import pandas as pd
 import psutil
@@ -22,10 +21,12 @@ from conftest import ROOT, posix_only
 
 import roughkit as rk
 from roughkit.experiments import Run, draw_costs, grid, load_object, resolve_methods, rng_for
-from roughkit.experiments.units.cache import PLUG_INS, Cache
+from roughkit.experiments.units.cache import Cache
 from roughkit.experiments.units.modules import load_module, start_afresh
 from roughkit.experiments.units.sweeps import connect, sweep
 from roughkit.experiments.units.workers import end_workers
+
+from studies import compare
 
 MINE = """
 import os, time
@@ -42,9 +43,16 @@ def shuffled(table, relation, rng, log):
 
 def comparison(folder, draws=12, names=("zoo",), seed=0, **how):
     entry = {"function": f"{folder}/mine.py:shuffled", "options": {"log": str(folder / "log")}}
-    units = grid({name: rk.datasets.load(name) for name in names}, alpha=[0.5], draw=range(draws), method=["mine"])
+    units = grid(
+        {name: rk.datasets.load(name) for name in names},
+        alpha=[0.5],
+        draw=range(draws),
+        method=["mine"],
+    )
     shared = {"code": resolve_methods([entry])[0], "cost_range": [10, 100], "binning": "quantile"}
-    return sweep(partial(compare.trial, **shared, folds=None, time_limit=60, seed=seed), units, **how)
+    return sweep(
+        partial(compare.trial, **shared, folds=None, time_limit=60, seed=seed), units, **how
+    )
 
 
 def numbers(runs):
@@ -66,15 +74,25 @@ def wait_until(condition):
 def python(code, **options):
     """Start another session, which can import this file."""
     paths = os.pathsep.join(
-        [os.environ["PYTHONPATH"], str(Path(__file__).parent), str(ROOT / "tests"), str(ROOT / "notebooks")]
+        [
+            os.environ["PYTHONPATH"],
+            str(Path(__file__).parent),
+            str(ROOT / "tests"),
+            str(ROOT / "notebooks"),
+        ]
     )
     script = f"from test_sweeps import *; here = Path.cwd(); {code}"
-    return subprocess.Popen([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": paths}, **options)
+    return subprocess.Popen(
+        [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": paths}, **options
+    )
 
 
 def selecting(entries, time_limit=60, **how):
     def unit(code):
-        return [{"seconds": None} | code.select(rk.datasets.load("weather"), "none", rng_for(0), time_limit)]
+        return [
+            {"seconds": None}
+            | code.select(rk.datasets.load("weather"), "none", rng_for(0), time_limit)
+        ]
 
     return sweep(unit, [{"code": method} for method in resolve_methods(entries)], **how)
 
@@ -106,22 +124,40 @@ def test_a_killed_sweep_resumes(serial, here):
     child.kill()
     child.wait()
     before = calls(here)
-    assert python("comparison(here, cache=Cache(here / 'cache', resume=True)).to_pickle('runs')").wait() == 0
+    assert (
+        python(
+            "comparison(here, cache=Cache(here / 'cache', resume=True)).to_pickle('runs')"
+        ).wait()
+        == 0
+    )
     resumed = pd.read_pickle(here / "runs")
-    assert 3 <= resumed["cached"].sum() < 12 and calls(here) - before in (~resumed["cached"]).sum() + np.arange(2)
+    assert 3 <= resumed["cached"].sum() < 12 and calls(here) - before in (
+        ~resumed["cached"]
+    ).sum() + np.arange(2)
     pd.testing.assert_frame_equal(numbers(resumed), serial)
 
 
 def test_what_misses_the_cache(tmp_path):
     def unit(value, status="ok", cacheable=None):
-        return [{"seconds": 0, "status": status} | ({} if cacheable is None else {"cacheable": cacheable})]
+        return [
+            {"seconds": 0, "status": status}
+            | ({} if cacheable is None else {"cacheable": cacheable})
+        ]
 
     def cached(value=0, fresh=False, **shared):
-        runs = sweep(partial(unit, **shared), [{"value": value}], Cache(tmp_path, fresh, resume=True))
+        runs = sweep(
+            partial(unit, **shared), [{"value": value}], Cache(tmp_path, fresh, resume=True)
+        )
         assert "cacheable" not in runs
         return runs["cached"].item()
 
-    assert [cached(), cached(), cached(fresh=True), cached(1), cached({"a"})] == [False, True, False, False, False]
+    assert [cached(), cached(), cached(fresh=True), cached(1), cached({"a"})] == [
+        False,
+        True,
+        False,
+        False,
+        False,
+    ]
     for unsettled in [{"status": "error"}, {"status": "timed out"}, {"cacheable": False}]:
         assert [cached(**unsettled), cached(**unsettled)] == [False, False]
     for file in tmp_path.iterdir():
@@ -139,7 +175,15 @@ def test_only_the_kits_own_code_is_cached_unless_the_run_resumes(here):
         run = Run("compare", datasets="weather", resume=resume)
         entries = ["mine.py:pick", "greedy", "information_gain.py:weighted_gain"]
         units = grid(run.tables, code=resolve_methods(entries), alpha=[0], draw=[0], method=["any"])
-        runs = run.sweep(run.module.trial, units, cost_range=None, binning="none", folds=None, time_limit=60, seed=0)
+        runs = run.sweep(
+            run.module.trial,
+            units,
+            cost_range=None,
+            binning="none",
+            folds=None,
+            time_limit=60,
+            seed=0,
+        )
         run.finish()
         summary = json.loads(next(here.glob("runs/compare/*/run.json")).read_bytes())["summary"]
         return runs["attributes"][0], runs["cached"].tolist(), "1 units of your own code" in summary
@@ -153,15 +197,13 @@ def test_only_the_kits_own_code_is_cached_unless_the_run_resumes(here):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_the_kit_lists_its_own_modules():
-    listed = subprocess.run(["git", "ls-files", ":(glob)notebooks/*.py"], cwd=ROOT, capture_output=True, text=True)
-    assert {ROOT / name for name in listed.stdout.split()} <= set(PLUG_INS) <= set(ROOT.glob("notebooks/*.py"))
-
-
 @pytest.mark.slow
 def test_a_unit_has_the_same_key_in_every_session(here):
     call = "partial(compare.trial, table=rk.datasets.load('wine'), code=resolve_methods(['forward'])[0])"
-    keys = [python(f"print(Cache(here).file({call}).name)", stdout=subprocess.PIPE).communicate()[0] for _ in "12"]
+    keys = [
+        python(f"print(Cache(here).file({call}).name)", stdout=subprocess.PIPE).communicate()[0]
+        for _ in "12"
+    ]
     assert keys[0] == keys[1] != b""
 
 
@@ -174,9 +216,14 @@ def test_every_sweep_is_recorded_with_its_axes(here):
     run.sweep(partial(unit, shift=1), grid(run.tables, k=range(2)))
     run.finish()
     runs = pd.read_csv(here / "out/runs.csv")
-    assert runs["experiment"].tolist() == ["unit", "unit", "unit 2", "unit 2"] and runs["k"].tolist() == [0, 1, 0, 1]
+    assert runs["experiment"].tolist() == ["unit", "unit", "unit 2", "unit 2"] and runs[
+        "k"
+    ].tolist() == [0, 1, 0, 1]
     assert runs["drawn"].diff(2).tolist()[2:] == [1, 1]
-    assert rng_for(0, np.int64(1), (np.str_("a"), np.float64(0.5))).random() == rng_for(0, 1, ("a", 0.5)).random()
+    assert (
+        rng_for(0, np.int64(1), (np.str_("a"), np.float64(0.5))).random()
+        == rng_for(0, 1, ("a", 0.5)).random()
+    )
 
 
 def test_a_single_slow_unit_shows_progress(capsys):
@@ -191,23 +238,37 @@ def test_a_single_slow_unit_shows_progress(capsys):
 def test_distributions_of_costs(low):
     wide = rk.datasets.load("sonar")
     drawn = {
-        name: np.concatenate([draw_costs(wide, "t", draw, 0, [low, 100], name).costs for draw in range(100)])
+        name: np.concatenate(
+            [draw_costs(wide, "t", draw, 0, [low, 100], name).costs for draw in range(100)]
+        )
         for name in ("uniform", "normal", "pareto")
     }
     assert all(set(costs) <= set(range(low, 101)) for costs in drawn.values())
-    assert drawn["uniform"][:60].tolist() == rng_for(0, "costs", "t", 0).integers(low, 101, 60).tolist()
-    assert (drawn["normal"].mean(), drawn["normal"].std()) == pytest.approx((50 + low / 2, (100 - low) / 6), rel=0.03)
-    assert np.mean(drawn["pareto"] < low + max(low, 1)) == pytest.approx(0.75, abs=0.03)  # 1 - (1/2)²
+    assert (
+        drawn["uniform"][:60].tolist()
+        == rng_for(0, "costs", "t", 0).integers(low, 101, 60).tolist()
+    )
+    assert (drawn["normal"].mean(), drawn["normal"].std()) == pytest.approx(
+        (50 + low / 2, (100 - low) / 6), rel=0.03
+    )
+    assert np.mean(drawn["pareto"] < low + max(low, 1)) == pytest.approx(
+        0.75, abs=0.03
+    )  # 1 - (1/2)²
 
 
 @pytest.mark.slow
 def test_a_module_never_takes_the_place_of_a_library_or_of_another(here):
     (here / "json.py").write_text("def unit(k): return [{'twice': 2 * k}]")
     unit = load_module(here / "json.py").unit
-    assert sweep(unit, [{"k": 1}, {"k": 2}], n_jobs=2)["twice"].tolist() == [2, 4] and sys.modules["json"] is json
+    assert (
+        sweep(unit, [{"k": 1}, {"k": 2}], n_jobs=2)["twice"].tolist() == [2, 4]
+        and sys.modules["json"] is json
+    )
     for folder in "abc":
         (here / folder).mkdir()
-        (here / folder / "mine.py").write_text(f"def pick(table): return table.attributes[:{'abc'.index(folder)}]")
+        (here / folder / "mine.py").write_text(
+            f"def pick(table): return table.attributes[:{'abc'.index(folder)}]"
+        )
     entries = [{"function": f"{folder}/mine.py:pick", "label": folder} for folder in "abc"]
     assert selecting(entries)["attributes"].map(len).tolist() == [0, 1, 2]
     for folder in "ab":
@@ -220,7 +281,9 @@ def test_a_module_never_takes_the_place_of_a_library_or_of_another(here):
 
 @pytest.mark.slow
 def test_a_units_error_comes_back_from_its_worker_and_ends_the_others(here):
-    (here / "mine.py").write_text("import time\ndef unit(k): time.sleep(1000 * k); raise KeyError('lost')")
+    (here / "mine.py").write_text(
+        "import time\ndef unit(k): time.sleep(1000 * k); raise KeyError('lost')"
+    )
     before = set(psutil.Process().children())
     with pytest.raises(KeyError, match="(?s)lost.*mine.py"):
         sweep(load_object("mine.py:unit"), [{"k": 0}, {"k": 1}], n_jobs=2)
@@ -257,13 +320,19 @@ def started(folder):
 @pytest.mark.slow
 def test_a_method_may_use_processes_of_its_own(here):
     (here / "mine.py").write_text(PARALLEL)
-    assert selecting(["mine.py:by_joblib", "mine.py:by_pool"])["attributes"].tolist() == [("outlook", "wind")] * 2
+    assert (
+        selecting(["mine.py:by_joblib", "mine.py:by_pool"])["attributes"].tolist()
+        == [("outlook", "wind")] * 2
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "option, note",
-    [("escape", "not finished after 3 s"), pytest.param("crash", "died with exit code 3", marks=posix_only)],
+    [
+        ("escape", "not finished after 3 s"),
+        pytest.param("crash", "died with exit code 3", marks=posix_only),
+    ],
 )
 def test_its_processes_end_with_it(here, option, note):
     (here / "mine.py").write_text(PARALLEL)
@@ -276,7 +345,9 @@ def test_its_processes_end_with_it(here, option, note):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_no_process_outlives_a_killed_run(here, n_jobs):
     (here / "mine.py").write_text(PARALLEL)
-    child = python(f"selecting([dict(function='mine.py:stuck', label=k) for k in 'ab'], 1000, n_jobs={n_jobs})")
+    child = python(
+        f"selecting([dict(function='mine.py:stuck', label=k) for k in 'ab'], 1000, n_jobs={n_jobs})"
+    )
     try:
         wait_until(lambda: len(started(here)) == 2 * n_jobs)
         family = psutil.Process(child.pid).children(recursive=True)
@@ -294,7 +365,9 @@ def test_methods_work_after_an_interrupt(here):
         "\nwith suppress(KeyboardInterrupt): selecting(['greedy', 'mine.py:by_pool', 'mine.py:stuck'])"
         "\nassert set(selecting(['greedy', 'mine.py:by_pool'])['status']) == {'ok'}"
     )
-    child = python("signal.signal(signal.SIGINT, signal.default_int_handler)" + script, start_new_session=True)
+    child = python(
+        "signal.signal(signal.SIGINT, signal.default_int_handler)" + script, start_new_session=True
+    )
     wait_until(lambda: len(started(here)) == 2)
     os.killpg(child.pid, signal.SIGINT)  # as JupyterLab does
     assert child.wait() == 0 and not any(map(alive, started(here)))
@@ -307,7 +380,13 @@ def test_changed_data_under_the_same_name_misses_the_cache(tmp_path):
     zoo = rk.datasets.load("zoo")
     variants = [zoo, zoo.take(slice(50)), zoo.with_costs([2] * 16)]
     assert (
-        len({sweep(total, grid({"t": table}), Cache(tmp_path, resume=True))["total"].item() for table in variants}) == 3
+        len(
+            {
+                sweep(total, grid({"t": table}), Cache(tmp_path, resume=True))["total"].item()
+                for table in variants
+            }
+        )
+        == 3
     )
 
 
@@ -339,14 +418,28 @@ def test_a_method_travels_to_a_machine_that_lacks_its_files(here, cluster):
     (folder / "beside.py").write_text("A = 'wind'\n")
     pick = load_object("laptop/mine.py:pick")
     shutil.rmtree(folder)
-    units = grid({"t": rk.datasets.load("weather")}, code=resolve_methods([pick]), alpha=[0], draw=[0], method=["any"])
+    units = grid(
+        {"t": rk.datasets.load("weather")},
+        code=resolve_methods([pick]),
+        alpha=[0],
+        draw=[0],
+        method=["any"],
+    )
     shared = {"cost_range": None, "binning": "none", "folds": None, "time_limit": 60, "seed": 0}
     trial = load_object("compare.py:trial")
-    assert sweep(partial(trial, **shared), units, scheduler=cluster.scheduler_address)["attributes"].item() == "wind"
+    assert (
+        sweep(partial(trial, **shared), units, scheduler=cluster.scheduler_address)[
+            "attributes"
+        ].item()
+        == "wind"
+    )
 
 
 def test_an_unreachable_scheduler_is_named():
     pytest.importorskip("distributed", reason="needs the cluster extra")
-    with socket.socket() as closed, pytest.raises(ValueError, match="no Dask scheduler with workers answers"):
+    with (
+        socket.socket() as closed,
+        pytest.raises(ValueError, match="no Dask scheduler with workers answers"),
+    ):
         closed.bind(("127.0.0.1", 0))
         connect(f"tcp://127.0.0.1:{closed.getsockname()[1]}")

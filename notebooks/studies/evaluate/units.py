@@ -8,22 +8,43 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from evaluate_entries import setting
 from sklearn.model_selection import LeaveOneGroupOut, StratifiedGroupKFold
 
 import roughkit as rk
 from roughkit.experiments import Fold, Method, Rows, cross_validate, rng_for
 
+from studies.evaluate.entries import setting
+
 INNER_FOLDS = 3
-METRICS = {"accuracy": "accuracy", "balanced_accuracy": "balanced accuracy", "f1": "macro F1", "kappa": "Cohen's kappa"}
-COLUMNS = ["classifier", "status", "note", "accuracy", "confusion", "size", "attributes", "tuned", "seconds", "order"]
+METRICS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "f1": "macro F1",
+    "kappa": "Cohen's kappa",
+}
+COLUMNS = [
+    "classifier",
+    "status",
+    "note",
+    "accuracy",
+    "confusion",
+    "size",
+    "attributes",
+    "tuned",
+    "seconds",
+    "order",
+]
 
 
 def pooled(confusions: Sequence[Any]) -> dict[str, float]:
     """Every metric in per cent, from the folds' counts added up. One fold may lack a class, and a round does not."""
     counts = np.sum(list(confusions), axis=0)
     right, actual, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
-    accuracy, chance, seen = right.sum() / actual.sum(), actual @ predicted / actual.sum() ** 2, actual + predicted > 0
+    accuracy, chance, seen = (
+        right.sum() / actual.sum(),
+        actual @ predicted / actual.sum() ** 2,
+        actual + predicted > 0,
+    )
     return {
         "accuracy": 100 * accuracy,
         "balanced_accuracy": 100 * np.mean(right[actual > 0] / actual[actual > 0]),
@@ -35,7 +56,9 @@ def pooled(confusions: Sequence[Any]) -> dict[str, float]:
 def confusion(fold: Fold, attributes: Sequence[Any], classifier: Any) -> list[list[int]]:
     """The test rows, counted with a row for each true class and a column for each predicted one."""
     counts = np.zeros((len(fold.test.classes),) * 2, int)
-    with warnings.catch_warnings(action="ignore"):  # scikit-learn would repeat its remarks in every fold
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # scikit-learn would repeat its remarks in every fold
         np.add.at(counts, (fold.test.decision_codes, fold.predict(attributes, classifier)), 1)
     return counts.tolist()
 
@@ -47,7 +70,9 @@ def groups_of(codes: np.ndarray) -> np.ndarray:
 
 def twins(fold: Fold) -> Rows:
     """How many test rows there are, and how many of them equal a training row on every attribute."""
-    known, tested = np.split(groups_of(np.vstack([fold.raw_train.codes, fold.raw_test.codes])), [len(fold.train)])
+    known, tested = np.split(
+        groups_of(np.vstack([fold.raw_train.codes, fold.raw_test.codes])), [len(fold.train)]
+    )
     return [{"tested": len(tested), "twins": np.isin(tested, known).sum()}]
 
 
@@ -67,7 +92,13 @@ class Round(NamedTuple):
     def run(self, score: Callable[[Fold], Any]) -> Rows:
         noise = {"label_noise": self.label_noise, "attribute_noise": self.attribute_noise}
         return cross_validate(
-            score, self.table, self.dataset, folds=self._splits(), repeat=self.repeat, seed=self.seed, **noise
+            score,
+            self.table,
+            self.dataset,
+            folds=self._splits(),
+            repeat=self.repeat,
+            seed=self.seed,
+            **noise,
         )
 
     def _splits(self) -> Any:
@@ -78,13 +109,19 @@ class Round(NamedTuple):
         groups, labels = groups_of(self.table.codes), self.table.decision_codes
         most = min(groups.max() + 1, np.bincount(labels).max())
         if most < 2:
-            raise ValueError(f"{self.dataset} has too few distinct rows for folds that keep equal rows together")
+            raise ValueError(
+                f"{self.dataset} has too few distinct rows for folds that keep equal rows together"
+            )
         splitter = LeaveOneGroupOut()
         if self.folds != "loo":
             state = int(rng_for(self.seed, "folds", self.dataset, self.repeat).integers(2**31))
             splitter = StratifiedGroupKFold(min(self.folds, most), shuffle=True, random_state=state)
-        with warnings.catch_warnings(action="ignore"):  # a rare class is simply absent from some folds
-            return [(train, test) for train, test in splitter.split(labels, labels, groups) if len(test)]
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # a rare class is simply absent from some folds
+            return [
+                (train, test) for train, test in splitter.split(labels, labels, groups) if len(test)
+            ]
 
 
 class Failed(Exception):
@@ -101,7 +138,9 @@ class Trial:
     metric: str
     binning: str
     time_limit: float
-    matched: Sequence[float]  # for `size: match`, how many attributes the first method chose in each fold
+    matched: Sequence[
+        float
+    ]  # for `size: match`, how many attributes the first method chose in each fold
     size_option: str  # the method's own option for how many attributes are wanted, if it has one
     timed_out: Failed | None = None
 
@@ -112,12 +151,19 @@ class Trial:
             choice = self.choose(fold)
         except Failed as failure:
             status, note = failure.args
-            yield from (blank | {"classifier": name, "status": status, "note": note} for name in self.classifiers)
+            yield from (
+                blank | {"classifier": name, "status": status, "note": note}
+                for name in self.classifiers
+            )
             return
         for name in self.classifiers:
             try:
                 counts = self.classify(fold, choice["order"][: choice["size"]], name)
-                outcome = {"status": "ok", "confusion": counts, "accuracy": 100 * np.trace(counts) / len(fold.test)}
+                outcome = {
+                    "status": "ok",
+                    "confusion": counts,
+                    "accuracy": 100 * np.trace(counts) / len(fold.test),
+                }
             except Failed as failure:
                 outcome = dict(zip(["status", "note"], failure.args, strict=True))
             yield blank | choice | {"classifier": name} | outcome
@@ -138,14 +184,18 @@ class Trial:
             "seconds": seconds + tuning,
         }
 
-    def select(self, variant: Method, fold: Fold, size: int | None, *outer: int) -> tuple[tuple[Any, ...], float]:
+    def select(
+        self, variant: Method, fold: Fold, size: int | None, *outer: int
+    ) -> tuple[tuple[Any, ...], float]:
         if self.timed_out:
             raise self.timed_out
         if size == 0:
             return (), 0.0
         if size and self.size_option:
             variant = replace(variant, options=variant.options | {self.size_option: size})
-        rng = rng_for(self.round.seed, "method", self.round.dataset, self.round.repeat, *outer, fold.number)
+        rng = rng_for(
+            self.round.seed, "method", self.round.dataset, self.round.repeat, *outer, fold.number
+        )
         answer = variant.select(fold.raw_train, self.binning, rng, self.time_limit)
         if answer["status"] == "ok":
             return tuple(answer["attributes"]), answer["seconds"]
@@ -162,13 +212,21 @@ class Trial:
     def tune(self, outer: Fold, size: int | None) -> tuple[Method, float]:
         """The variant with which the first classifier does best, then the smallest; and the seconds of all searches."""
         dataset, _, repeat, _, seed, grouped, *_ = self.round
-        inner = Round(f"{dataset} {outer.number}", outer.raw_train, repeat, INNER_FOLDS, seed, grouped)
+        inner = Round(
+            f"{dataset} {outer.number}", outer.raw_train, repeat, INNER_FOLDS, seed, grouped
+        )
         variants = self.method.variants()
         try:
-            tried = [pd.DataFrame(inner.run(partial(self.attempt, v, size, outer.number))) for v in variants]
+            tried = [
+                pd.DataFrame(inner.run(partial(self.attempt, v, size, outer.number)))
+                for v in variants
+            ]
         except ValueError as error:  # too few rows to split again
             raise Failed("error", f"in tuning, {error}") from None
-        merits = [(-round(pooled(rows["confusion"])[self.metric], 9), rows["size"].sum()) for rows in tried]
+        merits = [
+            (-round(pooled(rows["confusion"])[self.metric], 9), rows["size"].sum())
+            for rows in tried
+        ]
         return variants[merits.index(min(merits))], sum(rows["seconds"].sum() for rows in tried)
 
     def attempt(self, variant: Method, size: int | None, outer: int, fold: Fold) -> Rows:
@@ -182,19 +240,30 @@ def evaluation(
     matched: Sequence[float], size_option: str, **round: Any,
 ) -> Rows:  # fmt: skip
     """A row for each fold and classifier."""
-    trial = Trial(code, Round(**round), classifiers, metric, binning, time_limit, matched, size_option)
+    trial = Trial(
+        code, Round(**round), classifiers, metric, binning, time_limit, matched, size_option
+    )
     return trial.round.run(trial.rows)
 
 
 def first_attributes(
-    method: str, orders: Sequence[Sequence[Any]], counts: Sequence[int], classifier: Any, **round: Any
+    method: str,
+    orders: Sequence[Sequence[Any]],
+    counts: Sequence[int],
+    classifier: Any,
+    **round: Any,
 ) -> Rows:
     """The round's scores with the first so many of each fold's `orders`, or all of them if it has fewer."""
     folds = pd.DataFrame(Round(**round).run(partial(_prefixes, orders, counts, classifier)))
     return [{"count": count, **pooled(rows["confusion"])} for count, rows in folds.groupby("count")]
 
 
-def _prefixes(orders: Sequence[Sequence[Any]], counts: Sequence[int], classifier: Any, fold: Fold) -> Rows:
+def _prefixes(
+    orders: Sequence[Sequence[Any]], counts: Sequence[int], classifier: Any, fold: Fold
+) -> Rows:
     order = orders[fold.number]
-    found = {count: confusion(fold, order[:count], classifier) for count in {min(k, len(order)) for k in counts}}
+    found = {
+        count: confusion(fold, order[:count], classifier)
+        for count in {min(k, len(order)) for k in counts}
+    }
     return [{"count": count, "confusion": found[min(count, len(order))]} for count in counts]

@@ -17,13 +17,21 @@ METHODS = {
     "cost_sensitive": "Cost-weighted greedy",
     "cheapest": "Cheapest, by exact search",
 }
-LEARNERS = {"reduct": "Rules of an exact reduct", "lem2": "LEM2", "short": "Short rules", "tree": "Pruned tree"}
+LEARNERS = {
+    "reduct": "Rules of an exact reduct",
+    "lem2": "LEM2",
+    "short": "Short rules",
+    "tree": "Pruned tree",
+}
 CLOSE = 1  # points of accuracy
 
 
 def patients(wrong: bool) -> rk.DecisionTable:
     """Sixteen invented patients, who have flu if they have both fever and a cough; if `wrong`, the first has it too."""
-    frame = pd.DataFrame(itertools.product(["no", "yes"], repeat=4), columns=["fever", "cough", "tall", "left-handed"])
+    frame = pd.DataFrame(
+        itertools.product(["no", "yes"], repeat=4),
+        columns=["fever", "cough", "tall", "left-handed"],
+    )
     flu = (frame["fever"] == "yes") & (frame["cough"] == "yes") | (frame.index == 0) & wrong
     return rk.DecisionTable.from_frame(frame.assign(flu=flu.map({False: "no", True: "yes"})))
 
@@ -38,8 +46,14 @@ def losses(table: rk.DecisionTable, subsets: Sequence[Sequence[str]]) -> pd.Data
         "majority (share of rows outvoted)": "majority",
         "Ziarko, β = 0.75 (share of rows in doubt)": rk.Ziarko(0.75),
     }
-    names = ["all attributes" if len(s) == len(table.attributes) else ", ".join(s) or "no attribute" for s in subsets]
-    rows = [[rk.loss(table, subset, measure=measure) for subset in subsets] for measure in measures.values()]
+    names = [
+        "all attributes" if len(s) == len(table.attributes) else ", ".join(s) or "no attribute"
+        for s in subsets
+    ]
+    rows = [
+        [rk.loss(table, subset, measure=measure) for subset in subsets]
+        for measure in measures.values()
+    ]
     return pd.DataFrame(rows, pd.Index(measures, name="measure"), names)
 
 
@@ -79,14 +93,18 @@ def reducts(
 ) -> Rows:
     """Each method's reduct in one round of folds, with the held-out accuracy of its rules. No `cost_range` keeps the
     table's own costs."""
-    table = draw_costs(table, dataset, repeat, protocol["seed"], cost_range) if cost_range else table
+    table = (
+        draw_costs(table, dataset, repeat, protocol["seed"], cost_range) if cost_range else table
+    )
 
     def score(fold: Fold) -> Iterator[dict[str, Any]]:
         train, test = fold.train.missing_as_value(), fold.test.missing_as_value()
         for method in METHODS:
             found = _search(train, method, time_limit, measure=measure, epsilon=epsilon)
             rules = rk.reduct_rules(train, found)
-            yield _described(train, method, found) | {"accuracy": fold.accuracy(rules.predict(test))}
+            yield _described(train, method, found) | {
+                "accuracy": fold.accuracy(rules.predict(test))
+            }
 
     return cross_validate(score, table, dataset, repeat=repeat, label_noise=label_noise, **protocol)
 
@@ -94,23 +112,38 @@ def reducts(
 def beside_optimum(runs: pd.DataFrame) -> pd.DataFrame:
     """How often each heuristic meets the optimum of its own aim, and how far above it lies."""
     rows = []
-    for heuristic, best, aim in [("forward", "smallest", "size"), ("cost_sensitive", "cheapest", "cost")]:
-        found, least = (runs[runs["method"] == method].reset_index() for method in (heuristic, best))
+    for heuristic, best, aim in [
+        ("forward", "smallest", "size"),
+        ("cost_sensitive", "cheapest", "cost"),
+    ]:
+        found, least = (
+            runs[runs["method"] == method].reset_index() for method in (heuristic, best)
+        )
         found["over"] = list(map(excess, found[aim], least[aim]))
         for name, over in found[~least["unproven"]].groupby("dataset", sort=False)["over"]:
-            rows.append((METHODS[heuristic], aim, name, 100 * (over == 0).mean(), over.mean(), over.max()))
+            rows.append(
+                (METHODS[heuristic], aim, name, 100 * (over == 0).mean(), over.mean(), over.max())
+            )
     figures = ["optimal (% of runs)", "mean excess (%)", "worst excess (%)"]
     return pd.DataFrame(rows, columns=["heuristic", "aim", "table", *figures])
 
 
 def learners(
-    dataset: str, table: rk.DecisionTable, repeat: int, label_noise: float, time_limit: float, **protocol: Any
+    dataset: str,
+    table: rk.DecisionTable,
+    repeat: int,
+    label_noise: float,
+    time_limit: float,
+    **protocol: Any,
 ) -> Rows:
     """Each rule learner's size and held-out accuracy in one round of folds."""
 
     def score(fold: Fold) -> Iterator[dict[str, Any]]:
         train, test = fold.train.missing_as_value(), fold.test.missing_as_value()
-        found, tree = _search(train, "smallest", time_limit), rk.trees.grow_tree(fold.train, "gain_ratio")
+        found, tree = (
+            _search(train, "smallest", time_limit),
+            rk.trees.grow_tree(fold.train, "gain_ratio"),
+        )
         models: dict[str, tuple[Any, rk.DecisionTable]] = {
             "reduct": (rk.reduct_rules(train, found), test),
             "lem2": (rk.lem2_rules(train), test),
@@ -118,8 +151,16 @@ def learners(
             "tree": (tree, fold.test),
         }
         for name, (model, rows) in models.items():
-            size, right = tree.n_leaves if model is tree else len(model), fold.accuracy(model.predict(rows))
-            yield {"method": name, "rules": size, "accuracy": right, **_proof(found, name == "reduct")}
+            size, right = (
+                tree.n_leaves if model is tree else len(model),
+                fold.accuracy(model.predict(rows)),
+            )
+            yield {
+                "method": name,
+                "rules": size,
+                "accuracy": right,
+                **_proof(found, name == "reduct"),
+            }
 
     return cross_validate(score, table, dataset, repeat=repeat, label_noise=label_noise, **protocol)
 
@@ -139,7 +180,13 @@ def draw_frontier(table: rk.DecisionTable, epsilons: Sequence[float]) -> Figure:
         allowed = least + epsilon * (most - least)
         first = frontier[frontier["loss"] <= allowed + 1e-9].iloc[0]
         ax.axhline(allowed, color=f"C{k}", linestyle="--", linewidth=1.2)
-        ax.annotate(f"ε = {epsilon:g}", (1.01, allowed), xycoords=ax.get_yaxis_transform(), va="center", color=f"C{k}")
+        ax.annotate(
+            f"ε = {epsilon:g}",
+            (1.01, allowed),
+            xycoords=ax.get_yaxis_transform(),
+            va="center",
+            color=f"C{k}",
+        )
         ax.plot(first["cost"], first["loss"], "o", markersize=14, mfc="none", mew=2, color=f"C{k}")
     ax.set(xlabel="attributes", ylabel="least possible loss (bits)", xticks=frontier["cost"])
     return figure

@@ -6,16 +6,17 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-import baselines
 import numpy as np
-from evaluate_entries import BASELINES, Entry, listed, shown
-from evaluate_experiment import Experiment
-from evaluate_sources import cite
-from evaluate_tables import Tests
-from evaluate_units import INNER_FOLDS, METRICS
 
 import roughkit as rk
 from roughkit.experiments import Method, counted
+
+import baselines
+from studies.evaluate.entries import BASELINES, Entry, listed, shown
+from studies.evaluate.experiment import Experiment
+from studies.evaluate.sources import cite
+from studies.evaluate.tables import Tests
+from studies.evaluate.units import INNER_FOLDS, METRICS
 
 SEARCHES = {
     "all": "every attribute",
@@ -58,7 +59,12 @@ MEANINGS = {
 
 def protocol(experiment: Experiment, tests: Tests) -> list[str]:
     """Paragraphs of plain text, with marked citations."""
-    parts = [_data(experiment), _methods(experiment), _scores(experiment), _statistics(experiment, tests)]
+    parts = [
+        _data(experiment),
+        _methods(experiment),
+        _scores(experiment),
+        _statistics(experiment, tests),
+    ]
     return [" ".join(filter(None, sentences)) for sentences in parts if sentences]
 
 
@@ -70,12 +76,17 @@ def _data(experiment: Experiment) -> list[str]:
     sentences = [f"We used {counted(len(tables), 'data set')}{origin}: {listed(tables)}."]
     if uci and not origin:
         sentences.append(f"The UCI repository {cite('uci')} supplied {listed(uci)}.")
-    if dropped := [f"{listed(table.left_out)} in {name}" for name, table in tables.items() if table.left_out]:
+    if dropped := [
+        f"{listed(table.left_out)} in {name}" for name, table in tables.items() if table.left_out
+    ]:
         sentences.append(f"Identifier columns were left out: {'; '.join(dropped)}.")
     designs: dict[str, list[str]] = {}
     for name in tables:
         designs.setdefault(_design(experiment, name), []).append(name)
-    ways = [f"{design} for {listed(names)}" if len(designs) > 1 else design for design, names in designs.items()]
+    ways = [
+        f"{design} for {listed(names)}" if len(designs) > 1 else design
+        for design, names in designs.items()
+    ]
     rounds = {1: "once", 2: "twice"}.get(p.repeats, f"{p.repeats} times")
     sentences += [
         f"Scores came from {'; '.join(ways)}. This was run {rounds}, with seed {p.seed} and the same folds for every "
@@ -87,7 +98,10 @@ def _data(experiment: Experiment) -> list[str]:
         sentences.append("In cross-validation, rows with equal attributes were kept in one fold.")
     if twins.any():
         shares = listed(f"{share:.1f}% in {name}" for name, share in twins[twins > 0].items())
-        return [*sentences, f"The share of test rows with a twin, a training row with equal attributes, was {shares}."]
+        return [
+            *sentences,
+            f"The share of test rows with a twin, a training row with equal attributes, was {shares}.",
+        ]
     return [*sentences, "No test row had a twin, that is, a training row with equal attributes."]
 
 
@@ -102,19 +116,29 @@ def _design(experiment: Experiment, name: str) -> str:
 def _methods(experiment: Experiment) -> list[str]:
     p, entries = experiment.p, experiment.entries
     labels = listed(f"“{entry.method.label}”" for entry in entries)
-    sentences = [f"We compared {len(entries)} methods: {labels}." if len(entries) > 1 else f"We evaluated {labels}."]
+    sentences = [
+        f"We compared {len(entries)} methods: {labels}."
+        if len(entries) > 1
+        else f"We evaluated {labels}."
+    ]
     sentences += [sentence for entry in entries for sentence in describe(entry, experiment)]
     if any("ε" in sentence for sentence in sentences):
-        sentences.append("The option ε is the share that a set may give up of what all attributes gain by the measure.")
+        sentences.append(
+            "The option ε is the share that a set may give up of what all attributes gain by the measure."
+        )
     if any(table.numeric for table in experiment.run.tables.values()):
-        sentences.append(f"By default, a method that needs categories saw each numeric attribute as {BINS[p.binning]}.")
+        sentences.append(
+            f"By default, a method that needs categories saw each numeric attribute as {BINS[p.binning]}."
+        )
     if any(entry.method.grid for entry in entries):
         sentences.append(
             f"Options were tuned by {INNER_FOLDS}-fold cross-validation inside each training fold, for the "
             f"{METRICS[experiment.metric]} of the first classifier, with ties going to fewer attributes. The time of a "
             f"tuned method covers all its calls: {INNER_FOLDS} for each setting, and one with the setting chosen."
         )
-    software = f"roughkit {rk.__version__} {cite('roughkit')} with scikit-learn {version('scikit-learn')}"
+    software = (
+        f"roughkit {rk.__version__} {cite('roughkit')} with scikit-learn {version('scikit-learn')}"
+    )
     return [
         *sentences,
         f"Each call was allowed {p.time_limit:g} s. The software was {software} {cite('pedregosa2011')}.",
@@ -131,16 +155,29 @@ def describe(entry: Entry, experiment: Experiment) -> list[str]:
         relation = variant.goal()["relation"]
         text += f"{' under ' if text else ''}{_relation(relation, method.relation)}"
         if type(relation).__name__ in RELATIONS:
-            options |= {name: getattr(relation, name) for name in inspect.signature(type(relation)).parameters}
+            options |= {
+                name: getattr(relation, name)
+                for name in inspect.signature(type(relation)).parameters
+            }
     options |= {name: value for name, value in method.options.items() if name == "measure"}
-    if inspect.isfunction(measure := method.options.get("measure")):  # a partial is shown with its arguments
+    if inspect.isfunction(
+        measure := method.options.get("measure")
+    ):  # a partial is shown with its arguments
         taken = inspect.signature(measure).parameters.values()
         options |= {own.name: own.default for own in taken if own.default is not own.empty}
-    details = [_option(name, value) for name, value in (options | method.options).items() if name not in method.grid]
+    details = [
+        _option(name, value)
+        for name, value in (options | method.options).items()
+        if name not in method.grid
+    ]
     uses = ", with ".join(filter(None, [text, listed(details) if details else ""]))
     facts = [f"uses {uses}"] if uses else []
     if method.binning not in (None, experiment.p.binning):
-        facts.append("sees numbers unbinned" if method.binning == "none" else f"sees numbers as {BINS[method.binning]}")
+        facts.append(
+            "sees numbers unbinned"
+            if method.binning == "none"
+            else f"sees numbers as {BINS[method.binning]}"
+        )
     if method.size:
         facts.append(_size(method, experiment.first))
     sentences = [f"“{method.label}” {facts[0]}."] if facts else []
@@ -148,7 +185,8 @@ def describe(entry: Entry, experiment: Experiment) -> list[str]:
         sentences.append(f"It {listed(facts[1:])}.")
     if method.grid:
         tuned = listed(
-            f"{_word(name)} over {{{', '.join(map(_value, values))}}}" for name, values in method.grid.items()
+            f"{_word(name)} over {{{', '.join(map(_value, values))}}}"
+            for name, values in method.grid.items()
         )
         sentences.append(f"For “{method.label}”, we tuned {tuned}.")
     return sentences
@@ -157,9 +195,18 @@ def describe(entry: Entry, experiment: Experiment) -> list[str]:
 def _defaults(known_as: str) -> dict[str, Any]:
     if known_as not in [*BASELINES, *rk.METHODS]:
         return {}
-    function = getattr(baselines, known_as) if known_as in BASELINES else rk.METHODS[known_as].function
-    defaults = {name: parameter.default for name, parameter in inspect.signature(function).parameters.items()}
-    return {name: value for name, value in defaults.items() if name not in UNSAID and value not in (None, ())}
+    function = (
+        getattr(baselines, known_as) if known_as in BASELINES else rk.METHODS[known_as].function
+    )
+    defaults = {
+        name: parameter.default
+        for name, parameter in inspect.signature(function).parameters.items()
+    }
+    return {
+        name: value
+        for name, value in defaults.items()
+        if name not in UNSAID and value not in (None, ())
+    }
 
 
 def _relation(relation: Any, given: Any) -> str:
@@ -173,7 +220,11 @@ def _relation(relation: Any, given: Any) -> str:
 
 def _option(name: str, value: Any) -> str:
     if name == "measure":
-        return f"the measure {_value(value)}" if isinstance(value, partial) else f"the {_value(value)} measure"
+        return (
+            f"the measure {_value(value)}"
+            if isinstance(value, partial)
+            else f"the {_value(value)} measure"
+        )
     if name == "prune":
         return "pruning" if value else "no pruning"
     return f"{_word(name)} = {_value(value)}"
@@ -199,7 +250,11 @@ def _scores(experiment: Experiment) -> list[str]:
     p, titles = experiment.p, list(experiment.titles.values())
     sentences = [
         f"The chosen attributes were scored with {counted(len(titles), 'classifier')}: {listed(titles)}.",
-        *(f"The classifier {name} was {shown(m)}." for name, m in experiment.classifiers.items() if hasattr(m, "fit")),
+        *(
+            f"The classifier {name} was {shown(m)}."
+            for name, m in experiment.classifiers.items()
+            if hasattr(m, "fit")
+        ),
         "Other settings were defaults. Classifiers saw the original values. For those of scikit-learn, numbers "
         "were scaled to [0, 1] with the median for a missing one, and categories were coded one-hot. With no attribute "
         "chosen, the largest class was predicted. Each score was computed from all test predictions of one round.",
@@ -207,14 +262,18 @@ def _scores(experiment: Experiment) -> list[str]:
         *(MEANINGS.get(metric, "") for metric in p.metrics),
     ]
     if any(p.label_noise):
-        sentences.append(f"Label noise gave {_shares(p.label_noise)} of the training rows another class at random.")
+        sentences.append(
+            f"Label noise gave {_shares(p.label_noise)} of the training rows another class at random."
+        )
     if any(p.attribute_noise):
         sentences.append(
             f"Attribute noise changed each known training cell with a chance of {_shares(p.attribute_noise)}, to "
             "another category or to a number drawn uniformly from the column's range."
         )
     if any([*p.label_noise, *p.attribute_noise]):
-        sentences.append(f"Test rows were never changed. Unless stated otherwise, results are with {experiment.base}.")
+        sentences.append(
+            f"Test rows were never changed. Unless stated otherwise, results are with {experiment.base}."
+        )
     return sentences
 
 
@@ -234,7 +293,11 @@ def _statistics(experiment: Experiment, tests: Tests) -> list[str]:
     ]
     if methods == 2:
         return [*sentences, f"The two methods were compared by {wilcoxon}."]
-    deciding = "Nemenyi's test" if p.test == "nemenyi" else f"{wilcoxon}, with Holm's correction for all pairs"
+    deciding = (
+        "Nemenyi's test"
+        if p.test == "nemenyi"
+        else f"{wilcoxon}, with Holm's correction for all pairs"
+    )
     return [
         *sentences,
         "Friedman's test, with its p-value from permutations, asked whether the methods differ at all; we also give "

@@ -37,13 +37,19 @@ MOST_FOR_BACKTRACKING = 22  # attributes; it tries up to 2^|C| subsets
 MOST_FOR_WHOLE_TABLE = 2 * 10**8  # rows times attributes squared
 MOST_FOR_POPULATIONS = 10**7  # the same, with rows squared where rows are compared in pairs
 RADIUS = 0.15
-NOISY_SHARE, FEWEST_ROWS = 5, 50  # per cent of the rows that fool every model, and the rows needed to say so
+NOISY_SHARE, FEWEST_ROWS = (
+    5,
+    50,
+)  # per cent of the rows that fool every model, and the rows needed to say so
 
 
 @contextmanager
 def progress(step: str, after: float = 3) -> Iterator[None]:
     """Show the time that a step has taken, once it has taken more than `after` seconds."""
-    with tqdm(desc=step, bar_format="{desc}: {elapsed}", delay=after, leave=False) as bar, every_second(bar.update):
+    with (
+        tqdm(desc=step, bar_format="{desc}: {elapsed}", delay=after, leave=False) as bar,
+        every_second(bar.update),
+    ):
         yield
 
 
@@ -52,7 +58,9 @@ def goal_of(relation: str | None, radius: float | None, measure: Any, epsilon: f
     if relation not in (None, "tolerance", "neighbourhood", "fuzzy"):
         raise ValueError(f"relation must be tolerance, neighbourhood or fuzzy, not {relation!r}")
     if radius is not None and relation != "neighbourhood":
-        raise ValueError("only the neighbourhood relation has a radius; set relation to neighbourhood")
+        raise ValueError(
+            "only the neighbourhood relation has a radius; set relation to neighbourhood"
+        )
     arguments = [RADIUS if radius is None else radius] if relation == "neighbourhood" else []
     return {
         "relation": rk.RELATIONS[relation or "tolerance"](*arguments),
@@ -96,7 +104,11 @@ def binning_text(raw: rk.DecisionTable, binning: str, goal: Goal) -> str:
         return ", with numbers unbinned and compared by distance"
     if not raw.numeric:
         return ""
-    return ", with each distinct number as a category" if binning == "none" else f", with {binning} binning"
+    return (
+        ", with each distinct number as a category"
+        if binning == "none"
+        else f", with {binning} binning"
+    )
 
 
 def draw_frontier(frontier: pd.DataFrame, best: rk.Reduct, priced: bool, measure: str) -> Figure:
@@ -105,7 +117,9 @@ def draw_frontier(frontier: pd.DataFrame, best: rk.Reduct, priced: bool, measure
     for proven, points in frontier.groupby("optimal", sort=False):
         label, fill = ("proven best", "C0") if proven else ("best found in time", "white")
         ax.plot(points["cost"], points["loss"], "o", color="C0", mfc=fill, label=label)
-    ax.plot(best.cost, best.loss, "s", color="C1", mfc="none", markersize=14, mew=2, label="the reduct")
+    ax.plot(
+        best.cost, best.loss, "s", color="C1", mfc="none", markersize=14, mew=2, label="the reduct"
+    )
     loss = "share of rows not decided" if measure == "dependency" else f"loss by {measure}"
     ax.set(xlabel="cost of the attributes" if priced else "number of attributes", ylabel=loss)
     ax.xaxis.set_major_locator(MaxNLocator(integer=not priced))
@@ -118,14 +132,18 @@ def halfway_text(frontier: pd.DataFrame, priced: bool) -> str:
     if len(frontier) == 1:
         return "No attribute lowers the loss."
     half = frontier[frontier["loss"] <= frontier["loss"].iloc[[0, -1]].mean()].iloc[0]
-    spent = f"a cost of {half['cost']:g}" if priced else counted(len(half["attributes"]), "attribute")
+    spent = (
+        f"a cost of {half['cost']:g}" if priced else counted(len(half["attributes"]), "attribute")
+    )
     return f"Half of the possible gain comes with {spent}."
 
 
 def applicable(table: rk.DecisionTable, goal: Goal) -> tuple[list[str], str]:
     """The built-in methods that suit a table, beside the exact search; and a sentence on those that do not."""
     width = len(table.attributes)
-    reasons = {"backtracking": "too slow on so many attributes"} if width > MOST_FOR_BACKTRACKING else {}
+    reasons = (
+        {"backtracking": "too slow on so many attributes"} if width > MOST_FOR_BACKTRACKING else {}
+    )
     if len(table) * width**2 > MOST_FOR_WHOLE_TABLE:
         reasons["whole_table"] = "too slow on so large a table"
     pairwise = uses_numbers(goal) or not table.complete
@@ -136,7 +154,11 @@ def applicable(table: rk.DecisionTable, goal: Goal) -> tuple[list[str], str]:
         ("measure", not is_exact(goal), "only for dependency at ε = 0"),
         ("relation", uses_numbers(goal), "only for categories"),
     ]:
-        reasons |= {name: reason for name, method in rk.METHODS.items() if needed and need not in method.honours}
+        reasons |= {
+            name: reason
+            for name, method in rk.METHODS.items()
+            if needed and need not in method.honours
+        }
     left_out = "; ".join(f"{LABELS.get(name, name)} ({reason})" for name, reason in reasons.items())
     methods = [name for name in rk.METHODS if name not in reasons and name != "optimal"]
     return methods, f"Not run: {left_out}." if left_out else ""
@@ -147,18 +169,32 @@ def _search(table: rk.DecisionTable, method: str, seconds: float, **goal: Any) -
 
 
 def described(found: rk.Reduct) -> dict[str, Any]:
-    row = {"size": len(found), "cost": found.cost, "dependency": found.dependency, "lower bound": found.lower_bound}
+    row = {
+        "size": len(found),
+        "cost": found.cost,
+        "dependency": found.dependency,
+        "lower bound": found.lower_bound,
+    }
     return row | {"attributes": "; ".join(map(str, found.attributes))}
 
 
 def reducts(
-    dataset: str, table: rk.DecisionTable, method: str, alpha: float, time_limit: float, goal: Goal, seed: int
+    dataset: str,
+    table: rk.DecisionTable,
+    method: str,
+    alpha: float,
+    time_limit: float,
+    goal: Goal,
+    seed: int,
 ) -> Rows:
     """One method at one α; at α = 0, under the goal's own relation."""
     options = dict(goal) | ({"relation": rk.VariablePrecisionTolerance(alpha)} if alpha else {})
     options |= {"seed": seed} if method in ("genetic", "ant_colony") else {}
     found = _search(table, method, time_limit, **options)
-    return [described(found) | {"cacheable": found.optimal or "time_limit" not in rk.METHODS[method].honours}]
+    return [
+        described(found)
+        | {"cacheable": found.optimal or "time_limit" not in rk.METHODS[method].honours}
+    ]
 
 
 def beside_optimum(found: pd.DataFrame, best: rk.Reduct) -> pd.DataFrame:
@@ -170,7 +206,13 @@ def beside_optimum(found: pd.DataFrame, best: rk.Reduct) -> pd.DataFrame:
 
 
 def cross_validation(
-    dataset: str, table: rk.DecisionTable, repeat: int, folds: Any, time_limit: float, goal: Goal, **protocol: Any
+    dataset: str,
+    table: rk.DecisionTable,
+    repeat: int,
+    folds: Any,
+    time_limit: float,
+    goal: Goal,
+    **protocol: Any,
 ) -> Rows:
     """One round of folds. Bins and reduct come from the training rows alone, and the folds share the time limit."""
     seconds = time_limit / (len(table) if folds == "loo" else folds)
@@ -180,17 +222,38 @@ def cross_validation(
         found = _search(fold.raw_train if uses_numbers(goal) else train, "optimal", seconds, **goal)
         models: list[tuple[str, int, Any, rk.DecisionTable]] = [
             ("majority class", 0, rk.trees.grow_tree(train.select(()), "gain_ratio"), fold.test),
-            ("tree, all attributes", len(train.attributes), rk.trees.grow_tree(train, "gain_ratio"), fold.test),
-            ("tree, reduct", len(found), rk.trees.grow_tree(train.select(found), "gain_ratio"), fold.test),
+            (
+                "tree, all attributes",
+                len(train.attributes),
+                rk.trees.grow_tree(train, "gain_ratio"),
+                fold.test,
+            ),
+            (
+                "tree, reduct",
+                len(found),
+                rk.trees.grow_tree(train.select(found), "gain_ratio"),
+                fold.test,
+            ),
             ("rules, reduct", len(found), rk.reduct_rules(train, found), fold.test),
-            ("short rules, all attributes", len(train.attributes), rk.short_rules(fold.raw_train), fold.raw_test),
+            (
+                "short rules, all attributes",
+                len(train.attributes),
+                rk.short_rules(fold.raw_train),
+                fold.raw_test,
+            ),
         ]
         predicted = np.array([model.predict(test) for _, _, model, test in models])
         fooling = 100 * float((predicted[1:] != fold.test.decision_codes).all(axis=0).mean())
         shared = {"fool every model": fooling, "proven": found.optimal, "cacheable": found.optimal}
         for (name, offered, model, _), classes in zip(models, predicted, strict=True):
             size = model.n_leaves if isinstance(model, rk.Tree) else len(model)
-            yield {"model": name, "attributes": offered, "rules": size, "accuracy": fold.accuracy(classes), **shared}
+            yield {
+                "model": name,
+                "attributes": offered,
+                "rules": size,
+                "accuracy": fold.accuracy(classes),
+                **shared,
+            }
 
     return cross_validate(score, table, dataset, folds=folds, repeat=repeat, **protocol)
 
@@ -199,7 +262,9 @@ def beats_majority(folded: pd.DataFrame) -> bool:
     """Whether any model leads by two standard errors, with Nadeau and Bengio's (2003) correction for shared rows."""
     scores = folded.pivot_table("accuracy", ["repeat", "fold"], "model")
     lead = scores.sub(scores["majority class"], axis=0)
-    return bool((lead.mean() > 2 * lead.std() * np.sqrt(1 / len(lead) + 1 / folded["fold"].max())).any())
+    return bool(
+        (lead.mean() > 2 * lead.std() * np.sqrt(1 / len(lead) + 1 / folded["fold"].max())).any()
+    )
 
 
 def noise_text(table: rk.DecisionTable, folded: pd.DataFrame) -> tuple[bool, str]:

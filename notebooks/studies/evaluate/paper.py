@@ -11,7 +11,11 @@ from roughkit.experiments import latex_text, say
 
 PARTS = ["Protocol", "Results", "Statistical tests", "Attributes and time", "Noise"]
 APPENDIX = "appendix"
-PAGE_ROWS, COLUMN_POINTS, COLUMN_INCHES = 40, 315, 5  # what fits a page, and one column of two with legible text
+PAGE_ROWS, COLUMN_POINTS, COLUMN_INCHES = (
+    40,
+    315,
+    5,
+)  # what fits a page, and one column of two with legible text
 WAITING_FLOATS = 24  # LaTeX holds only so many that wait for a page
 # The files lie beside this one, wherever the paper is.
 OPENING = r"""% Needs booktabs and graphicx, and references.bib in \bibliography.
@@ -40,7 +44,9 @@ class Paper:
 
     def __init__(self, run: Any) -> None:
         self.run = run
-        self.parts: dict[str, dict[str, str]] = defaultdict(dict)  # paragraphs and floats by name: a cell may run twice
+        self.parts: dict[str, dict[str, str]] = defaultdict(
+            dict
+        )  # paragraphs and floats by name: a cell may run twice
 
     def table(
         self, name: str, frame: pd.DataFrame, what: str, notes: str = "", *, part: str = APPENDIX,
@@ -52,7 +58,10 @@ class Paper:
         pieces = {name: frame}
         if len(frame) > PAGE_ROWS:
             starts = range(0, len(frame), PAGE_ROWS)
-            pieces = {f"{name}_part_{k}": frame[start : start + PAGE_ROWS] for k, start in enumerate(starts, 1)}
+            pieces = {
+                f"{name}_part_{k}": frame[start : start + PAGE_ROWS]
+                for k, start in enumerate(starts, 1)
+            }
         for place, (file, piece) in enumerate(pieces.items()):
             if file != name:
                 self.run.table(file, piece, **how | {"rows": 0})
@@ -67,10 +76,10 @@ class Paper:
         inches, caption = figure.get_figwidth(), f"{_capital(what)}. {notes}".strip()
         folded = "" if unfolded else _capital(what)
         self.run.figure(name, figure, caption, main=main, folded=folded)
-        size = (
-            rf"width=\ifdim\linewidth>{inches:g}in {inches:g}in\else\linewidth\fi,height=.85\textheight,keepaspectratio"
+        size = rf"width=\ifdim\linewidth>{inches:g}in {inches:g}in\else\linewidth\fi,height=.85\textheight,keepaspectratio"
+        body = (
+            rf"\includegraphics[{size}]{{\evaluatedir {name}.pdf}}{_caption(caption, name, 'fig')}"
         )
-        body = rf"\includegraphics[{size}]{{\evaluatedir {name}.pdf}}{_caption(caption, name, 'fig')}"
         self.parts[part][f"{name}.pdf"] = _float("figure", body, inches > COLUMN_INCHES)
 
     def write(self, part: str, *sentences: str) -> None:
@@ -78,7 +87,10 @@ class Paper:
         text = " ".join(filter(None, sentences))
         pieces = text.split(MARK)
         pieces[::2] = map(latex_text, pieces[::2])
-        pieces[1::2] = [rf"{'Table' if name.startswith('tab') else 'Figure'}~\ref{{{name}}}" for name in pieces[1::2]]
+        pieces[1::2] = [
+            rf"{'Table' if name.startswith('tab') else 'Figure'}~\ref{{{name}}}"
+            for name in pieces[1::2]
+        ]
         self.parts[part][text] = "".join(pieces)
 
     def include(self, part: str, file: str, content: str) -> None:
@@ -117,7 +129,13 @@ def _points(frame: pd.DataFrame) -> float:
     width = 0.0
     for heading, (_, column) in zip(frame.columns.get_level_values(-1), frame.items(), strict=True):
         lines = textwrap.wrap(str(heading), 12, break_long_words=False)
-        cells = [f"{cell:.4g}" if isinstance(cell, float) else str(cell).replace(" ± ", "±") for cell in column]
+        cells = [
+            f"{cell:.4g}" if isinstance(cell, float) else str(cell).replace(" ± ", "±")
+            for cell in column
+        ]
         texts = lines + cells
-        width += 6 + max((sum(3.3 if c.islower() or c in " .,()" else 4.6 for c in text) for text in texts), default=0)
+        width += 6 + max(
+            (sum(3.3 if c.islower() or c in " .,()" else 4.6 for c in text) for text in texts),
+            default=0,
+        )
     return width

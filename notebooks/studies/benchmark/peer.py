@@ -17,7 +17,9 @@ def scikit_rough(x: np.ndarray, y: np.ndarray, measure: str = "gini", epsilon: f
     from skrough.disorder_measures import entropy, gini_impurity
 
     disorder = {"gini": gini_impurity, "entropy": entropy}[measure]
-    return get_approx_reduct_greedy_heuristic(x, y, disorder, epsilon=float(epsilon), seed=0)[0].attrs
+    return get_approx_reduct_greedy_heuristic(x, y, disorder, epsilon=float(epsilon), seed=0)[
+        0
+    ].attrs
 
 
 def fuzzy_rough_learn(x: np.ndarray, y: np.ndarray) -> Any:
@@ -38,7 +40,11 @@ def hpivalid(x: np.ndarray, _: np.ndarray) -> Any:
     return search.get_uccs()
 
 
-PEERS: dict[str, Any] = {"skrough": scikit_rough, "frlearn": fuzzy_rough_learn, "desbordante": hpivalid}
+PEERS: dict[str, Any] = {
+    "skrough": scikit_rough,
+    "frlearn": fuzzy_rough_learn,
+    "desbordante": hpivalid,
+}
 
 if __name__ == "__main__":
     for line in sys.stdin:

@@ -21,7 +21,13 @@ def models(radii: list[float]) -> list[dict[str, Any]]:
 
 
 def reducts(
-    dataset: str, table: rk.DecisionTable, model: str, radius: float = 0, *, binning: str, time_limit: float
+    dataset: str,
+    table: rk.DecisionTable,
+    model: str,
+    radius: float = 0,
+    *,
+    binning: str,
+    time_limit: float,
 ) -> Rows:
     """Forward selection and the exact search, on every row of a table."""
     found = _search(table, model, radius, binning, time_limit)
@@ -47,7 +53,11 @@ def held_out(
 
     def score(fold: Fold) -> Iterator[dict[str, Any]]:
         if model == ALL:
-            yield {"search": ALL, "size": len(table.attributes), "accuracy": fold.accuracy(fold.predict(None))}
+            yield {
+                "search": ALL,
+                "size": len(table.attributes),
+                "accuracy": fold.accuracy(fold.predict(None)),
+            }
             return
         for search, reduct in _search(fold.raw_train, model, radius, binning, time_limit).items():
             yield _describe(search, reduct) | {"accuracy": fold.accuracy(fold.predict(reduct))}
@@ -55,8 +65,14 @@ def held_out(
     return cross_validate(score, table, dataset, folds=folds, repeat=repeat, seed=seed)
 
 
-def _search(table: rk.DecisionTable, model: str, radius: float, binning: str, seconds: float) -> dict[str, rk.Reduct]:
-    relation = {"bins": None, "neighbourhood": rk.Neighbourhood(radius), "fuzzy": rk.FuzzySimilarity()}[model]
+def _search(
+    table: rk.DecisionTable, model: str, radius: float, binning: str, seconds: float
+) -> dict[str, rk.Reduct]:
+    relation = {
+        "bins": None,
+        "neighbourhood": rk.Neighbourhood(radius),
+        "fuzzy": rk.FuzzySimilarity(),
+    }[model]
     table = rk.prepare(table, binning) if model == "bins" else table
     return {
         FORWARD: rk.forward_reduct(table, relation=relation),
@@ -65,7 +81,12 @@ def _search(table: rk.DecisionTable, model: str, radius: float, binning: str, se
 
 
 def _describe(search: str, reduct: rk.Reduct) -> dict[str, Any]:
-    row = {"search": search, "size": len(reduct), "dependency": reduct.dependency, "proven": reduct.optimal}
+    row = {
+        "search": search,
+        "size": len(reduct),
+        "dependency": reduct.dependency,
+        "proven": reduct.optimal,
+    }
     return row | {"cacheable": search == FORWARD or reduct.optimal}  # a rerun may have more time
 
 
@@ -81,8 +102,14 @@ def where_to_start(accuracy: pd.Series) -> float:
 
 def proof(runs: pd.DataFrame) -> str:
     proven = runs.loc[runs["search"] == SMALLEST, "proven"].astype(bool)
-    doubt = "" if proven.all() else " The others ran out of time, and count with their best answer so far."
-    return f"The exact search proved its answer in {proven.sum():,} of {len(proven):,} cases.{doubt}"
+    doubt = (
+        ""
+        if proven.all()
+        else " The others ran out of time, and count with their best answer so far."
+    )
+    return (
+        f"The exact search proved its answer in {proven.sum():,} of {len(proven):,} cases.{doubt}"
+    )
 
 
 def draw_regions(table: rk.DecisionTable, radius: float) -> Figure:
@@ -102,7 +129,12 @@ def draw_regions(table: rk.DecisionTable, radius: float) -> Figure:
     diamond = circle / np.abs(circle).sum(axis=1, keepdims=True)
     crisp.plot(*(centre + radius * np.ptp(points, axis=0) * circle).T, color="black", linewidth=1)
     for similarity, dashes in [(0, "-"), (0.5, "--")]:
-        fuzzy.plot(*(centre + (1 - similarity) * points.std(axis=0, ddof=1) * diamond).T, "k", ls=dashes, linewidth=1)
+        fuzzy.plot(
+            *(centre + (1 - similarity) * points.std(axis=0, ddof=1) * diamond).T,
+            "k",
+            ls=dashes,
+            linewidth=1,
+        )
     xlabel, ylabel = (f"{name} (cm)" for name in table.attributes)
     for ax, title in [(crisp, f"neighbourhoods of radius {radius:g}"), (fuzzy, "fuzzy similarity")]:
         ax.plot(*centre, "k+", markersize=12)

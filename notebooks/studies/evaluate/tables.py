@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from evaluate_experiment import ROUND, Experiment, Noise
-from evaluate_units import METRICS
 
 from roughkit.experiments import RankTest, rank_methods
+
+from studies.evaluate.experiment import ROUND, Experiment, Noise
+from studies.evaluate.units import METRICS
 
 LINE = 72  # letters of attribute names that fit a printed line beside a data set's name
 Tests = Mapping[tuple[str, Noise], RankTest]  # by classifier and noise
@@ -35,9 +36,13 @@ def datasets(experiment: Experiment) -> pd.DataFrame:
 
 def failures(runs: pd.DataFrame) -> pd.DataFrame:
     """The folds that gave no score, by method and cause."""
-    failed = runs[runs["status"] != "ok"].fillna({"note": ""}).drop_duplicates([*ROUND, "fold", "note"])
+    failed = (
+        runs[runs["status"] != "ok"].fillna({"note": ""}).drop_duplicates([*ROUND, "fold", "note"])
+    )
     groups = failed.groupby(["method", "status", "note"], sort=False)["dataset"]
-    return groups.agg(**{"folds": "size", "data sets": lambda names: ", ".join(names.unique())}).reset_index()
+    return groups.agg(
+        **{"folds": "size", "data sets": lambda names: ", ".join(names.unique())}
+    ).reset_index()
 
 
 def by_dataset(rows: pd.DataFrame, column: str, statistic: str = "mean") -> pd.DataFrame:
@@ -76,7 +81,9 @@ def scores(rounds: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFram
     own = by_dataset(rounds, metric)
     means, deviations = with_means(own).round(1), by_dataset(rounds, metric, "std")
     cells = printed(means, 1)
-    cells.iloc[: len(own)] += deviations.map(lambda value: "" if np.isnan(value) else f" ± {value:.1f}").astype(object)
+    cells.iloc[: len(own)] += deviations.map(
+        lambda value: "" if np.isnan(value) else f" ± {value:.1f}"
+    ).astype(object)
     if min(own.shape) > 1:
         cells.loc["Mean rank"] = printed(ranks(own.round(1)), 2).iloc[-1]
         cells.loc["Win/tie/loss"] = records(own.round(1))
@@ -86,7 +93,10 @@ def scores(rounds: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFram
 def records(scores: pd.DataFrame) -> pd.Series:
     """How often the first method wins, ties and loses against each other one."""
     leads = scores.iloc[:, 1:].rsub(scores.iloc[:, 0], axis=0)
-    texts = {name: f"{(lead > 0).sum()}/{(lead == 0).sum()}/{(lead < 0).sum()}" for name, lead in leads.items()}
+    texts = {
+        name: f"{(lead > 0).sum()}/{(lead == 0).sum()}/{(lead < 0).sum()}"
+        for name, lead in leads.items()
+    }
     return pd.Series(texts, dtype=object)
 
 
@@ -106,9 +116,15 @@ def tests(experiment: Experiment) -> Tests:
 
 def test_summary(experiment: Experiment, tests: Tests) -> pd.DataFrame:
     rows = [
-        {"classifier": experiment.titles[name], "noise": str(noise).removesuffix(" noise").replace("no", "none")}
+        {
+            "classifier": experiment.titles[name],
+            "noise": str(noise).removesuffix(" noise").replace("no", "none"),
+        }
         | {key: test.overall[key] for key in ("χ²", "F", "critical F")}
-        | {"p": test.overall["p"], "pairs that differ": f"{test.pairs['differ'].sum()} of {len(test.pairs)}"}
+        | {
+            "p": test.overall["p"],
+            "pairs that differ": f"{test.pairs['differ'].sum()} of {len(test.pairs)}",
+        }
         for (name, noise), test in tests.items()
         if len(test.ranks) > 2
     ]
@@ -123,7 +139,9 @@ def ranks(scores: pd.DataFrame) -> pd.DataFrame:
 def against_first(test: RankTest) -> pd.DataFrame:
     """Both kinds of test of the first method against each other one, from the first one's side."""
     [first] = set(test.ranks) - set(test.against_first.index)
-    turned = test.pairs.rename(columns={"method": "against", "against": "method", "R+": "R−", "R−": "R+"})
+    turned = test.pairs.rename(
+        columns={"method": "against", "against": "method", "R+": "R−", "R−": "R+"}
+    )
     pairs = pd.concat([test.pairs, turned])
     own = pairs[pairs["method"] == first].set_index("against").loc[test.against_first.index]
     parts = {
@@ -163,7 +181,11 @@ def jaccard(chosen: pd.Series) -> float:
     """The mean Jaccard index between the sets chosen in different folds. Two empty sets are alike."""
     if chosen.isna().any() or len(chosen) < 2:
         return np.nan
-    members = pd.DataFrame([dict.fromkeys(names, 1.0) for names in chosen], range(len(chosen))).fillna(0).to_numpy()
+    members = (
+        pd.DataFrame([dict.fromkeys(names, 1.0) for names in chosen], range(len(chosen)))
+        .fillna(0)
+        .to_numpy()
+    )
     pairs = np.triu_indices(len(chosen), 1)
     both, sizes = (members @ members.T)[pairs], members.sum(axis=1)
     either = sizes[pairs[0]] + sizes[pairs[1]] - both
@@ -172,7 +194,11 @@ def jaccard(chosen: pd.Series) -> float:
 
 def attributes(selections: pd.DataFrame) -> pd.DataFrame:
     """For one method, the attributes chosen most often: as many as fit a line."""
-    texts = selections.dropna(subset="size").groupby("dataset", sort=False)["chosen"].apply(_most_chosen)
+    texts = (
+        selections.dropna(subset="size")
+        .groupby("dataset", sort=False)["chosen"]
+        .apply(_most_chosen)
+    )
     return texts.rename_axis("data set").to_frame("attributes")
 
 
@@ -186,10 +212,16 @@ def _most_chosen(chosen: Any) -> str:
 
 def tuned(selections: pd.DataFrame) -> pd.DataFrame:
     """In how many folds the tuning chose each setting."""
-    counts = selections.dropna(subset="tuned").groupby(["method", "dataset", "tuned"], sort=False).size()
-    return counts.rename("folds").rename_axis(["method", "data set", "setting chosen"]).reset_index()
+    counts = (
+        selections.dropna(subset="tuned").groupby(["method", "dataset", "tuned"], sort=False).size()
+    )
+    return (
+        counts.rename("folds").rename_axis(["method", "data set", "setting chosen"]).reset_index()
+    )
 
 
 def grid(rounds: pd.DataFrame, metric: str) -> pd.DataFrame:
     found = rounds.groupby(["dataset", "setting"], sort=False)[["size", metric]].mean().round(1)
-    return found.rename_axis(["data set", "setting"]).set_axis(["attributes kept", f"{METRICS[metric]} (%)"], axis=1)
+    return found.rename_axis(["data set", "setting"]).set_axis(
+        ["attributes kept", f"{METRICS[metric]} (%)"], axis=1
+    )

@@ -54,18 +54,28 @@ BARELY = 5  # per cent; a cost that moves by less barely moves
 def settings(tables: Tables, binnings: Sequence[str]) -> Rows:
     """Each table under each binning, after which every value is a category. A table without numbers needs only one."""
     return [
-        {"dataset": name, "binning": binning, "table": replace(rk.prepare(table, binning), numeric=())}
+        {
+            "dataset": name,
+            "binning": binning,
+            "table": replace(rk.prepare(table, binning), numeric=()),
+        }
         for name, table in tables.items()
         for binning in (binnings if table.numeric else ["none"])
     ]
 
 
-def cases(settings: Rows, draws: int, *, own: Collection[str], seed: int, cost_range: Sequence[int]) -> Rows:
+def cases(
+    settings: Rows, draws: int, *, own: Collection[str], seed: int, cost_range: Sequence[int]
+) -> Rows:
     """Each setting with each draw of random costs. A table that has its `own` costs keeps them, and is one case."""
     found = []
     for setting in settings:
         name, table = setting["dataset"], setting["table"]
-        tables = [table] if name in own else [draw_costs(table, name, draw, seed, cost_range) for draw in range(draws)]
+        tables = (
+            [table]
+            if name in own
+            else [draw_costs(table, name, draw, seed, cost_range) for draw in range(draws)]
+        )
         found += [setting | {"draw": draw, "table": priced} for draw, priced in enumerate(tables)]
     return found
 
@@ -87,8 +97,14 @@ def shape(table: rk.DecisionTable) -> tuple[int, int, int]:
 def table_1(tables: Tables) -> pd.DataFrame:
     """Each table as we load it, beside the paper's figures if it has any."""
     sizes = ["rows", "attributes", "classes"]
-    ours = pd.DataFrame([(*shape(t), (t.codes < 0).sum()) for t in tables.values()], tables, [*sizes, "missing cells"])
-    theirs = pd.DataFrame(PUBLISHED.values(), PUBLISHED, [f"{size} in the paper" for size in sizes], "Int64")
+    ours = pd.DataFrame(
+        [(*shape(t), (t.codes < 0).sum()) for t in tables.values()],
+        tables,
+        [*sizes, "missing cells"],
+    )
+    theirs = pd.DataFrame(
+        PUBLISHED.values(), PUBLISHED, [f"{size} in the paper" for size in sizes], "Int64"
+    )
     return ours.join(theirs).dropna(axis=1, how="all").rename_axis("table")
 
 
@@ -96,7 +112,11 @@ def table_1(tables: Tables) -> pd.DataFrame:
 
 
 def solve(
-    table: rk.DecisionTable, algorithm: str, alpha: float, thetas: Sequence[float], time_limit: float | None = None
+    table: rk.DecisionTable,
+    algorithm: str,
+    alpha: float,
+    thetas: Sequence[float],
+    time_limit: float | None = None,
 ) -> rk.Reduct:
     relation = rk.VariablePrecisionTolerance(alpha)
     if algorithm == GREEDY:
@@ -126,7 +146,9 @@ def described(found: Mapping[str, rk.Reduct], alpha: float) -> Rows:
     ]
 
 
-def cost_grid(table: rk.DecisionTable, alphas: Sequence[float], search: Mapping[str, Any], **labels: Any) -> Rows:
+def cost_grid(
+    table: rk.DecisionTable, alphas: Sequence[float], search: Mapping[str, Any], **labels: Any
+) -> Rows:
     """Every algorithm at every α. `search` holds the `thetas` and `time_limit` of `solve`."""
     rows = []
     for alpha in alphas:
@@ -134,19 +156,25 @@ def cost_grid(table: rk.DecisionTable, alphas: Sequence[float], search: Mapping[
     return rows
 
 
-def theta_grid(table: rk.DecisionTable, alphas: Sequence[float], thetas: Sequence[float], **labels: Any) -> Rows:
+def theta_grid(
+    table: rk.DecisionTable, alphas: Sequence[float], thetas: Sequence[float], **labels: Any
+) -> Rows:
     """Each single θ of Algorithm 3: its mean cost over the alphas, its choices, and those of highest significance."""
     rows = []
     for theta in thetas:
         found = [solve(table, WEIGHTED, alpha, [theta]) for alpha in alphas]
         steps = pd.concat(reduct.steps for reduct in found)
-        highest = (steps["significance"] == steps["highest_significance"]).sum() if len(steps) else 0
+        highest = (
+            (steps["significance"] == steps["highest_significance"]).sum() if len(steps) else 0
+        )
         cost = sum(reduct.cost for reduct in found) / len(found)
         rows.append({"theta": theta, "cost": cost, "choices": len(steps), "highest": highest})
     return rows
 
 
-def timing_round(table: rk.DecisionTable, repeat: int, alpha: float, search: Mapping[str, Any], **labels: Any) -> Rows:
+def timing_round(
+    table: rk.DecisionTable, repeat: int, alpha: float, search: Mapping[str, Any], **labels: Any
+) -> Rows:
     """One timing of each algorithm. The first round begins with untimed calls."""
     rows = []
     for algorithm in ALGORITHMS:
@@ -190,17 +218,28 @@ def factors(excesses: Any) -> pd.DataFrame:
 def score_heuristics(runs: pd.DataFrame) -> pd.DataFrame:
     """Each heuristic's mean cost and `factors` in each setting, beside the mean cost of the optimum."""
     exact = runs[runs["algorithm"] == OPTIMAL].groupby("setting")
-    own = runs[runs["algorithm"].isin([GREEDY, WEIGHTED])].groupby(["setting", "algorithm"], sort=False)
-    least = pd.DataFrame({"mean cost of optimum": exact["cost"].mean(), "optima proven": exact["proven"].all()})
+    own = runs[runs["algorithm"].isin([GREEDY, WEIGHTED])].groupby(
+        ["setting", "algorithm"], sort=False
+    )
+    least = pd.DataFrame(
+        {"mean cost of optimum": exact["cost"].mean(), "optima proven": exact["proven"].all()}
+    )
     return own["cost"].mean().to_frame("mean cost").join(factors(own["excess"])).join(least)
 
 
 def movement(runs: pd.DataFrame, by: str = "setting") -> pd.DataFrame:
     """How far α moves the mean dependency, and the cheapest reduct's mean cost in per cent of its least."""
-    means = runs[runs["algorithm"] == OPTIMAL].groupby([by, "alpha"], sort=False)[["dependency", "cost"]].mean()
+    means = (
+        runs[runs["algorithm"] == OPTIMAL]
+        .groupby([by, "alpha"], sort=False)[["dependency", "cost"]]
+        .mean()
+    )
     low, high = means.groupby(by, sort=False).min(), means.groupby(by, sort=False).max()
     return pd.DataFrame(
-        {"dependency": high["dependency"] - low["dependency"], "cost": high["cost"].combine(low["cost"], excess)}
+        {
+            "dependency": high["dependency"] - low["dependency"],
+            "cost": high["cost"].combine(low["cost"], excess),
+        }
     )
 
 
@@ -227,7 +266,15 @@ def paired(runs: pd.DataFrame) -> pd.DataFrame:
 def draw_costs_against_alpha(runs: pd.DataFrame) -> Figure:
     """The paper's Figure 1. Each panel spans the same share of its own cost, so that a small change looks small."""
     shown = paired(runs)[runs["algorithm"] != OPTIMAL]
-    figure = curves(shown, x="alpha", y="cost", hue="algorithm", panel="setting", xlabel="precision α", ylabel="cost")
+    figure = curves(
+        shown,
+        x="alpha",
+        y="cost",
+        hue="algorithm",
+        panel="setting",
+        xlabel="precision α",
+        ylabel="cost",
+    )
     levels = shown.groupby("setting", sort=False)["cost"].mean()
     spans = [(ax.get_ylim(), level) for ax, level in zip(figure.axes, levels, strict=True)]
     half = max([0.1, *((high - low) / 2 / level for (low, high), level in spans if level)])
@@ -257,7 +304,9 @@ def alpha_caption(runs: pd.DataFrame) -> str:
 def clock_verdicts(ratios: pd.DataFrame) -> pd.Series:
     """In each setting Algorithm 3 is faster or slower by the rule of every timed claim, or it is unclear."""
     words = {"reproduced": "faster", "not reproduced": "slower", "inconclusive": "unclear"}
-    return pd.Series({setting: words[Finding("", ratios[setting] < 1).verdict] for setting in ratios})
+    return pd.Series(
+        {setting: words[Finding("", ratios[setting] < 1).verdict] for setting in ratios}
+    )
 
 
 def clock_sentence(ratios: pd.DataFrame) -> str:
@@ -265,9 +314,7 @@ def clock_sentence(ratios: pd.DataFrame) -> str:
     slower, faster = found == "slower", found == "faster"
     if slower.mean() > 0.5:
         return f"By the clock, Algorithm 3 is mostly slower than Algorithm 2: {tally(slower)}."
-    return (
-        f"By the clock, Algorithm 3 is clearly faster than Algorithm 2 {tally(faster)}, and slower in {slower.sum()}."
-    )
+    return f"By the clock, Algorithm 3 is clearly faster than Algorithm 2 {tally(faster)}, and slower in {slower.sum()}."
 
 
 def answer(runs: pd.DataFrame, times: pd.DataFrame) -> str:
@@ -283,7 +330,9 @@ def answer(runs: pd.DataFrame, times: pd.DataFrame) -> str:
 # Claims
 
 
-def claims(tables: Tables, runs: pd.DataFrame, by_theta: pd.DataFrame, times: pd.DataFrame) -> list[Claim]:
+def claims(
+    tables: Tables, runs: pd.DataFrame, by_theta: pd.DataFrame, times: pd.DataFrame
+) -> list[Claim]:
     """The verdicts, from the frames of `cost_grid`, `theta_grid` and `timing_round`."""
     runs = above_zero(runs)
     return [
@@ -320,16 +369,29 @@ def scope(runs: pd.DataFrame) -> str:
 
 def differences(ours: Sequence[int], theirs: Sequence[int]) -> str:
     sizes = zip(ours, theirs, ["rows", "attributes", "classes"], strict=True)
-    return " and ".join(f"{found} {what} (not {stated})" for found, stated, what in sizes if found != stated)
+    return " and ".join(
+        f"{found} {what} (not {stated})" for found, stated, what in sizes if found != stated
+    )
 
 
-@claim("C1", "The four tables have the sizes that the paper gives", published="Its Table 1 lists them.")
+@claim(
+    "C1", "The four tables have the sizes that the paper gives", published="Its Table 1 lists them."
+)
 def same_tables(tables: Tables) -> Finding:
     need(PUBLISHED, tables)
-    unlike = {name: text for name, sizes in PUBLISHED.items() if (text := differences(shape(tables[name]), sizes))}
+    unlike = {
+        name: text
+        for name, sizes in PUBLISHED.items()
+        if (text := differences(shape(tables[name]), sizes))
+    }
     details = [f"In {name} we count {text}." for name, text in unlike.items()]
     return Finding(
-        " ".join([f"The sizes agree for {len(PUBLISHED) - len(unlike)} of {len(PUBLISHED)} tables.", *details]),
+        " ".join(
+            [
+                f"The sizes agree for {len(PUBLISHED) - len(unlike)} of {len(PUBLISHED)} tables.",
+                *details,
+            ]
+        ),
         holds=not unlike,
         note="Two rows of Bridges have no decision. The paper seems to count the decision as an attribute of "
         "Bridges and Heart Disease, but not of Hepatitis. We cannot explain its figures for Credit Approval.",
@@ -337,7 +399,10 @@ def same_tables(tables: Tables) -> Finding:
 
 
 @claim(
-    "C2", "Algorithm 3 costs less than Algorithm 1", basis="reading", published="This is its aim. Its figures are lost."
+    "C2",
+    "Algorithm 3 costs less than Algorithm 1",
+    basis="reading",
+    published="This is its aim. Its figures are lost.",
 )
 def cheaper_than_greedy(runs: pd.DataFrame) -> Finding:
     mean = means(runs, "cost")
@@ -382,11 +447,16 @@ def less_work_than_backtracking(tables: Tables, runs: pd.DataFrame, times: pd.Da
     fewer = mean[WEIGHTED] < mean[BACKTRACKING]
     widest = max(mean.index.unique("dataset"), key=lambda name: len(tables[name].attributes))
     on_widest = mean.xs(widest, level="dataset")
-    counts = [f"{n[WEIGHTED]:,.0f} against {n[BACKTRACKING]:,.0f} ({binning_name(b)})" for b, n in on_widest.iterrows()]
+    counts = [
+        f"{n[WEIGHTED]:,.0f} against {n[BACKTRACKING]:,.0f} ({binning_name(b)})"
+        for b, n in on_widest.iterrows()
+    ]
     notes = [
         f"On the widest table, {widest}, it tries {' and '.join(counts)}.",
         "Its subsets are counted once for each θ, though we evaluate a repeated one only once.",
-        "" if (means(runs, "proven")[BACKTRACKING] == 1).all() else "The time limit cut Algorithm 2's counts short.",
+        ""
+        if (means(runs, "proven")[BACKTRACKING] == 1).all()
+        else "The time limit cut Algorithm 2's counts short.",
         scope(runs),
     ]
     return Finding(

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import cost_sensitive as ju
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from information_gain import weighted_gain
 from matplotlib.figure import Figure
 
 import roughkit as rk
 from roughkit.experiments import Fold, Rows, cross_validate, draw_costs, excess, rng_for
+
+from information_gain import weighted_gain
+from studies import cost_sensitive as ju
 
 HEURISTICS = {
     "forward": "Forward selection, ignores costs",
@@ -51,27 +52,53 @@ def error_frontier(table: rk.DecisionTable, time_limit: float) -> pd.DataFrame:
 def heuristic_answers(table: rk.DecisionTable) -> pd.DataFrame:
     """Each heuristic's answer at each ε, by the measure of `error_frontier`."""
     complete = table.missing_as_value()
-    found = [(m, e, rk.find_reduct(complete, m, measure="majority", epsilon=e)) for m in HEURISTICS for e in EPSILONS]
-    rows = [(method, epsilon, reduct.cost, reduct.loss, names(reduct)) for method, epsilon, reduct in found]
+    found = [
+        (m, e, rk.find_reduct(complete, m, measure="majority", epsilon=e))
+        for m in HEURISTICS
+        for e in EPSILONS
+    ]
+    rows = [
+        (method, epsilon, reduct.cost, reduct.loss, names(reduct))
+        for method, epsilon, reduct in found
+    ]
     return pd.DataFrame(rows, columns=["method", "epsilon", "cost", "loss", "attributes"])
 
 
 def on_frontier(answers: pd.DataFrame, frontier: pd.DataFrame) -> pd.Series:
     """Whether each answer has the cost and the loss of a point on the frontier."""
     points = frontier[["cost", "loss"]].to_numpy()
-    return answers[["cost", "loss"]].apply(lambda found: np.isclose(points, found).all(axis=1).any(), axis=1)
+    return answers[["cost", "loss"]].apply(
+        lambda found: np.isclose(points, found).all(axis=1).any(), axis=1
+    )
 
 
 def draw_frontier(frontier: pd.DataFrame, answers: pd.DataFrame) -> Figure:
     figure, ax = plt.subplots(figsize=(8.5, 4.4))
     label = "Frontier, proven" if frontier["optimal"].all() else "Frontier, as far as time allowed"
-    ax.step(frontier["cost"], 100 * frontier["loss"], "k.-", where="post", linewidth=1.2, label=label)
+    ax.step(
+        frontier["cost"], 100 * frontier["loss"], "k.-", where="post", linewidth=1.2, label=label
+    )
     for k, (method, own) in enumerate(answers.groupby("method", sort=False)):
-        look: dict[str, Any] = {"marker": "^so"[k], "color": f"C{2 - k}", "markersize": 12 - 2 * k, "mew": 1.5}
-        ax.plot(own["cost"], 100 * own["loss"], linestyle="", mfc="none", label=HEURISTICS[str(method)], **look)
+        look: dict[str, Any] = {
+            "marker": "^so"[k],
+            "color": f"C{2 - k}",
+            "markersize": 12 - 2 * k,
+            "mew": 1.5,
+        }
+        ax.plot(
+            own["cost"],
+            100 * own["loss"],
+            linestyle="",
+            mfc="none",
+            label=HEURISTICS[str(method)],
+            **look,
+        )
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.set_xticks(dollars := [0, 1, 3, 10, 30, 100, 300], map(str, dollars))
-    ax.set(xlabel="cost of the tests for one patient (dollars, log scale)", ylabel="patients judged wrongly (%)")
+    ax.set(
+        xlabel="cost of the tests for one patient (dollars, log scale)",
+        ylabel="patients judged wrongly (%)",
+    )
     ax.set_xlim(left=-0.2)
     ax.legend(loc="upper right")
     return figure
@@ -83,7 +110,11 @@ def least_total(frontier: pd.DataFrame, price: float) -> pd.Series:
 
 
 def new_patients(
-    dataset: str, table: rk.DecisionTable, prices: Sequence[float], time_limit: float, **protocol: Any
+    dataset: str,
+    table: rk.DecisionTable,
+    prices: Sequence[float],
+    time_limit: float,
+    **protocol: Any,
 ) -> Rows:
     """For each price of an error, choose tests and grow a tree on the training rows; count its errors on the rest."""
 
@@ -93,7 +124,12 @@ def new_patients(
             chosen = least_total(frontier, price)
             tree = rk.trees.grow_tree(fold.train.select(chosen["attributes"]), "gain_ratio")
             wrong = 1 - fold.accuracy(tree.predict(fold.test)) / 100
-            yield {"price": price, "cost": chosen["cost"], "loss": wrong, "cacheable": frontier["optimal"].all()}
+            yield {
+                "price": price,
+                "cost": chosen["cost"],
+                "loss": wrong,
+                "cacheable": frontier["optimal"].all(),
+            }
 
     return cross_validate(score, table, dataset, **protocol)
 
@@ -115,9 +151,16 @@ def totals(frontier: pd.DataFrame, held_out: pd.DataFrame) -> pd.DataFrame:
 
 def real_costs(table: rk.DecisionTable, search: Mapping[str, Any], **labels: Any) -> Rows:
     """The answers of Ju et al.'s three algorithms at α = 0."""
-    found = {name: ju.solve(table, name, 0, **search) for name in (ju.GREEDY, ju.WEIGHTED, ju.BACKTRACKING)}
-    chosen = [names(a for a in table.attributes if a in reduct.attributes) for reduct in found.values()]
-    return [row | {"tests": tests} for row, tests in zip(ju.described(found, 0), chosen, strict=True)]
+    found = {
+        name: ju.solve(table, name, 0, **search)
+        for name in (ju.GREEDY, ju.WEIGHTED, ju.BACKTRACKING)
+    }
+    chosen = [
+        names(a for a in table.attributes if a in reduct.attributes) for reduct in found.values()
+    ]
+    return [
+        row | {"tests": tests} for row, tests in zip(ju.described(found, 0), chosen, strict=True)
+    ]
 
 
 # λ-weighted gain
@@ -135,17 +178,27 @@ def gain_cases(settings: Rows, draws: int, own: Any, seed: int, cost_range: Sequ
             found.append(setting | {"costs": "given costs", "draw": 0, "table": table})
             continue
         found += [
-            setting | {"costs": label, "draw": k, "table": draw_costs(table, name, k, seed, cost_range, distribution)}
+            setting
+            | {
+                "costs": label,
+                "draw": k,
+                "table": draw_costs(table, name, k, seed, cost_range, distribution),
+            }
             for distribution, label in DISTRIBUTIONS.items()
             for k in range(draws)
         ]
     return found
 
 
-def weighted_gains(table: rk.DecisionTable, lambdas: Sequence[float], time_limit: float, **labels: Any) -> Rows:
+def weighted_gains(
+    table: rk.DecisionTable, lambdas: Sequence[float], time_limit: float, **labels: Any
+) -> Rows:
     """The excess of each λ's reduct, and of the cheapest of them, whose `lambda` is missing."""
     best = rk.optimal_reduct(table, time_limit=time_limit)
-    costs = [table.costs[table.columns(weighted_gain(table, rk.Tolerance(), lam))].sum() for lam in lambdas]
+    costs = [
+        table.costs[table.columns(weighted_gain(table, rk.Tolerance(), lam))].sum()
+        for lam in lambdas
+    ]
     proof = {"proven": best.optimal, "cacheable": best.optimal}
     return [
         {"lambda": lam, "cost": cost, "excess": excess(cost, best.lower_bound), **proof}
@@ -154,14 +207,18 @@ def weighted_gains(table: rk.DecisionTable, lambdas: Sequence[float], time_limit
 
 
 def gain_factors(gains: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    named = gains.assign(λ=gains["lambda"].map(lambda lam: EVERY_LAMBDA if np.isnan(lam) else f"λ = {lam:g}"))
+    named = gains.assign(
+        λ=gains["lambda"].map(lambda lam: EVERY_LAMBDA if np.isnan(lam) else f"λ = {lam:g}")
+    )
     return ju.factors(named.groupby([*by, "λ"], sort=False)["excess"])
 
 
 # What α does
 
 
-def alpha_grid(table: rk.DecisionTable, alphas: Sequence[float], search: Mapping[str, Any], **labels: Any) -> Rows:
+def alpha_grid(
+    table: rk.DecisionTable, alphas: Sequence[float], search: Mapping[str, Any], **labels: Any
+) -> Rows:
     """Ju et al.'s two heuristics and the optimum at every α.
 
     `swapped` counts the rows that all attributes decide and the reduct does not. `by_missing` counts those that the
@@ -170,11 +227,23 @@ def alpha_grid(table: rk.DecisionTable, alphas: Sequence[float], search: Mapping
     rows = []
     for alpha in alphas:
         relation = rk.VariablePrecisionTolerance(alpha)
-        found = {name: ju.solve(table, name, alpha, **search) for name in (ju.GREEDY, ju.WEIGHTED, ju.OPTIMAL)}
+        found = {
+            name: ju.solve(table, name, alpha, **search)
+            for name in (ju.GREEDY, ju.WEIGHTED, ju.OPTIMAL)
+        }
         full = rk.positive_region(table, relation=relation)
         for row, reduct in zip(ju.described(found, alpha), found.values(), strict=True):
-            region, tolerant = rk.positive_region(table, reduct, relation=relation), rk.positive_region(table, reduct)
-            rows.append(row | {"swapped": int((full & ~region).sum()), "by_missing": int((region & ~tolerant).sum())})
+            region, tolerant = (
+                rk.positive_region(table, reduct, relation=relation),
+                rk.positive_region(table, reduct),
+            )
+            rows.append(
+                row
+                | {
+                    "swapped": int((full & ~region).sum()),
+                    "by_missing": int((region & ~tolerant).sum()),
+                }
+            )
     return rows
 
 
@@ -182,16 +251,24 @@ def puzzle(runs: pd.DataFrame, cases: Rows) -> Rows:
     """The cases of the setting whose cost moves most under a nearly flat dependency, on their decided rows alone."""
     moved = ju.movement(runs)
     steady = moved[(moved["dependency"] < STEADY) & (moved["cost"] > 0)].nlargest(1, "cost")
-    wanted = set(runs.loc[runs["setting"].isin(steady.index), ["dataset", "binning"]].itertuples(index=False))
+    wanted = set(
+        runs.loc[runs["setting"].isin(steady.index), ["dataset", "binning"]].itertuples(index=False)
+    )
     chosen = [
-        (case, rk.positive_region(case["table"])) for case in cases if (case["dataset"], case["binning"]) in wanted
+        (case, rk.positive_region(case["table"]))
+        for case in cases
+        if (case["dataset"], case["binning"]) in wanted
     ]
-    return [case | {"table": case["table"].take(decided)} for case, decided in chosen if decided.any()]
+    return [
+        case | {"table": case["table"].take(decided)} for case, decided in chosen if decided.any()
+    ]
 
 
 def cause_table(whole: pd.DataFrame, decided: pd.DataFrame) -> pd.DataFrame:
     """The cheapest reduct of one setting by α, as means over the draws, beside its cost on the decided rows alone."""
-    own, control = (runs[runs["algorithm"] == ju.OPTIMAL].groupby("alpha") for runs in (whole, decided))
+    own, control = (
+        runs[runs["algorithm"] == ju.OPTIMAL].groupby("alpha") for runs in (whole, decided)
+    )
     columns = {
         "dependency": own["dependency"].mean(),
         "attributes chosen": own["size"].mean(),
@@ -206,7 +283,9 @@ def cause_table(whole: pd.DataFrame, decided: pd.DataFrame) -> pd.DataFrame:
 def swaps(runs: pd.DataFrame) -> pd.DataFrame:
     """The cases in which the cheapest reduct decides other rows than all attributes do, by setting and α."""
     keys = ["setting", "alpha", "draw"]
-    best, weighted = (runs[runs["algorithm"] == name].set_index(keys) for name in (ju.OPTIMAL, ju.WEIGHTED))
+    best, weighted = (
+        runs[runs["algorithm"] == name].set_index(keys) for name in (ju.OPTIMAL, ju.WEIGHTED)
+    )
     cases = best.assign(weighted=weighted["cost"])[best["swapped"] > 0].groupby(keys[:2])
     columns = {
         "draws with a swap": cases.size(),

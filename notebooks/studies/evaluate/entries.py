@@ -12,7 +12,10 @@ import numpy as np
 from roughkit.experiments import Method, load_object, resolve_methods
 
 BASELINES = ["relieff", "mrmr", "fcbf"]
-RANKERS = ["relieff", "mrmr"]  # these rank every attribute, unless they are told how many are wanted
+RANKERS = [
+    "relieff",
+    "mrmr",
+]  # these rank every attribute, unless they are told how many are wanted
 UNORDERED = ["all", "optimal", "backtracking", "genetic"]  # their answers are in column order
 SELECTOR_SIZES = ["k", "n_features_to_select", "max_features"]
 CLASSIFIERS = {
@@ -45,7 +48,11 @@ def entries_of(given: Sequence[Any]) -> list[Entry]:
 
 def _entry(method: Method) -> Entry:
     function = method.function
-    name = function if isinstance(function, str) else getattr(function, "__name__", type(function).__name__)
+    name = (
+        function
+        if isinstance(function, str)
+        else getattr(function, "__name__", type(function).__name__)
+    )
     baseline = name in BASELINES and getattr(function, "__module__", "").strip("<>") == "baselines"
     known_as = name if baseline or isinstance(function, str) else ""
     if known_as == "relieff":
@@ -53,12 +60,22 @@ def _entry(method: Method) -> Entry:
     if known_as in RANKERS and "size" not in method.options | method.grid:
         return Entry(replace(method, size=method.size or "match"), known_as, name, True, "size")
     if hasattr(function, "get_support"):
-        taken = inspect.signature(function if isinstance(function, type) else type(function)).parameters
-        entry = Entry(method, "", name, False, next((option for option in SELECTOR_SIZES if option in taken), ""))
+        taken = inspect.signature(
+            function if isinstance(function, type) else type(function)
+        ).parameters
+        entry = Entry(
+            method,
+            "",
+            name,
+            False,
+            next((option for option in SELECTOR_SIZES if option in taken), ""),
+        )
     else:
         entry = Entry(method, known_as, name, known_as not in UNORDERED, "")
     if method.size and not (entry.ordered or entry.size_option):
-        raise ValueError(f"{method.label} gives its attributes in column order, so it cannot take a size")
+        raise ValueError(
+            f"{method.label} gives its attributes in column order, so it cannot take a size"
+        )
     return entry
 
 
@@ -89,7 +106,10 @@ def shown(value: Any) -> Any:
     if np.isscalar(value):
         return value
     if isinstance(value, partial):
-        given = [*map(shown, value.args), *(f"{key} = {shown(item)}" for key, item in value.keywords.items())]
+        given = [
+            *map(shown, value.args),
+            *(f"{key} = {shown(item)}" for key, item in value.keywords.items()),
+        ]
         return f"{shown(value.func)} ({', '.join(map(str, given))})"
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
     return name or " ".join(re.sub(r" at 0x\w+", "", repr(value)).split())

@@ -7,21 +7,29 @@ from typing import Any
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
-from evaluate_experiment import Experiment
-from evaluate_units import METRICS
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from roughkit.experiments import RankTest, bars, curves, rank_diagram, scatter
 
-PAGE, COLUMN = 6.6, 4.8  # inches. Text stays over 6 points on a one-column page, and in one column of two
+from studies.evaluate.experiment import Experiment
+from studies.evaluate.units import METRICS
+
+PAGE, COLUMN = (
+    6.6,
+    4.8,
+)  # inches. Text stays over 6 points on a one-column page, and in one column of two
 PANELS = 12  # that fit a page
 
 
 def against_size(experiment: Experiment, means: pd.DataFrame) -> Figure:
     rows = experiment.base.of(means)
-    figure = scatter(_titled(experiment, rows), x="size", xlabel="attributes kept", **_axes(experiment))
-    if 0 < 3 * rows["size"].min() < rows["size"].max():  # or all attributes would push the others against zero
+    figure = scatter(
+        _titled(experiment, rows), x="size", xlabel="attributes kept", **_axes(experiment)
+    )
+    if (
+        0 < 3 * rows["size"].min() < rows["size"].max()
+    ):  # or all attributes would push the others against zero
         for ax in figure.axes:
             _logarithmic(ax)
     return _for_print(_one_scale(figure), 2.6, markers=0.85)
@@ -37,7 +45,11 @@ def against_noise(experiment: Experiment, means: pd.DataFrame, kind: str) -> Fig
 
 def against_count(experiment: Experiment, counts: pd.DataFrame) -> list[Figure]:
     """A figure for each page of data sets."""
-    means = counts.groupby(["dataset", "method", "count"], sort=False)[experiment.metric].mean().reset_index()
+    means = (
+        counts.groupby(["dataset", "method", "count"], sort=False)[experiment.metric]
+        .mean()
+        .reset_index()
+    )
     names, figures = [name for name in experiment.run.tables if name in set(means["dataset"])], []
     for start in range(0, len(names), PANELS):
         rows = means.set_index("dataset").loc[names[start : start + PANELS]].reset_index()
@@ -53,20 +65,30 @@ def against_count(experiment: Experiment, counts: pd.DataFrame) -> list[Figure]:
 
 def diagram(experiment: Experiment, test: RankTest) -> Figure:
     xlabel = f"mean rank by {METRICS[experiment.metric]} (1 is best)"
-    figure = rank_diagram(test.ranks, test.alike, xlabel=xlabel, critical_difference=test.critical_difference)
+    figure = rank_diagram(
+        test.ranks, test.alike, xlabel=xlabel, critical_difference=test.critical_difference
+    )
     figure.set_figwidth(COLUMN)
     if not test.critical_difference:  # with many methods, the means fill only a part of the axis
-        figure.axes[0].set_xlim(math.floor(min(test.ranks.values())) - 0.1, math.ceil(max(test.ranks.values())) + 0.1)
+        figure.axes[0].set_xlim(
+            math.floor(min(test.ranks.values())) - 0.1, math.ceil(max(test.ranks.values())) + 0.1
+        )
     return figure
 
 
 def along_option(rounds: pd.DataFrame, values: pd.Series, metric: str) -> Figure:
     """Size beside score, with a curve for each data set. Other tuned options are averaged over."""
     labels = {"size": "attributes kept", metric: f"{METRICS[metric]} (%)"}
-    rounds = rounds.assign(value=rounds["setting"].map(values if values.dtype.kind in "if" else values.map(str)))
+    rounds = rounds.assign(
+        value=rounds["setting"].map(values if values.dtype.kind in "if" else values.map(str))
+    )
     means = rounds.groupby(["dataset", "value"], sort=False)[[*labels]].mean().reset_index()
     long = means.melt(["dataset", "value"], [*labels], "score", "mean")
-    figure = _for_print(curves(long, x="value", y="mean", hue="dataset", panel="score", xlabel="", ylabel=""), 2.4, 0.7)
+    figure = _for_print(
+        curves(long, x="value", y="mean", hue="dataset", panel="score", xlabel="", ylabel=""),
+        2.4,
+        0.7,
+    )
     for ax, label in zip(figure.axes, labels.values(), strict=True):
         ax.set(title="", xlabel=values.name, ylabel=label)
     return figure
@@ -75,7 +97,11 @@ def along_option(rounds: pd.DataFrame, values: pd.Series, metric: str) -> Figure
 def heat_map(rounds: pd.DataFrame, options: pd.DataFrame, metric: str) -> Figure:
     """Means over the data sets, for a grid of two options. A setting that failed somewhere stays empty."""
     by_setting = rounds.groupby("setting")
-    means = by_setting[["size", metric]].mean()[by_setting.size() == by_setting.size().max()].reindex(options.index)
+    means = (
+        by_setting[["size", metric]]
+        .mean()[by_setting.size() == by_setting.size().max()]
+        .reindex(options.index)
+    )
     means.index = pd.MultiIndex.from_frame(options.map(str))
     down, across = (means.index.unique(level) for level in (0, 1))
     beside = len(across) <= 5
@@ -85,14 +111,18 @@ def heat_map(rounds: pd.DataFrame, options: pd.DataFrame, metric: str) -> Figure
         axes, {"size": "attributes kept", metric: f"{METRICS[metric]} (%)"}.items(), strict=True
     ):
         cells = means[column].unstack().loc[down, across]
-        sns.heatmap(cells, annot=True, fmt=".1f", cmap="Blues", cbar=False, annot_kws={"size": 10}, ax=ax)
+        sns.heatmap(
+            cells, annot=True, fmt=".1f", cmap="Blues", cbar=False, annot_kws={"size": 10}, ax=ax
+        )
         ax.set_title(title)
         ax.tick_params(axis="y", labelrotation=0)
     return figure
 
 
 def runtimes(timed: pd.DataFrame) -> Figure:
-    figure = bars(timed.assign(bar=timed["method"].iloc[0]), x="ms", y="method", hue="bar", xlabel="time (ms)")
+    figure = bars(
+        timed.assign(bar=timed["method"].iloc[0]), x="ms", y="method", hue="bar", xlabel="time (ms)"
+    )
     figure.set_size_inches(COLUMN, 0.9 + 0.25 * timed["method"].nunique())
     figure.axes[0].xaxis.set_major_locator(LogLocator(numticks=5))
     return figure
@@ -119,7 +149,10 @@ def _logarithmic(ax: Any) -> None:
     ax.set(xscale="log", xlabel=f"{ax.get_xlabel()} (log)")
     ax.autoscale(axis="x")
     low, high = ax.get_xlim()
-    ax.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5) if high < 15 * low else (1,)), minor_formatter=NullFormatter())
+    ax.xaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 5) if high < 15 * low else (1,)),
+        minor_formatter=NullFormatter(),
+    )
     ax.xaxis.set_major_formatter("{x:g}")
 
 
@@ -133,13 +166,20 @@ def _for_print(figure: Figure, height: float, markers: float = 1) -> Figure:
     for place, ax in enumerate(figure.axes):
         ax.set(ylabel="" if place % across else ax.get_ylabel())
         ax.set(xlabel=ax.get_xlabel() if place + across >= len(figure.axes) else "")
-        ax.set_title(textwrap.fill(ax.get_title(), 54 // across - 2, break_long_words=False), size=9)
+        ax.set_title(
+            textwrap.fill(ax.get_title(), 54 // across - 2, break_long_words=False), size=9
+        )
         ax.tick_params(labelsize=9, pad=0)
         for label in (ax.xaxis.label, ax.yaxis.label):
             label.set_fontsize(9)
         ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         for line in ax.lines:
-            line.set(markersize=markers * line.get_markersize(), linewidth=1.1, clip_on=False, in_layout=False)
+            line.set(
+                markersize=markers * line.get_markersize(),
+                linewidth=1.1,
+                clip_on=False,
+                in_layout=False,
+            )
     if figure.legends:
         legend = figure.legends.pop()
         labels = [text.get_text() for text in legend.get_texts()]

@@ -4,11 +4,12 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from benchmark import WORKS, as_frame, gauss, require, rounds
-from models import ordered_weights
 
 import roughkit as rk
 from roughkit.experiments import Rows, timed
+
+from models import ordered_weights
+from studies.benchmark.speed import WORKS, as_frame, gauss, require, rounds
 
 GOAL = WORKS["pairwise"][1]
 MEASURES: dict[str, Any] = {"pairwise": "dependency", "row_loss": ordered_weights}
@@ -22,9 +23,16 @@ def numpy_forward(x: np.ndarray, y: np.ndarray, work: str) -> list[int]:
     related = (y[:, None] != y).astype(float) if work == "pairwise" else np.ones_like(product)
 
     def loss(matrix: np.ndarray) -> float:
-        return float((matrix.max(axis=1) if work == "pairwise" else ordered_weights(matrix, y[:, None], y)).mean())
+        return float(
+            (
+                matrix.max(axis=1) if work == "pairwise" else ordered_weights(matrix, y[:, None], y)
+            ).mean()
+        )
 
-    least, full = loss(related), loss(reduce(lambda joined, m: np.multiply(joined, m, out=product), held, related))
+    least, full = (
+        loss(related),
+        loss(reduce(lambda joined, m: np.multiply(joined, m, out=product), held, related)),
+    )
     allowed = full + GOAL["epsilon"] * (least - full) + 1e-9
     chosen: list[int] = []
     while least > allowed:
@@ -61,6 +69,9 @@ def model_optimum(dataset: str, repeats: int) -> Rows:
     rk.optimal_reduct(table.select(table.attributes[:6]), **GOAL)
     for repeat in rounds(repeats):
         seconds, found = timed(partial(rk.optimal_reduct, rk.datasets.load(dataset), **GOAL))
-        require(found.optimal and len(found) <= len(quick) and rk.is_reduct(table, found, **GOAL), "no proven reduct")
+        require(
+            found.optimal and len(found) <= len(quick) and rk.is_reduct(table, found, **GOAL),
+            "no proven reduct",
+        )
         rows.append({"repeat": repeat, "seconds": seconds, "size": len(found)})
     return rows

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from benchmark import peer, priced, require, rounds
 
 import roughkit as rk
 from roughkit.experiments import Rows, timed
+
+from studies.benchmark.speed import peer, priced, require, rounds
 
 # Each frontier's table, its model in a reader's words, and that model's keywords.
 FRONTIERS: list[tuple[str, str, dict[str, Any]]] = [
@@ -35,15 +36,23 @@ def against_hpivalid(dataset: str, repeats: int, peer_python: str) -> Rows:
     with peer(peer_python, codes.assign(unused=0), {"library": "desbordante"}) as ask:
         for repeat in rounds(repeats):
             theirs, (seconds, ours) = ask(), timed(every_reduct, 0.2)
-            require(sorted(ours) == sorted(map(tuple, theirs["columns"])), "the two lists of reducts differ")
+            require(
+                sorted(ours) == sorted(map(tuple, theirs["columns"])),
+                "the two lists of reducts differ",
+            )
             row = {"work": "keys", "repeat": repeat, "seconds": seconds, "size": len(ours)}
-            rows.append(row | {"rival seconds": theirs["seconds"], "rival size": len(theirs["columns"])})
+            rows.append(
+                row | {"rival seconds": theirs["seconds"], "rival size": len(theirs["columns"])}
+            )
     return rows
 
 
 def frontier_cases() -> list[dict[str, Any]]:
     """Each with fixed costs, and the two largest also with unit costs."""
-    cases = [{"dataset": name, "model": model, "costs": "fixed", "goal": goal} for name, model, goal in FRONTIERS]
+    cases = [
+        {"dataset": name, "model": model, "costs": "fixed", "goal": goal}
+        for name, model, goal in FRONTIERS
+    ]
     return cases + [case | {"costs": "unit"} for case in cases[-2:]]
 
 
@@ -55,9 +64,15 @@ def frontier(dataset: str, model: str, costs: str, goal: dict[str, Any], time_li
     rk.frontier(table.select(table.attributes[:6]), **goal)
     seconds, found = timed(partial(rk.frontier, table, time_limit=time_limit, **goal))
     losses = [rk.loss(table, names, **goal) for names in found["attributes"]]
-    require(np.allclose(losses, found["loss"], rtol=0, atol=1e-9), "a point of the frontier has another loss")
+    require(
+        np.allclose(losses, found["loss"], rtol=0, atol=1e-9),
+        "a point of the frontier has another loss",
+    )
     full = rk.loss(table, **goal)
     for point in found.iloc[[len(found) // 4, -1]].query("optimal").itertuples():
         epsilon = max(0, point.loss - full) / (losses[0] - full)
-        require(rk.optimal_reduct(table, epsilon=epsilon, **goal).cost == point.cost, "a point is not the cheapest")
+        require(
+            rk.optimal_reduct(table, epsilon=epsilon, **goal).cost == point.cost,
+            "a point is not the cheapest",
+        )
     return [{"seconds": seconds, "points": len(found), "proven": int(found["optimal"].sum())}]

@@ -40,9 +40,13 @@ LABELS = {
 NOISE_VALUES = [2, 5, 10, 20, 50]
 
 
-def cross_validation(dataset: str, table: rk.DecisionTable, repeat: int, folds: int, binning: str, seed: int) -> Rows:
+def cross_validation(
+    dataset: str, table: rk.DecisionTable, repeat: int, folds: int, binning: str, seed: int
+) -> Rows:
     """One round of stratified folds, the same for every criterion, pruned and unpruned."""
-    return cross_validate(score_trees, table, dataset, folds=folds, repeat=repeat, seed=seed, binning=binning)
+    return cross_validate(
+        score_trees, table, dataset, folds=folds, repeat=repeat, seed=seed, binning=binning
+    )
 
 
 def score_trees(fold: Fold) -> Iterator[dict[str, Any]]:
@@ -50,7 +54,12 @@ def score_trees(fold: Fold) -> Iterator[dict[str, Any]]:
         for pruning in ("pruned", "unpruned"):
             tree = grow_tree(fold.train, criterion, prune=pruning == "pruned")
             accuracy = fold.accuracy(tree.predict(fold.test))
-            yield {"criterion": criterion, "pruning": pruning, "accuracy": accuracy, "leaves": tree.n_leaves}
+            yield {
+                "criterion": criterion,
+                "pruning": pruning,
+                "accuracy": accuracy,
+                "leaves": tree.n_leaves,
+            }
 
 
 def against_id3(scores: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +69,11 @@ def against_id3(scores: pd.DataFrame) -> pd.DataFrame:
         wide = part.pivot(index=["repeat", "fold"], columns="criterion", values="accuracy")
         for criterion, own in part.groupby("criterion", sort=False):
             row = {"dataset": dataset, "pruning": pruning, "criterion": criterion}
-            row |= {"accuracy": own["accuracy"].mean(), "sd": own["accuracy"].std(), "leaves": own["leaves"].mean()}
+            row |= {
+                "accuracy": own["accuracy"].mean(),
+                "sd": own["accuracy"].std(),
+                "leaves": own["leaves"].mean(),
+            }
             if criterion != ID3:
                 gaps = wide[criterion] - wide[ID3]
                 p = corrected_t_test(gaps, part["fold"].nunique())
@@ -88,12 +101,19 @@ def bias_designs() -> Rows:
 def root_choices(rows: int, classes: int, count: int, seed: int) -> Rows:
     """How often each of five noise attributes wins the root, in per cent of `count` random tables."""
     rng = rng_for(seed, "bias", rows, classes)
-    sizes = {values: values for values in NOISE_VALUES} | {"class": classes}  # each attribute is named by its size
-    blank = pd.DataFrame({name: pd.Categorical([0] * rows, range(size)) for name, size in sizes.items()})
+    sizes = {values: values for values in NOISE_VALUES} | {
+        "class": classes
+    }  # each attribute is named by its size
+    blank = pd.DataFrame(
+        {name: pd.Categorical([0] * rows, range(size)) for name, size in sizes.items()}
+    )
     template = rk.DecisionTable.from_frame(blank)
     wins = {(criterion, values): 0 for criterion in CRITERIA for values in NOISE_VALUES}
     for _ in range(count):
-        codes, decisions = rng.integers(0, NOISE_VALUES, (rows, len(NOISE_VALUES))), rng.integers(0, classes, rows)
+        codes, decisions = (
+            rng.integers(0, NOISE_VALUES, (rows, len(NOISE_VALUES))),
+            rng.integers(0, classes, rows),
+        )
         table = replace(template, codes=codes, decision_codes=decisions)
         for criterion in CRITERIA:
             wins[criterion, best_attribute(table, criterion)] += 1
@@ -109,7 +129,9 @@ def scoring_round(dataset: str, table: rk.DecisionTable, repeat: int) -> Rows:
     score_counts(batches[0], ID3)  # loads the compiled code before the clock runs
     rows = []
     for criterion in [name for name in CRITERIA if name != "significance"]:
-        seconds = [timed(partial(score_counts, batch, criterion))[0] / len(batch) for batch in batches]
+        seconds = [
+            timed(partial(score_counts, batch, criterion))[0] / len(batch) for batch in batches
+        ]
         rows.append({"repeat": repeat, "criterion": criterion, "seconds": float(np.mean(seconds))})
     return rows
 
@@ -130,8 +152,12 @@ def many_copies(counts: np.ndarray) -> np.ndarray:
 def answer(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> str:
     """The page's three opening sentences, on our first formula."""
     accuracy = tested[tested["pruning"] == "pruned"].groupby("criterion")["accuracy"].mean()
-    picks = bias.query("rows == 200 and classes == 2").set_index(["criterion", "values"])["wins"][FIRST]
-    seconds = times.groupby(["criterion", "dataset"])["seconds"].median().groupby("criterion").mean()
+    picks = bias.query("rows == 200 and classes == 2").set_index(["criterion", "values"])["wins"][
+        FIRST
+    ]
+    seconds = (
+        times.groupby(["criterion", "dataset"])["seconds"].median().groupby("criterion").mean()
+    )
     return (
         f"With our reconstruction of the paper's score, trees are right {accuracy[FIRST]:.1f}% of the time, against "
         f"{accuracy[ID3]:.1f}% for ID3. Among five useless attributes it picks the one with {picks.idxmax()} values "
@@ -141,7 +167,10 @@ def answer(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> str
 
 
 def claims(
-    tables: Mapping[str, rk.DecisionTable], tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame
+    tables: Mapping[str, rk.DecisionTable],
+    tested: pd.DataFrame,
+    bias: pd.DataFrame,
+    times: pd.DataFrame,
 ) -> list[Claim]:
     """The verdicts, from the frames of `against_id3`, `root_choices` and `scoring_round`."""
     return [picks_humidity(), more_accurate(tested), free_of_bias(bias), cheaper_to_compute(times)]
@@ -153,7 +182,9 @@ def both_formulas(test: Callable[..., Finding]) -> Callable[..., Finding]:
     @wraps(test)
     def on_both(*frames: pd.DataFrame) -> Finding:
         first, second = test(FIRST, *frames), test(SECOND, *frames)
-        return first._replace(note=f"{first.note.strip()} Formula 2: {second.verdict}. {second.measured}")
+        return first._replace(
+            note=f"{first.note.strip()} Formula 2: {second.verdict}. {second.measured}"
+        )
 
     return on_both
 
@@ -176,7 +207,12 @@ def picks_humidity() -> Finding:
     )
 
 
-@claim("T2", "It is more accurate than ID3 overall", basis="reading", published="It says so. Its Table 2 is lost.")
+@claim(
+    "T2",
+    "It is more accurate than ID3 overall",
+    basis="reading",
+    published="It says so. Its Table 2 is lost.",
+)
 @both_formulas
 def more_accurate(criterion: str, tested: pd.DataFrame) -> Finding:
     names, whose = judged_on(PAPER_TABLES, tested["dataset"])
@@ -193,7 +229,12 @@ def more_accurate(criterion: str, tested: pd.DataFrame) -> Finding:
     )
 
 
-@claim("T3", "It removes ID3's bias to attributes with many values", basis="reading", published="It says so in words.")
+@claim(
+    "T3",
+    "It removes ID3's bias to attributes with many values",
+    basis="reading",
+    published="It says so in words.",
+)
 @both_formulas
 def free_of_bias(criterion: str, bias: pd.DataFrame) -> Finding:
     design = bias.query("rows == 200 and classes == 2")

@@ -7,17 +7,14 @@ tables, figures, findings, protocol, sources: what a reader gets.  paper: sectio
 from functools import cached_property
 from typing import Any
 
-import evaluate_figures as figures
-import evaluate_findings as findings
-import evaluate_sources as sources
-import evaluate_tables as tables
-from evaluate_entries import listed
-from evaluate_experiment import Experiment, Noise
-from evaluate_paper import APPENDIX, Paper, ref
-from evaluate_protocol import protocol
-from evaluate_units import METRICS
-
 from roughkit.experiments import say
+
+from studies.evaluate import figures, findings, sources, tables
+from studies.evaluate.entries import listed
+from studies.evaluate.experiment import Experiment, Noise
+from studies.evaluate.paper import APPENDIX, Paper, ref
+from studies.evaluate.protocol import protocol
+from studies.evaluate.units import METRICS
 
 
 class Page:
@@ -26,7 +23,9 @@ class Page:
     def __init__(self, run: Any) -> None:
         experiment = Experiment(run)
         self.experiment, self.paper, self.word = experiment, Paper(run), METRICS[experiment.metric]
-        self.whiskers = " Whiskers are a standard error over the rounds." if experiment.p.repeats > 1 else ""
+        self.whiskers = (
+            " Whiskers are a standard error over the rounds." if experiment.p.repeats > 1 else ""
+        )
         experiment.record()
         self.failures, self.means = tables.failures(experiment.runs), tables.means(experiment)
         self.summary = tables.summary(experiment, self.means)
@@ -40,8 +39,12 @@ class Page:
         for caution in findings.cautions(experiment):
             say(caution)
         if len(self.failures):
-            say("Some folds failed. Such a method has a dash for that data set, and no mean over the data sets.")
-            self.paper.write("Results", "A dash marks a method that failed in some fold of a data set.")
+            say(
+                "Some folds failed. Such a method has a dash for that data set, and no mean over the data sets."
+            )
+            self.paper.write(
+                "Results", "A dash marks a method that failed in some fold of a data set."
+            )
         self.paper.run.table("failures", self.failures, rows=60 if len(self.failures) else 0)
         if summary.empty:
             return
@@ -64,7 +67,9 @@ class Page:
 
     def _standing(self, classifier: str, where: str = "") -> str:
         experiment = self.experiment
-        standing = findings.standing(experiment.first, tables.tested(experiment, classifier, experiment.base))
+        standing = findings.standing(
+            experiment.first, tables.tested(experiment, classifier, experiment.base)
+        )
         return f"{findings.leaders(experiment, classifier, where)} {standing}".strip()
 
     def by_dataset(self) -> None:
@@ -73,11 +78,17 @@ class Page:
             for name in experiment.classifiers:
                 part = "Results" if metric == experiment.metric else APPENDIX
                 if part != APPENDIX:
-                    self.paper.write(part, self._standing(name, f" ({ref(f'tab:{metric}_{name}')})"))
+                    self.paper.write(
+                        part, self._standing(name, f" ({ref(f'tab:{metric}_{name}')})")
+                    )
                 first = (metric, name) == (experiment.metric, experiment.classifier)
-                self._scores(f"{metric}_{name}", name, metric, experiment.base, part, unfolded=first)
+                self._scores(
+                    f"{metric}_{name}", name, metric, experiment.base, part, unfolded=first
+                )
 
-    def _scores(self, file: str, name: str, metric: str, noise: Noise, part: str, unfolded: bool = False) -> None:
+    def _scores(
+        self, file: str, name: str, metric: str, noise: Noise, part: str, unfolded: bool = False
+    ) -> None:
         cells, bold = tables.scores(tables.rounds_of(self.experiment, name, noise), metric)
         notes = "The best scores are in bold."
         if self.experiment.p.repeats > 1:
@@ -87,7 +98,9 @@ class Page:
             if cells.iloc[:-1].isna().any(axis=None):
                 notes += " Ranks leave out what failed."
         what = f"the {METRICS[metric]} (%) {self._case(name, noise)}"
-        self.paper.table(file, cells, what, notes, part=part, unfolded=unfolded, bold=bold, rows=len(cells))
+        self.paper.table(
+            file, cells, what, notes, part=part, unfolded=unfolded, bold=bold, rows=len(cells)
+        )
 
     def _case(self, classifier: str, noise: Noise) -> str:
         under = "" if noise == self.experiment.base else f" under {noise}"
@@ -106,8 +119,16 @@ class Page:
             self.paper.run.text("tests.tex", written)
             return
         self.paper.include("Statistical tests", "tests.tex", written)
-        name, part, overall = experiment.classifier, "Statistical tests", tables.test_summary(experiment, tests)
-        guide = f"{ref('tab:friedman')} has the statistics behind these answers." if len(overall) else ""
+        name, part, overall = (
+            experiment.classifier,
+            "Statistical tests",
+            tables.test_summary(experiment, tests),
+        )
+        guide = (
+            f"{ref('tab:friedman')} has the statistics behind these answers."
+            if len(overall)
+            else ""
+        )
         if lead.ranks:
             guide += f" For the {experiment.titles[name]} classifier, {ref(f'fig:critical_difference_{name}')} "
             guide += "orders the methods by mean rank"
@@ -130,7 +151,9 @@ class Page:
             return
         case, part = self._case(classifier, noise), "Statistical tests" if first else APPENDIX
         decided = findings.decided_by(test, experiment.p.level)
-        power = findings.power(test, tables.tested(experiment, classifier, noise), experiment.p.level)
+        power = findings.power(
+            test, tables.tested(experiment, classifier, noise), experiment.p.level
+        )
         self.paper.figure(
             f"critical_difference_{file}", figures.diagram(experiment, test), f"the methods' mean ranks {case}",
             f"A black bar joins methods, each at a dot, that were not found to differ. {decided} {power}",
@@ -151,12 +174,16 @@ class Page:
         )  # fmt: skip
         ranks = tables.ranks(tables.tested(experiment, classifier, noise))
         what = f"the ranks by {self.word} {case}"
-        self.paper.table(f"ranks_{file}", tables.printed(ranks, 2), what, bold=tables.best(-ranks), rows=rows)
+        self.paper.table(
+            f"ranks_{file}", tables.printed(ranks, 2), what, bold=tables.best(-ranks), rows=rows
+        )
 
     def noise(self) -> None:
         experiment = self.experiment
         if not experiment.noises:
-            say("This run has one share of noise. Give label_noise or attribute_noise several, such as [0, 0.1, 0.2].")
+            say(
+                "This run has one share of noise. Give label_noise or attribute_noise several, such as [0, 0.1, 0.2]."
+            )
         for kind, file in [("label_noise", "noise"), ("attribute_noise", "attribute_noise")]:
             if len(getattr(experiment.p, kind)) > 1 and len(self.means):
                 where = f" ({ref('tab:summary')})"
@@ -177,16 +204,25 @@ class Page:
             if self.tests[name, noise].ranks
         ]
         if answers:
-            say(f"The tests that follow are for the {experiment.titles[name]} classifier.", *answers)
+            say(
+                f"The tests that follow are for the {experiment.titles[name]} classifier.", *answers
+            )
         for file, noise in experiment.noises.items():
             self._scores(f"{file}_{name}", name, experiment.metric, noise, APPENDIX)
             self._test(f"{file}_{name}", name, noise)
 
     def attributes(self) -> None:
-        experiment, selections, part = self.experiment, self.experiment.selections, "Attributes and time"
+        experiment, selections, part = (
+            self.experiment,
+            self.experiment.selections,
+            "Attributes and time",
+        )
         counts, case = experiment.along_counts(), self._case(experiment.classifier, experiment.base)
         drawn = figures.against_count(experiment, counts) if len(counts) else []
-        names = ["accuracy_against_count" + (f"_{page + 1}" if page else "") for page in range(len(drawn))]
+        names = [
+            "accuracy_against_count" + (f"_{page + 1}" if page else "")
+            for page in range(len(drawn))
+        ]
         guide = f"The number of attributes kept for each data set is in {ref('tab:size')}"
         if drawn:
             where = listed(ref(f"fig:{name}") for name in names)
@@ -208,9 +244,14 @@ class Page:
         for place, label in self._choosers().items():
             if len(chosen := tables.attributes(selections[selections["method"] == label])):
                 first = place == min(self._choosers())
-                what = f"the attributes that {label} chose most often, with their shares of the folds"
+                what = (
+                    f"the attributes that {label} chose most often, with their shares of the folds"
+                )
                 self.paper.table(
-                    "attributes" if first else f"attributes_{place}", chosen, what, rows=60 if first else 0
+                    "attributes" if first else f"attributes_{place}",
+                    chosen,
+                    what,
+                    rows=60 if first else 0,
                 )
 
     def _choosers(self) -> dict[int, str]:
@@ -225,11 +266,19 @@ class Page:
         notes = f"Scores are {self._case(experiment.classifier, experiment.base)}. Tuning saw none of them."
         for place, label, options, rounds in experiment.along_grids():
             for option in options:
-                name, what = f"grid_{place}_{option}", f"the results of {label} with {option} held fixed"
-                self.paper.figure(name, figures.along_option(rounds, options[option], metric), what, notes)
+                name, what = (
+                    f"grid_{place}_{option}",
+                    f"the results of {label} with {option} held fixed",
+                )
+                self.paper.figure(
+                    name, figures.along_option(rounds, options[option], metric), what, notes
+                )
                 if option == options.columns[0]:
                     self.paper.table(
-                        name, tables.grid(rounds, metric), f"the results of each setting of {label}", notes
+                        name,
+                        tables.grid(rounds, metric),
+                        f"the results of each setting of {label}",
+                        notes,
                     )
                 else:  # the same table, under each option's name
                     self.paper.run.table(name, tables.grid(rounds, metric), rows=0)
@@ -243,22 +292,39 @@ class Page:
         if cached := selections["cached"].sum():
             say(f"{cached} of these {len(selections)} timings were measured in an earlier run.")
         selections = selections.assign(ms=1000 * selections["seconds"])
-        if len(timed := selections[selections["ms"].notna() & selections["method"].isin(self._choosers().values())]):
+        if len(
+            timed := selections[
+                selections["ms"].notna() & selections["method"].isin(self._choosers().values())
+            ]
+        ):
             fastest, part = timed.groupby("method")["ms"].median().idxmin(), "Attributes and time"
-            self.paper.write(part, f"By median time, {fastest} is the fastest to choose ({ref('fig:runtime_bars')}).")
+            self.paper.write(
+                part,
+                f"By median time, {fastest} is the fastest to choose ({ref('fig:runtime_bars')}).",
+            )
             self.paper.figure(
                 "runtime_bars", figures.runtimes(timed), "the time to choose attributes in one fold",
                 "Bars are medians over all folds and data sets, and whiskers span the range.", part=part, unfolded=True,
             )  # fmt: skip
         means = tables.with_means(tables.by_dataset(selections, "ms")).round(1)
-        self.paper.table("time", means, "the mean milliseconds to choose attributes in one fold", timings=means.columns)
+        self.paper.table(
+            "time",
+            means,
+            "the mean milliseconds to choose attributes in one fold",
+            timings=means.columns,
+        )
 
     def protocol(self) -> None:
         paragraphs = protocol(self.experiment, self.tests)
         for paragraph in paragraphs:
             say(sources.as_text(paragraph))
-        self.paper.write("Protocol", f"{ref('tab:datasets')} describes the data on which the methods were compared.")
-        self.paper.table("datasets", tables.datasets(self.experiment), "the data sets", part="Protocol")
+        self.paper.write(
+            "Protocol",
+            f"{ref('tab:datasets')} describes the data on which the methods were compared.",
+        )
+        self.paper.table(
+            "datasets", tables.datasets(self.experiment), "the data sets", part="Protocol"
+        )
         self.paper.include("Protocol", "protocol.tex", sources.as_latex(paragraphs))
         self.paper.run.text("references.bib", sources.bibliography(paragraphs))
 
@@ -266,9 +332,14 @@ class Page:
         experiment = self.experiment
         name, case = experiment.classifier, (experiment.classifier, experiment.base)
         tested = findings.about_first(experiment, self.tests[case])
-        power = findings.power(self.tests[case], tables.tested(experiment, *case), experiment.p.level)
+        power = findings.power(
+            self.tests[case], tables.tested(experiment, *case), experiment.p.level
+        )
         return " ".join(
-            filter(None, [findings.leaders(experiment, name), tested, power, findings.failed(self.failures)])
+            filter(
+                None,
+                [findings.leaders(experiment, name), tested, power, findings.failed(self.failures)],
+            )
         )
 
     def conclusion(self) -> None:

@@ -1,19 +1,22 @@
 """What `evaluate` found, in sentences that are computed from its tables."""
 
-import evaluate_tables as tables
 import pandas as pd
-from evaluate_entries import listed
-from evaluate_experiment import Experiment, Noise
-from evaluate_units import METRICS
 
 from roughkit.experiments import RankTest, counted
+
+from studies.evaluate import tables
+from studies.evaluate.entries import listed
+from studies.evaluate.experiment import Experiment, Noise
+from studies.evaluate.units import METRICS
 
 MANY_TWINS = 20  # per cent of test rows
 
 
 def leaders(experiment: Experiment, classifier: str, where: str = "") -> str:
     """The best mean score with one classifier, and the first method's, as in that classifier's table."""
-    scores = tables.by_dataset(tables.rounds_of(experiment, classifier, experiment.base), experiment.metric)
+    scores = tables.by_dataset(
+        tables.rounds_of(experiment, classifier, experiment.base), experiment.metric
+    )
     means, first = tables.with_means(scores).round(1).iloc[-1].dropna(), experiment.first
     start, word = f"With the {experiment.titles[classifier]} classifier", METRICS[experiment.metric]
     if means.empty:
@@ -62,7 +65,9 @@ def sizes(experiment: Experiment, summary: pd.DataFrame) -> str:
         text += f" {listed(matched)} {'was' if len(matched) == 1 else 'were'} limited to the number that {first} chose."
     if len(others) > 1:
         fewest = listed(others.index[others == others.min()])
-        text += f" Among the other methods, the lowest mean number is {others.min():.1f}, for {fewest}."
+        text += (
+            f" Among the other methods, the lowest mean number is {others.min():.1f}, for {fewest}."
+        )
     return text.strip()
 
 
@@ -74,7 +79,10 @@ def about_first(experiment: Experiment, test: RankTest) -> str:
     found = test.pairs[test.pairs["differ"]]
     # Wilcoxon's test may favour the method with the worse mean rank.
     turned = (found["R+"] < found["R−"]) & (test.critical_difference is None)
-    winners, losers = found["method"].mask(turned, found["against"]), found["against"].mask(turned, found["method"])
+    winners, losers = (
+        found["method"].mask(turned, found["against"]),
+        found["against"].mask(turned, found["method"]),
+    )
     sides = {"better": losers[winners == first], "worse": winners[losers == first]}
     parts = [f"{side} than {listed(names)}" for side, names in sides.items() if len(names)]
     answer = (
@@ -114,7 +122,10 @@ def power(test: RankTest, scores: pd.DataFrame, level: float) -> str:
 
 
 def limits(experiment: Experiment, tests: tables.Tests) -> str:
-    found = (power(test, tables.tested(experiment, *case), experiment.p.level) for case, test in tests.items())
+    found = (
+        power(test, tables.tested(experiment, *case), experiment.p.level)
+        for case, test in tests.items()
+    )
     return " ".join(dict.fromkeys(filter(None, found)))
 
 
@@ -138,34 +149,48 @@ def answers(experiment: Experiment, tests: tables.Tests) -> list[str]:
     titles_of: dict[tuple[str, str], list[str]] = {}
     for (name, text), noises in noises_of.items():
         under = listed(f"under {noise}" if any(noise) else "without noise" for noise in noises)
-        titles_of.setdefault((f", {under}" if experiment.noises else "", text), []).append(experiment.titles[name])
+        titles_of.setdefault((f", {under}" if experiment.noises else "", text), []).append(
+            experiment.titles[name]
+        )
     cases_of: dict[str, list[str]] = {}
     for (under, text), titles in titles_of.items():
-        cases_of.setdefault(text, []).append(f"the {listed(titles)} classifier{'s' if len(titles) > 1 else ''}{under}")
+        cases_of.setdefault(text, []).append(
+            f"the {listed(titles)} classifier{'s' if len(titles) > 1 else ''}{under}"
+        )
     sentences = []
     for text, (case, *others) in cases_of.items():
-        answer = text.partition("% level, ")[2] or text[0].lower() + text[1:]  # the protocol gives the level
-        sentences += [f"With {case}, {answer}", *(f"The same holds with {other}." for other in others)]
+        answer = (
+            text.partition("% level, ")[2] or text[0].lower() + text[1:]
+        )  # the protocol gives the level
+        sentences += [
+            f"With {case}, {answer}",
+            *(f"The same holds with {other}." for other in others),
+        ]
     return [" ".join([*sentences, limits(experiment, tests)]).strip()]
 
 
 def under_noise(experiment: Experiment, summary: pd.DataFrame, kind: str, where: str = "") -> str:
     """The best score of the summary at the greatest further share of noise, and the first method's."""
-    noise, first = experiment.base._replace(**{kind: max(getattr(experiment.p, kind)[1:])}), experiment.first
+    noise, first = (
+        experiment.base._replace(**{kind: max(getattr(experiment.p, kind)[1:])}),
+        experiment.first,
+    )
     before, after = summary.iloc[:, 1], summary[tables.heading(experiment.metric, noise)]
     word = METRICS[experiment.metric]
     start = f"Under {noise}, and averaged over all data sets and classifiers"
     if len(after) == 1:
-        return (
-            f"{start}, the {word} of {after.index[0]} goes from {before.iloc[0]:.1f}% to {after.iloc[0]:.1f}%{where}."
-        )
-    own = f" {first} goes from {before[first]:.1f}% to {after[first]:.1f}%." if first in after else ""
+        return f"{start}, the {word} of {after.index[0]} goes from {before.iloc[0]:.1f}% to {after.iloc[0]:.1f}%{where}."
+    own = (
+        f" {first} goes from {before[first]:.1f}% to {after[first]:.1f}%." if first in after else ""
+    )
     return f"{start}, {_highest(after, word)}{where}.{own}"
 
 
 def failed(failures: pd.DataFrame) -> str:
     first = failures.drop_duplicates("method")
-    return " ".join(f"{row.method} failed ({row.status}: {row.note})." for row in first.itertuples())
+    return " ".join(
+        f"{row.method} failed ({row.status}: {row.note})." for row in first.itertuples()
+    )
 
 
 def cautions(experiment: Experiment) -> list[str]:
@@ -178,5 +203,7 @@ def cautions(experiment: Experiment) -> list[str]:
             "If twins are copies of one object, the scores are too high; then set group_duplicates to true."
         )
     if p.binning == "none" and any(table.numeric for table in experiment.run.tables.values()):
-        found.append("With binning none, a method that needs categories takes each number for a category of its own.")
+        found.append(
+            "With binning none, a method that needs categories takes each number for a category of its own."
+        )
     return found

@@ -30,7 +30,9 @@ def gauss(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 GAUSSIAN = rk.Pairwise(gauss, combine="product")
 # Each kind of work: its method and its goal.
-NOISY = {f"{m}, ε = {e}": {"measure": m, "epsilon": e} for m in ("entropy", "gini") for e in (0, 0.05)}
+NOISY = {
+    f"{m}, ε = {e}": {"measure": m, "epsilon": e} for m in ("entropy", "gini") for e in (0, 0.05)
+}
 WORKS: dict[str, tuple[str, dict[str, Any]]] = {
     "decomposition": ("decomposition", {}),
     "optimal": ("optimal", {}),
@@ -81,7 +83,11 @@ def as_frame(dataset: str, seed: int) -> pd.DataFrame:
     """Integer codes or measurements, which both sides take. `synthetic-N` and `measurements-N` have N rows."""
     kind, _, rows = dataset.partition("-")
     if kind in ("synthetic", "measurements"):
-        return synthetic(int(rows), 40, seed) if kind == "synthetic" else measurements(int(rows), 20, seed)
+        return (
+            synthetic(int(rows), 40, seed)
+            if kind == "synthetic"
+            else measurements(int(rows), 20, seed)
+        )
     table = rk.datasets.load(dataset).dropna()
     if table.numeric == table.attributes:
         return table.to_frame().assign(**{table.decision: table.decision_codes})
@@ -131,17 +137,22 @@ def _time_ours(work: str, frame: pd.DataFrame) -> dict[str, Any]:
         answers.append(answer)
     require(all(other == answer for other in answers), f"{work} varies between calls")
     found = answer if work == "all_reducts" else [answer.attributes]
-    require(all(rk.is_reduct(table, names, **WORKS[work][1]) for names in found), f"{work} gave no reduct")
+    require(
+        all(rk.is_reduct(table, names, **WORKS[work][1]) for names in found),
+        f"{work} gave no reduct",
+    )
     require(work != "optimal" or answer.optimal, "the optimum is unproven")
     seconds, coding = np.median(times, axis=0)
     return {"seconds": seconds, "coding seconds": coding, "size": min(map(len, found))}
 
 
 @contextmanager
-def peer(python: str, frame: pd.DataFrame, request: dict[str, Any]) -> Iterator[Callable[[], dict[str, Any]]]:
+def peer(
+    python: str, frame: pd.DataFrame, request: dict[str, Any]
+) -> Iterator[Callable[[], dict[str, Any]]]:
     if not Path(python).exists():
         raise ValueError(f"peer_python: no {python}; `make benchmark` installs the peers there")
-    command = [str(Path(python).absolute()), "-I", str(Path(__file__).with_name("benchmark_peer.py"))]
+    command = [str(Path(python).absolute()), "-I", str(Path(__file__).with_name("peer.py"))]
     with (
         tempfile.TemporaryDirectory() as scratch,
         subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as child,
@@ -149,11 +160,19 @@ def peer(python: str, frame: pd.DataFrame, request: dict[str, Any]) -> Iterator[
 
         def ask(name: str = "data") -> dict[str, Any]:
             assert child.stdin and child.stdout
-            print(json.dumps({"file": f"{scratch}/{name}.npz", **request}), file=child.stdin, flush=True)
+            print(
+                json.dumps({"file": f"{scratch}/{name}.npz", **request}),
+                file=child.stdin,
+                flush=True,
+            )
             return json.loads(child.stdout.readline())
 
         for name, part in [("data", frame), ("warm", frame[:: len(frame) // 100 + 1])]:
-            np.savez(Path(scratch, name), x=np.ascontiguousarray(part.iloc[:, :-1]), y=part.iloc[:, -1].to_numpy())
+            np.savez(
+                Path(scratch, name),
+                x=np.ascontiguousarray(part.iloc[:, :-1]),
+                y=part.iloc[:, -1].to_numpy(),
+            )
         ask("warm")
         yield ask
 
@@ -168,24 +187,41 @@ def against_peer(dataset: str, works: list[str], repeats: int, peer_python: str,
         for repeat in rounds(repeats):
             theirs = ask()
             # fuzzy-rough-learn scales by the population deviation, so its answer need only come close.
-            keeping = rk.objective(table, epsilon=0.001, **goal) if fuzzy else rk.objective(table, **goal)
+            keeping = (
+                rk.objective(table, epsilon=0.001, **goal) if fuzzy else rk.objective(table, **goal)
+            )
             require(keeping.keeps(theirs["columns"]), "the peer did not keep the objective")
             rival = {"rival seconds": theirs["seconds"], "rival size": len(theirs["columns"])}
-            rows += [{"work": work, "repeat": repeat, **_time_ours(work, frame), **rival} for work in works]
+            rows += [
+                {"work": work, "repeat": repeat, **_time_ours(work, frame), **rival}
+                for work in works
+            ]
     return rows
 
 
 def against_backtracking(dataset: str, repeats: int, seed: int) -> Rows:
     """`optimal_reduct` and Algorithm 2 at α = 0.5 on three equal-frequency bins, a draw of costs for each repeat."""
-    binned, relation, rows = rk.discretize(rk.datasets.load(dataset)), rk.VariablePrecisionTolerance(0.5), []
+    binned, relation, rows = (
+        rk.discretize(rk.datasets.load(dataset)),
+        rk.VariablePrecisionTolerance(0.5),
+        [],
+    )
     for draw in range(repeats):
         row: dict[str, Any] = {"work": "optimal, alpha 0.5", "repeat": draw}
         costs = set()
         for method, side in [("optimal", ""), ("backtracking", "rival ")]:
             tables = [draw_costs(binned, dataset, draw, seed, (10, 100)) for _ in range(8)]
-            calls = [timed(partial(rk.find_reduct, table, method, relation=relation)) for table in tables][1:]
-            require(all(r.optimal and rk.is_reduct(tables[0], r, relation=relation) for _, r in calls), method)
-            row |= {f"{side}seconds": np.median([seconds for seconds, _ in calls]), f"{side}size": len(calls[0][1])}
+            calls = [
+                timed(partial(rk.find_reduct, table, method, relation=relation)) for table in tables
+            ][1:]
+            require(
+                all(r.optimal and rk.is_reduct(tables[0], r, relation=relation) for _, r in calls),
+                method,
+            )
+            row |= {
+                f"{side}seconds": np.median([seconds for seconds, _ in calls]),
+                f"{side}size": len(calls[0][1]),
+            }
             costs.add(calls[0][1].cost)
         require(len(costs) == 1, "the two exact searches disagree")
         rows.append(row)
@@ -202,8 +238,14 @@ def against_sklearn(dataset: str, repeats: int) -> Rows:
     ours = rk.RoughTreeClassifier(criterion="information_gain", prune=False)
     theirs = DecisionTreeClassifier(criterion="entropy", random_state=0)
     for repeat in range(-1, repeats):
-        seconds, rival = timed(lambda: ours.fit(frame, y), 0.2)[0], timed(lambda: theirs.fit(one_hot, y), 0.2)[0]
-        require(ours.score(frame, y) == theirs.score(one_hot, y), "the trees fit their training rows unequally")
+        seconds, rival = (
+            timed(lambda: ours.fit(frame, y), 0.2)[0],
+            timed(lambda: theirs.fit(one_hot, y), 0.2)[0],
+        )
+        require(
+            ours.score(frame, y) == theirs.score(one_hot, y),
+            "the trees fit their training rows unequally",
+        )
         row = {"work": "tree", "repeat": repeat, "seconds": seconds, "size": ours.tree_.n_leaves}
         rows.append(row | {"rival seconds": rival, "rival size": theirs.get_n_leaves()})
     return rows[1:]
@@ -212,7 +254,9 @@ def against_sklearn(dataset: str, repeats: int) -> Rows:
 def ratios(races: pd.DataFrame) -> pd.DataFrame:
     """By work and table: median times, and the median and range of the rival's time over ours."""
     races = races.assign(ratio=races["rival seconds"] / races["seconds"])
-    races = races.assign(coded=races["rival seconds"] / (races["seconds"] + races.get("coding seconds", np.nan)))
+    races = races.assign(
+        coded=races["rival seconds"] / (races["seconds"] + races.get("coding seconds", np.nan))
+    )
     groups = races.groupby(["work", "dataset"], sort=False)
     columns = {
         "ms": 1000 * groups["seconds"].median(),
@@ -229,14 +273,25 @@ def ratios(races: pd.DataFrame) -> pd.DataFrame:
 
 def span(ratios: pd.Series) -> str:
     """The least and the greatest, to two figures; only one if they then agree."""
-    return " to ".join(dict.fromkeys(f"{float(f'{ratio:.2g}'):,g}" for ratio in (ratios.min(), ratios.max())))
+    return " to ".join(
+        dict.fromkeys(f"{float(f'{ratio:.2g}'):,g}" for ratio in (ratios.min(), ratios.max()))
+    )
 
 
 def for_readers(races: pd.DataFrame) -> pd.DataFrame:
     """`ratios` with a reader's headings."""
     table = ratios(races).dropna(axis=1, how="all")
-    headings = {"dataset": "table", "ms": "our time (ms)", "rival ms": "rival's time (ms)", "ratio": "times as fast"}
-    headings |= {"least": "least (times)", "most": "most (times)", "with coding": "with coding (times)"}
+    headings = {
+        "dataset": "table",
+        "ms": "our time (ms)",
+        "rival ms": "rival's time (ms)",
+        "ratio": "times as fast",
+    }
+    headings |= {
+        "least": "least (times)",
+        "most": "most (times)",
+        "with coding": "with coding (times)",
+    }
     headings |= {"size": "our size", "rival size": "rival's size"}
     return table.assign(work=table["work"].map(LABELS)).rename(columns=headings)
 
@@ -254,15 +309,41 @@ def proof_cases() -> Iterator[dict[str, Any]]:
         ("kr-vs-kp", ["entropy"], [0.2, 0.1, 0.05]),
     ]:
         for measure, epsilon in product(measures, epsilons):
-            options: dict[str, Any] = {"measure": rk.measures.parse_measure(measure), "epsilon": epsilon}
-            yield {"dataset": name, "kind": "noisy", "goal": f"{measure}, ε = {epsilon:g}", "options": options}
+            options: dict[str, Any] = {
+                "measure": rk.measures.parse_measure(measure),
+                "epsilon": epsilon,
+            }
+            yield {
+                "dataset": name,
+                "kind": "noisy",
+                "goal": f"{measure}, ε = {epsilon:g}",
+                "options": options,
+            }
     near = [(name, 0.15, 2.0) for name in ("iris", "wine", "glass", "sonar", "ionosphere")]
-    for name, radius, p in [*near, ("wine", 0.02, 2), ("wine", 0.15, 1), ("wine", 0.15, math.inf), ("wdbc", 0.08, 2)]:
+    for name, radius, p in [
+        *near,
+        ("wine", 0.02, 2),
+        ("wine", 0.15, 1),
+        ("wine", 0.15, math.inf),
+        ("wdbc", 0.08, 2),
+    ]:
         options = {"relation": rk.Neighbourhood(radius, p)}
-        yield {"dataset": name, "kind": "neighbourhood", "goal": f"radius {radius}, p = {p:g}", "options": options}
-    fuzzy = [(name, "lukasiewicz") for name in ("iris", "wine", "glass", "wdbc", "sonar", "ionosphere")]
+        yield {
+            "dataset": name,
+            "kind": "neighbourhood",
+            "goal": f"radius {radius}, p = {p:g}",
+            "options": options,
+        }
+    fuzzy = [
+        (name, "lukasiewicz") for name in ("iris", "wine", "glass", "wdbc", "sonar", "ionosphere")
+    ]
     for name, t_norm in [*fuzzy, ("iris", "min"), ("wine", "min")]:
-        yield {"dataset": name, "kind": "fuzzy", "goal": t_norm, "options": {"relation": rk.FuzzySimilarity(t_norm)}}
+        yield {
+            "dataset": name,
+            "kind": "fuzzy",
+            "goal": t_norm,
+            "options": {"relation": rk.FuzzySimilarity(t_norm)},
+        }
 
 
 def proofs(dataset: str, kind: str, goal: str, options: dict[str, Any], time_limit: float) -> Rows:
@@ -281,7 +362,14 @@ def hard_case(dataset: str, time_limit: float) -> Rows:
     table = rk.datasets.load(dataset)
     seconds, found = timed(lambda: rk.optimal_reduct(table, time_limit=time_limit))
     require(rk.is_reduct(table, found), "optimal gave no reduct")
-    return [{"seconds": seconds, "lower bound": found.lower_bound, "size": len(found), "proven": found.optimal}]
+    return [
+        {
+            "seconds": seconds,
+            "lower bound": found.lower_bound,
+            "size": len(found),
+            "proven": found.optimal,
+        }
+    ]
 
 
 def growth(work: str, rows: int, repeats: int, seed: int) -> Rows:
@@ -294,16 +382,23 @@ def growth(work: str, rows: int, repeats: int, seed: int) -> Rows:
 def rule_growth(rows: int, repeats: int, seed: int) -> Rows:
     """Rules from 20 attributes of four values with random labels, their worst case; and predicting as many new rows."""
     rng = rng_for(seed, "rules", rows)
-    frame = pd.DataFrame(rng.integers(4, size=(2 * rows, 20))).assign(d=rng.integers(2, size=2 * rows))
+    frame = pd.DataFrame(rng.integers(4, size=(2 * rows, 20))).assign(
+        d=rng.integers(2, size=2 * rows)
+    )
     table, results = rk.DecisionTable.from_frame(frame), []
     train, test = table.take(slice(rows)), table.take(slice(rows, None))
     rk.reduct_rules(train.take(slice(100)), table.attributes).predict(test.take(slice(100)))
     for repeat in rounds(repeats):
         learning, rules = timed(partial(rk.reduct_rules, train, table.attributes), 0.2)
-        predicting, _ = timed(partial(rules.predict, test))  # at every size the first call, which indexes the rules
+        predicting, _ = timed(
+            partial(rules.predict, test)
+        )  # at every size the first call, which indexes the rules
         results += [{"repeat": repeat, "work": "finding the rules", "seconds": learning}]
         results += [{"repeat": repeat, "work": "predicting", "seconds": predicting}]
-    require((rules.predict(train) == train.decision_codes).mean() > 0.99, "the rules do not fit their own rows")
+    require(
+        (rules.predict(train) == train.decision_codes).mean() > 0.99,
+        "the rules do not fit their own rows",
+    )
     return results
 
 
@@ -311,7 +406,9 @@ def _in_new_process(code: str, **environment: str) -> tuple[float, float, str]:
     """The wall seconds, peak megabytes and output of a Python program."""
     command = [sys.executable, "-c", f"{METER}{code}\nprint(megabytes('VmHWM:'))"]
     environment = {**os.environ, **environment, "PYTHONPATH": str(Path(rk.__file__).parents[1])}
-    seconds, done = timed(lambda: subprocess.run(command, capture_output=True, check=True, text=True, env=environment))
+    seconds, done = timed(
+        lambda: subprocess.run(command, capture_output=True, check=True, text=True, env=environment)
+    )
     *output, peak = done.stdout.splitlines()
     return seconds, float(peak), "\n".join(output)
 
@@ -326,7 +423,9 @@ def megabytes(key):
 """
 
 
-def _measured(megabytes: Callable[[str], float], work: str, rows: int, columns: int, seed: int) -> None:
+def _measured(
+    megabytes: Callable[[str], float], work: str, rows: int, columns: int, seed: int
+) -> None:
     """In a new process: code a frame and search it, after compiling on a corner of it. Prints what it measured."""
 
     def search(table: rk.DecisionTable) -> Any:
@@ -337,7 +436,9 @@ def _measured(megabytes: Callable[[str], float], work: str, rows: int, columns: 
     def prepared(frame: pd.DataFrame) -> rk.DecisionTable:
         if work != "genes":
             return _coded(frame, work)
-        return draw_costs(rk.discretize(_coded(frame, "fuzzy"), method="mdl"), work, 0, seed, (10, 100))
+        return draw_costs(
+            rk.discretize(_coded(frame, "fuzzy"), method="mdl"), work, 0, seed, (10, 100)
+        )
 
     frame = _sized("fuzzy" if work == "genes" else work, rows, columns, seed)
     search(prepared(frame.iloc[: 200 if work == "pairwise" else 2000, -41:]))
@@ -347,10 +448,17 @@ def _measured(megabytes: Callable[[str], float], work: str, rows: int, columns: 
     seconds, found = timed(lambda: search(table))
     peak = megabytes("VmHWM:")
     if work == "pairwise":
-        require(math.isclose(found[0], rk.loss(table, table.attributes[:2], relation=GAUSSIAN)), "another loss")
+        require(
+            math.isclose(found[0], rk.loss(table, table.attributes[:2], relation=GAUSSIAN)),
+            "another loss",
+        )
     else:
         require(rk.is_reduct(table, found, relation=found.relation), f"{work} gave no reduct")
-    print(json.dumps({"extra megabytes": peak - before, "process megabytes": peak, "seconds": seconds}))
+    print(
+        json.dumps(
+            {"extra megabytes": peak - before, "process megabytes": peak, "seconds": seconds}
+        )
+    )
 
 
 def footprint(work: str, rows: int, columns: int, seed: int) -> Rows:
@@ -365,7 +473,13 @@ def footprint(work: str, rows: int, columns: int, seed: int) -> Rows:
 
 def memory(work: str, rows: int, seed: int) -> Rows:
     """The memory of `footprint` on the synthetic table."""
-    return [{name: value for name, value in footprint(work, rows, 40, seed)[0].items() if name != "seconds"}]
+    return [
+        {
+            name: value
+            for name, value in footprint(work, rows, 40, seed)[0].items()
+            if name != "seconds"
+        }
+    ]
 
 
 def from_file(rows: int, repeats: int, seed: int) -> Rows:
@@ -375,8 +489,13 @@ def from_file(rows: int, repeats: int, seed: int) -> Rows:
         synthetic(rows, 40, seed).to_csv(path, index=False)
         for repeat in rounds(repeats):
             seconds, peak, answer = _in_new_process(_command(path, "--method", "decomposition"))
-            require(sorted(json.loads(answer)["attributes"]) == [f"a{j}" for j in range(6)], "not the six that decide")
-            rival, rival_peak, _ = _in_new_process(f"import pandas; pandas.read_csv({path!r}, dtype=str)")
+            require(
+                sorted(json.loads(answer)["attributes"]) == [f"a{j}" for j in range(6)],
+                "not the six that decide",
+            )
+            rival, rival_peak, _ = _in_new_process(
+                f"import pandas; pandas.read_csv({path!r}, dtype=str)"
+            )
             row = {"repeat": repeat, "seconds": seconds, "megabytes": peak}
             results.append(row | {"rival seconds": rival, "rival megabytes": rival_peak})
     return results
@@ -385,9 +504,15 @@ def from_file(rows: int, repeats: int, seed: int) -> Rows:
 def cold_start(dataset: str) -> Rows:
     """`roughkit reduct` in a new process, first with an empty compile cache and then with it filled."""
     with tempfile.TemporaryDirectory() as empty:
-        runs = {state: _in_new_process(_command(dataset), NUMBA_CACHE_DIR=empty) for state in ("empty", "filled")}
+        runs = {
+            state: _in_new_process(_command(dataset), NUMBA_CACHE_DIR=empty)
+            for state in ("empty", "filled")
+        }
     for _, _, answer in runs.values():
-        require(rk.is_reduct(rk.datasets.load(dataset), json.loads(answer)["attributes"]), "the command gave no reduct")
+        require(
+            rk.is_reduct(rk.datasets.load(dataset), json.loads(answer)["attributes"]),
+            "the command gave no reduct",
+        )
     return [{"compile cache": state, "seconds": seconds} for state, (seconds, _, _) in runs.items()]
 
 

@@ -46,8 +46,12 @@ def complete_rows(tables: Tables, binning: str) -> dict[str, rk.DecisionTable]:
     taken = {}
     for name, table in tables.items():
         if (table.codes < 0).any(axis=1).all():
-            raise ValueError(f"{name} has no complete row, and this paper needs them; drop its emptiest columns")
-        taken[name] = replace(rk.prepare(table, binning, "drop"), numeric=(), costs=np.ones(len(table.attributes)))
+            raise ValueError(
+                f"{name} has no complete row, and this paper needs them; drop its emptiest columns"
+            )
+        taken[name] = replace(
+            rk.prepare(table, binning, "drop"), numeric=(), costs=np.ones(len(table.attributes))
+        )
     return taken
 
 
@@ -62,7 +66,10 @@ def sub_tables(table: rk.DecisionTable, chosen: Sequence[Any]) -> pd.DataFrame:
 
 def reduct_sizes(dataset: str, table: rk.DecisionTable, time_limit: float) -> Rows:
     """Every method's size on one table, unpruned as in the paper, beside the pruned size and the least possible."""
-    found, least = rk.decomposition_reduct(table, prune=False), rk.optimal_reduct(table, time_limit=time_limit)
+    found, least = (
+        rk.decomposition_reduct(table, prune=False),
+        rk.optimal_reduct(table, time_limit=time_limit),
+    )
     sizes = {
         "baseline": len(METHODS["baseline"](table)),
         "decomposition": len(found),
@@ -83,27 +90,38 @@ def traces(dataset: str, table: rk.DecisionTable) -> Rows:
     return [{"iteration": k, **step} for k, step in enumerate([start, *steps])]
 
 
-def timing_round(dataset: str, table: rk.DecisionTable, repeat: int, methods: Iterable[str] = METHODS) -> Rows:
+def timing_round(
+    dataset: str, table: rk.DecisionTable, repeat: int, methods: Iterable[str] = METHODS
+) -> Rows:
     """One timing of each method. The first round begins with an untimed call of each."""
     calls = {name: partial(METHODS[name], table) for name in methods}
     if repeat == 0:
         for call in calls.values():
             call()
     with rk.one_thread():
-        return [{"repeat": repeat, "method": name, "seconds": timed(call, 0.01)[0]} for name, call in calls.items()]
+        return [
+            {"repeat": repeat, "method": name, "seconds": timed(call, 0.01)[0]}
+            for name, call in calls.items()
+        ]
 
 
 def growth_round(table: rk.DecisionTable, repeat: int, **labels: Any) -> Rows:
     """`timing_round` for the two methods of the claims, on a copy, so that no lucky place in memory lasts a run."""
-    copy = replace(table, codes=table.codes.copy(order="F"), decision_codes=table.decision_codes.copy())
+    copy = replace(
+        table, codes=table.codes.copy(order="F"), decision_codes=table.decision_codes.copy()
+    )
     return timing_round("synthetic", copy, repeat, ["baseline", "decomposition"])
 
 
 def growth_designs(rows: Sequence[int], redundant: Sequence[int]) -> Rows:
     """Sizes of synthetic tables: one of the two varies, while the other stays at its middle value."""
-    usual_rows, usual_redundant = (sorted(values)[(len(values) - 1) // 2] for values in (rows, redundant))
+    usual_rows, usual_redundant = (
+        sorted(values)[(len(values) - 1) // 2] for values in (rows, redundant)
+    )
     by_rows = [{"varied": "rows", "rows": n, "redundant": usual_redundant} for n in sorted(rows)]
-    return by_rows + [{"varied": "redundant", "rows": usual_rows, "redundant": k} for k in sorted(redundant)]
+    return by_rows + [
+        {"varied": "redundant", "rows": usual_rows, "redundant": k} for k in sorted(redundant)
+    ]
 
 
 def with_table(design: Mapping[str, Any], seed: int) -> dict[str, Any]:
@@ -123,7 +141,9 @@ def synthetic(rows: int, attributes: int, seed: int, missing: float = 0) -> pd.D
 
 def speed_ups(times: pd.DataFrame, by: str) -> pd.DataFrame:
     """Median milliseconds by method, and the baseline's time over the decomposition's."""
-    medians = 1000 * times.pivot_table("seconds", by, "method", "median", sort=False).rename_axis(columns=None)
+    medians = 1000 * times.pivot_table("seconds", by, "method", "median", sort=False).rename_axis(
+        columns=None
+    )
     return medians.assign(**{"speed-up": medians["baseline"] / medians["decomposition"]})
 
 
@@ -152,7 +172,9 @@ def answer(sizes: pd.DataFrame, times: pd.DataFrame) -> str:
     )
 
 
-def claims(tables: Tables, sizes: pd.DataFrame, times: pd.DataFrame, grown: pd.DataFrame) -> list[Claim]:
+def claims(
+    tables: Tables, sizes: pd.DataFrame, times: pd.DataFrame, grown: pd.DataFrame
+) -> list[Claim]:
     """The verdicts, from the frames of `reduct_sizes`, `timing_round` and `growth_round`."""
     sizes = sizes.set_index("dataset")
     return [
@@ -179,8 +201,14 @@ def worked_example() -> Finding:
     table = rk.datasets.load("decomposition-example")
     found = rk.decomposition_reduct(table, prune=False)
     b = found.steps.iloc[1]
-    c = rk.decomposition_reduct(table.drop("b"), prune=False).steps.iloc[1]  # the runner-up of the second step
-    tie = c["attribute"] == "c" and b["settled"] == c["settled"] and round(b["gain"], 4) == round(c["gain"], 4)
+    c = rk.decomposition_reduct(table.drop("b"), prune=False).steps.iloc[
+        1
+    ]  # the runner-up of the second step
+    tie = (
+        c["attribute"] == "c"
+        and b["settled"] == c["settled"]
+        and round(b["gain"], 4) == round(c["gain"], 4)
+    )
     return Finding(
         f"It chooses {', then '.join(found.attributes)}. At step 2, the gains are {b['gain']:.4f} and {c['gain']:.4f}.",
         holds=found.attributes == ("d", "b", "c") and tie and round(b["gain"], 4) == 0.2516,
@@ -201,11 +229,15 @@ def mushroom_trace(tables: Tables) -> Finding:
     return Finding(
         f"It chooses {', '.join(chosen[:-1])} and {chosen[-1]}. Two steps decide {settled[0]} and {settled[1]} rows, "
         f"and leave {left[0]} and {left[1]}.",
-        holds=chosen == ["a5", "a20", "a3"] and settled[:2] == [2868, 2664] and left[:2] == [2776, 112],
+        holds=chosen == ["a5", "a20", "a3"]
+        and settled[:2] == [2868, 2664]
+        and left[:2] == [2776, 112],
     )
 
 
-@claim("D3", "On chess (kr-vs-kp) it takes 31 steps", basis="reading", published="It takes 31 steps.")
+@claim(
+    "D3", "On chess (kr-vs-kp) it takes 31 steps", basis="reading", published="It takes 31 steps."
+)
 def chess_iterations(sizes: pd.DataFrame) -> Finding:
     need(["kr-vs-kp"], sizes.index)
     iterations = sizes["decomposition"]["kr-vs-kp"]
@@ -213,7 +245,10 @@ def chess_iterations(sizes: pd.DataFrame) -> Finding:
 
 
 @claim(
-    "D4", "It chooses as many attributes as the baseline", basis="reading", published="This holds on all eight tables."
+    "D4",
+    "It chooses as many attributes as the baseline",
+    basis="reading",
+    published="This holds on all eight tables.",
 )
 def as_small_as_baseline(sizes: pd.DataFrame) -> Finding:
     extra = sizes["decomposition"] - sizes["baseline"]
@@ -236,7 +271,9 @@ def faster_than_baseline(times: pd.DataFrame) -> Finding:
     ratios = resampled_speed_ups(times, "dataset")
     faster = (ratios > 1).all(axis=1)
     measured = ratios.iloc[0]
-    shown = dict.fromkeys(name for name in (measured.idxmax(), "mushroom", measured.idxmin()) if name in ratios)
+    shown = dict.fromkeys(
+        name for name in (measured.idxmax(), "mushroom", measured.idxmin()) if name in ratios
+    )
     details = "; ".join(f"{interval(ratios[name], '{:.1f}×')} on {name}" for name in shown)
     half = "" if "mushroom" in ratios else "Without mushroom, only the weaker rule can hold."
     return Finding(
@@ -248,7 +285,12 @@ def faster_than_baseline(times: pd.DataFrame) -> Finding:
     )
 
 
-@claim("D6", "Mushroom takes less time than chess, which has fewer rows", published="It says so in words.", timed=True)
+@claim(
+    "D6",
+    "Mushroom takes less time than chess, which has fewer rows",
+    published="It says so in words.",
+    timed=True,
+)
 def mushroom_before_chess(times: pd.DataFrame) -> Finding:
     need(["mushroom", "kr-vs-kp"], times["dataset"])
     ms = 1000 * resample(times[times["method"] == "decomposition"], "dataset")
@@ -259,7 +301,12 @@ def mushroom_before_chess(times: pd.DataFrame) -> Finding:
     )
 
 
-@claim("D7", "Breaking ties by gain gives smaller results", basis="reading", published="It says so in words.")
+@claim(
+    "D7",
+    "Breaking ties by gain gives smaller results",
+    basis="reading",
+    published="It says so in words.",
+)
 def gain_breaks_ties_better(sizes: pd.DataFrame) -> Finding:
     extra = sizes["decomposition"] - sizes["ties to first"]
     return Finding(
@@ -274,7 +321,9 @@ def output_is_a_reduct(sizes: pd.DataFrame) -> Finding:
     failed = sizes.index[~sizes["is a reduct"]]
     measured = f"It is a reduct on {len(sizes) - len(failed)} of {counted(len(sizes), 'table')}."
     return Finding(
-        measured if failed.empty else f"{measured} It keeps a spare attribute on {', '.join(failed)}.",
+        measured
+        if failed.empty
+        else f"{measured} It keeps a spare attribute on {', '.join(failed)}.",
         holds=failed.empty,
         note=f"The method never drops an attribute, though later choices can replace it. {whose_tables(sizes.index)}",
     )
@@ -317,9 +366,15 @@ def speed_up_grows(grown: pd.DataFrame) -> Finding:
 
 def sizes_against(sizes: pd.DataFrame, rival: str) -> str:
     unequal = sizes[sizes["decomposition"] != sizes[rival]]
-    details = [f"On {name} it has {row['decomposition']} against {row[rival]}." for name, row in unequal.iterrows()]
+    details = [
+        f"On {name} it has {row['decomposition']} against {row[rival]}."
+        for name, row in unequal.iterrows()
+    ]
     return " ".join(
-        [f"The sizes are equal on {len(sizes) - len(unequal)} of {counted(len(sizes), 'table')}.", *details]
+        [
+            f"The sizes are equal on {len(sizes) - len(unequal)} of {counted(len(sizes), 'table')}.",
+            *details,
+        ]
     )
 
 

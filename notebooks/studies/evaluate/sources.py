@@ -73,13 +73,19 @@ def as_text(paragraph: str) -> str:
 
 def as_latex(paragraphs: Iterable[str]) -> str:
     r"""Citations are by author and year, unless \evaluatecite was defined before, as section.tex does."""
-    return "\\providecommand\\evaluatecite[2]{(#2)}%\n" + "\n\n".join(map(_with_citations, paragraphs)) + "\n"
+    return (
+        "\\providecommand\\evaluatecite[2]{(#2)}%\n"
+        + "\n\n".join(map(_with_citations, paragraphs))
+        + "\n"
+    )
 
 
 def _with_citations(paragraph: str) -> str:
     parts = paragraph.split(MARK)
     parts[::2] = map(latex_text, parts[::2])
-    parts[1::2] = [rf"\evaluatecite{{{key}}}{{{latex_text(SOURCES[key][0])}}}" for key in parts[1::2]]
+    parts[1::2] = [
+        rf"\evaluatecite{{{key}}}{{{latex_text(SOURCES[key][0])}}}" for key in parts[1::2]
+    ]
     return "".join(parts)
 
 

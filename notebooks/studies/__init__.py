@@ -1,0 +1,1 @@
+"""The experiments behind the notebooks. Each module has the name of its notebook."""

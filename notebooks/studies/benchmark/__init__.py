@@ -1,0 +1,1 @@
+"""The kit's speed, as ratios to its peers in the same run."""
