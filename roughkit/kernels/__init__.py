@@ -35,16 +35,23 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(**options)(function)
 
 
-# A `part` is called only by kernels, so it needs no wrapper for Python, which is slow to compile. A `step` is a part
-# that allocates nothing, and so need not count references to arrays. A `walker` is such a kernel.
-part: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
-step: Any = register_jitable(
+# A function that only kernels call. It needs no wrapper for Python, which is slow to compile.
+helper: Any = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+
+# A helper for inner loops. It must allocate nothing, and so need not count references to arrays.
+inline_helper: Any = register_jitable(
     error_model="numpy", no_cfunc_wrapper=True, _nrt=False, forceinline=True
 )
-walker: Any = partial(kernel, _nrt=False)
+
+# A kernel that must allocate nothing, and so need not count references to arrays.
+non_allocating_kernel: Any = partial(kernel, _nrt=False)
+
+part = helper
+step = inline_helper
+walker = non_allocating_kernel
 
 
-@part
+@helper
 def xlogx(counts: Any) -> Any:
     """count · log₂ count, of which every entropy is made: for whole counts, in a kernel or on a NumPy array."""
     return counts * np.log2(np.maximum(counts, 1))
@@ -54,9 +61,30 @@ _compiling = event.TimingListener()
 event.register("numba:compiler_lock", _compiling)
 
 
+def _seconds_without_compiling() -> float:
+    """On a first call, compilation would use up a time limit before any search began."""
+    if _compiling.done:
+        return time.monotonic() - _compiling.duration
+    return time.monotonic()
+
+
+# The last is the one in use. It is no context variable, since the threads of `spread` read it too.
+_clocks: list[Callable[[], float]] = [_seconds_without_compiling]
+
+
 def clock() -> float:
-    """Seconds, not counting compilation: on a first call it would use up a time limit before any search."""
-    return time.monotonic() - (_compiling.duration if _compiling.done else 0)
+    """The time in seconds, by which every deadline is set and checked."""
+    return _clocks[-1]()
+
+
+@contextmanager
+def use_clock(read: Callable[[], float]) -> Iterator[None]:
+    """Within this block `clock()` gives `read()`, so that a test decides when time runs out."""
+    _clocks.append(read)
+    try:
+        yield
+    finally:
+        _clocks.pop()
 
 
 @contextmanager
