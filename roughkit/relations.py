@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import reduce
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -38,6 +38,13 @@ class Relation(Protocol):
         """
 
 
+class MissingRule(NamedTuple):
+    """How much of what is known about row x may be missing from row y, if y is to be related to x."""
+
+    weights: np.ndarray  # of each attribute
+    allowance: float  # the share of x's known weight that y may lack
+
+
 @dataclass(frozen=True)
 class Tolerance:
     """Objects are related when they agree wherever both are known. On a complete table, Pawlak's equivalence."""
@@ -49,12 +56,12 @@ class Tolerance:
         codes = table.codes[:, table.columns(attributes)]
         return ((codes == codes[row]) | (codes < 0) | (codes[row] < 0)).all(axis=1)
 
-    def _degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
+    def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
         x, y = table.codes[rows, column, None], table.codes[:, column]
         return ((x == y) | (x < 0) | (y < 0)).astype(float)
 
-    def _rule(self, table: DecisionTable) -> tuple[np.ndarray, float]:
-        return np.zeros(len(table.attributes)), 1.0
+    def missing_rule(self, table: DecisionTable) -> MissingRule:
+        return MissingRule(np.zeros(len(table.attributes)), 1.0)
 
 
 @dataclass(frozen=True)
@@ -87,20 +94,20 @@ class VariablePrecisionTolerance:
         return self.alpha in (0, 1)
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
-        weights, allowance = self._rule(table)
+        weights, allowance = self.missing_rule(table)
         known = [j for j in table.columns(attributes) if table.codes[row, j] >= 0]
         lacking = (table.codes[:, known] < 0) @ weights[known]
         return Tolerance().related(table, attributes, row) & (
             lacking <= allowance * weights[known].sum()
         )
 
-    def _rule(self, table: DecisionTable) -> tuple[np.ndarray, float]:
+    def missing_rule(self, table: DecisionTable) -> MissingRule:
         """The weights, and the share of x's known weight that y may lack."""
         if self.alpha == 0:
-            return Tolerance()._rule(table)
+            return Tolerance().missing_rule(table)
         weights = table.costs.copy() if self.weighted else np.ones(len(table.attributes))
         # Equality counts, to a relative 1e-9. At 1 no sum is compared, and any slack would spoil monotonicity.
-        return weights, 0.0 if self.alpha == 1 else 1 - self.alpha * (1 - 1e-9)
+        return MissingRule(weights, 0.0 if self.alpha == 1 else 1 - self.alpha * (1 - 1e-9))
 
 
 @dataclass(frozen=True)
@@ -136,7 +143,7 @@ class Neighbourhood:
     def combine(self) -> str:
         return "min" if self.p == math.inf else "lukasiewicz"
 
-    def _degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
+    def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
         """What each gap leaves of the radius. Rows are related while some of it is left."""
         used = np.minimum(
             1, _distances(self, table, [column], rows) / min(self.radius + 1e-9, FAR / 2)
@@ -177,7 +184,7 @@ class FuzzySimilarity:
     def combine(self) -> str:
         return self.t_norm
 
-    def _degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
+    def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
         return np.maximum(0, 1 - _distances(self, table, [column], rows))
 
 
@@ -219,14 +226,14 @@ class Pairwise:
         return f"Pairwise({name_of(self.alike)}, combine={self.combine!r})"
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
-        each = (self._degrees(table, j, range(row, row + 1))[0] for j in table.columns(attributes))
+        each = (self.degrees(table, j, range(row, row + 1))[0] for j in table.columns(attributes))
         return reduce(COMBINE[self.combine], each, np.ones(len(table)))
 
-    def _degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
+    def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
         name, y = table.attributes[column], table.scaled[:, column]
         x, missing = y[rows.start : rows.stop, None], np.isnan(y)
         if not table.is_number[column] or missing.all():
-            return Tolerance()._degrees(table, column, rows)
+            return Tolerance().degrees(table, column, rows)
         degrees = np.require(self.alike(x, y), float, ["C", "W", "O"])
         if degrees.shape != (len(x), len(y)):
             raise ValueError(
@@ -306,3 +313,10 @@ def _distances(
         if relation.p == math.inf
         else np.linalg.norm(gaps, relation.p, axis=2)
     )
+
+
+# The former names, until objectives/ calls the public ones.
+for _relation in (Tolerance, Neighbourhood, FuzzySimilarity, Pairwise):
+    _relation._degrees = _relation.degrees  # type: ignore
+for _relation in (Tolerance, VariablePrecisionTolerance):  # type: ignore
+    _relation._rule = _relation.missing_rule  # type: ignore

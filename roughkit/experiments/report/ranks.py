@@ -15,6 +15,13 @@ LEAST_DATASETS = 5
 SHUFFLES = 19_999
 
 
+class Win(NamedTuple):
+    """Two methods that differ significantly."""
+
+    winner: str
+    loser: str
+
+
 class RankTest(NamedTuple):
     """What `rank_methods` found. With too little to test, all but `text` and `advice` are empty."""
 
@@ -32,6 +39,20 @@ class RankTest(NamedTuple):
     against_first: pd.DataFrame = (
         pd.DataFrame()
     )  # Holm's and Bonferroni-Dunn's tests, for more than two methods
+
+    @property
+    def wins(self) -> list[Win]:
+        """The winner and loser of each pair that differs, in the order of `pairs`."""
+        wins = []
+        for pair in self.pairs.to_dict("records"):
+            if not pair["differ"]:
+                continue
+            # Wilcoxon's test may favour the method with the worse mean rank.
+            if self.critical_difference is None and pair["R+"] < pair["R−"]:
+                wins.append(Win(pair["against"], pair["method"]))
+            else:
+                wins.append(Win(pair["method"], pair["against"]))
+        return wins
 
 
 def rank_methods(

@@ -95,6 +95,12 @@ class Method:
             given["measure"] = partial(measure, **own)
         return {"relation": relation or Tolerance(), **given}
 
+    @property
+    def takes_numbers(self) -> bool:
+        """Whether its relation or measure works on raw numbers, so that it needs no bins."""
+        goal = self.goal()
+        return wants_numbers(goal["relation"], goal.get("measure", "dependency"))
+
     def prepare(self, table: DecisionTable, binning: str) -> DecisionTable:
         """The table as the method gets it.
 
@@ -104,9 +110,7 @@ class Method:
         binning : str
             The notebook's binning, for an entry that needs categories and names none.
         """
-        goal = self.goal()
-        raw = wants_numbers(goal["relation"], goal.get("measure", "dependency"))
-        return prepare(table, self.binning or ("none" if raw else binning))
+        return prepare(table, self.binning or ("none" if self.takes_numbers else binning))
 
     def select(
         self, table: DecisionTable, binning: str, rng: np.random.Generator, time_limit: float
