@@ -170,3 +170,27 @@ def as_numbers(name: Any, values: pd.Index) -> pd.Index:
             f"column {name!r} is taken as numeric but holds {culprit!r}; correct it or mark it missing"
         )
     return numbers
+
+
+def find_values(values: pd.Index, known: pd.Index) -> np.ndarray:
+    """The place of each value among the distinct `known` ones, or -1 if it is not there.
+
+    A cell 2 is read as text from a column that also holds "more", and as a number from one that
+    does not. So where the two differ in type, a value with no equal is sought by its spelling.
+
+    >>> find_values(pd.Index([2, 3]), pd.Index(["more", "2"])).tolist()
+    [1, -1]
+    """
+    if values is known:
+        return np.arange(len(known))
+    places = known.astype(object).get_indexer(values.astype(object))
+    if known.inferred_type == values.inferred_type:
+        return places
+    place_of = {_spelling(value): place for place, value in enumerate(known)}
+    by_spelling = [place_of.get(_spelling(value), -1) for value in values]
+    return np.where(places < 0, by_spelling, places).astype(int)
+
+
+def _spelling(value: object) -> str:
+    """The same text for 2, 2.0 and "2"; and for True and "TRUE"."""
+    return str(value).casefold().removesuffix(".0")
