@@ -146,7 +146,7 @@ def budget_reduct(
     found = result(
         Objective(objective.scorer, epsilon=1), columns, "budget", lower_bound=cost if proven else 0
     )
-    return replace(found, evaluated=objective.evaluated, epsilon=epsilon, _finished=proven)
+    return replace(found, evaluated=objective.evaluated, epsilon=epsilon, optimal=proven)
 
 
 class Staircase:

@@ -1,7 +1,11 @@
-"""How every reduct method begins, and what it returns."""
+"""How every reduct method begins, and what it returns.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+A method makes its `Objective` with `begin`, searches on column numbers, and turns the columns that
+it chose into a `Reduct` with `result`. A set *keeps* the objective when its loss is low enough.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -13,15 +17,19 @@ from ..objectives import Objective
 from ..relations import Relation, is_tolerance, wants_numbers
 from ..table import DecisionTable, Names, html_block, require_binned
 
+Step = dict[str, Any]  # a row of `Reduct.steps`; each method has its own columns
+
 
 @dataclass(frozen=True, repr=False)
 class Reduct:
     """A set of attributes that keeps an objective, and how it was found.
 
-    `attributes` are in the order chosen, or in column order for exact searches. `evaluated` counts subsets or search
-    nodes, a measure of work that needs no clock. No reduct costs less than `lower_bound`, which is 0 for a heuristic.
-    `loss` is that of these attributes under `measure`, and `dependency` is theirs whatever the measure. `binning` is
-    that of the table, for other bins give another answer.
+    `attributes` are in the order chosen, or in column order for exact searches. `evaluated` counts
+    subsets or search nodes, a measure of work that needs no clock. No reduct costs less than
+    `lower_bound`, which is 0 for a heuristic. `optimal` is True only when it is proven that these
+    attributes keep the objective and that no reduct is cheaper. `loss` is that of these attributes
+    under `measure`, and `dependency` is theirs whatever the measure. `binning` is that of the
+    table, for other bins give another answer.
     """
 
     attributes: tuple[Any, ...]
@@ -31,24 +39,19 @@ class Reduct:
     relation: Relation
     evaluated: int = 0
     lower_bound: float = 0.0
-    _steps: tuple[dict[str, Any], ...] = field(default=(), compare=False)
+    _steps: tuple[Step, ...] = field(default=(), compare=False)
     loss: float = 0.0
     measure: Measure = "dependency"
     epsilon: float = 0.0
     binning: str | None = None
-    _finished: bool = (
-        True  # False if the search for a lower loss was cut short, which no bound on cost shows
-    )
-
-    @property
-    def optimal(self) -> bool:
-        """True only when it is proven that no reduct is cheaper."""
-        return self._finished and self.lower_bound >= self.cost
+    optimal: bool = False
 
     @property
     def steps(self) -> pd.DataFrame:
         """A row for each choice, before pruning. Exact searches have none."""
-        return pd.DataFrame(list(self._steps), columns=None if self._steps else ["attribute"])
+        if not self._steps:
+            return pd.DataFrame([], columns=["attribute"])
+        return pd.DataFrame(list(self._steps))
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.attributes)
@@ -57,18 +60,28 @@ class Reduct:
         return len(self.attributes)
 
     def __repr__(self) -> str:
-        bound = f", none costs less than {self.lower_bound:g}" if self.lower_bound else ""
-        plain = self.measure == "dependency" and not self.epsilon
-        measure = self.measure if isinstance(self.measure, str | Ziarko) else name_of(self.measure)
-        goal = "" if plain else f", loss {self.loss:.4g} by {measure} at ε = {self.epsilon:g}"
-        goal += f", binning {self.binning}" if self.binning else ""
-        return (
-            f"Reduct({', '.join(map(str, self.attributes)) or 'no attributes'}; cost {self.cost:g}, dependency "
-            f"{self.dependency:.4g}{goal}, by {self.method}{', proven optimal' if self.optimal else bound})"
-        )
+        facts = [f"cost {self.cost:g}", f"dependency {self.dependency:.4g}"]
+        if self.measure != "dependency" or self.epsilon:
+            measure = _measure_name(self.measure)
+            facts.append(f"loss {self.loss:.4g} by {measure} at ε = {self.epsilon:g}")
+        if self.binning:
+            facts.append(f"binning {self.binning}")
+        facts.append(f"by {self.method}")
+        if self.optimal:
+            facts.append("proven optimal")
+        elif self.lower_bound:
+            facts.append(f"none costs less than {self.lower_bound:g}")
+        names = ", ".join(map(str, self.attributes)) or "no attributes"
+        return f"Reduct({names}; {', '.join(facts)})"
 
     def _repr_html_(self) -> str:
         return html_block(repr(self), self.steps)
+
+
+def _measure_name(measure: Measure) -> str:
+    if isinstance(measure, str | Ziarko):
+        return str(measure)
+    return name_of(measure)
 
 
 def begin(
@@ -78,20 +91,21 @@ def begin(
     epsilon: float = 0,
     include: Names = (),
 ) -> Objective:
-    """The objective of a search, unless it would take measurements for categories."""
+    """The objective of a search, with two checks for common mistakes.
+
+    It refuses measurements that the model would take for categories, and warns of a user's measure
+    that seems to be a score (more is better) and not a loss.
+    """
     objective = objectives.objective(
         table, relation=relation, measure=measure, epsilon=epsilon, include=include
     )
     if is_tolerance(objective.relation) and not wants_numbers(relation, measure):
         require_binned(table)
-    if (
-        callable(objective.measure)
-        and not isinstance(measure, Ziarko)
-        and objective.full > objective.initial + TIE
-    ):
+    is_users_measure = callable(objective.measure) and not isinstance(measure, Ziarko)
+    if is_users_measure and objective.full > objective.initial + TIE:
         warn(
-            f"the measure {name_of(measure)} loses more with all attributes than with none, so the empty set keeps it; "
-            "a measure must be a loss, where less is better"
+            f"the measure {name_of(measure)} loses more with all attributes than with none, "
+            "so the empty set keeps it; a measure must be a loss, where less is better"
         )
     return objective
 
@@ -100,13 +114,18 @@ def result(
     objective: Objective,
     columns: Sequence[int],
     method: str,
-    steps: Sequence[dict[str, Any]] = (),
+    steps: Sequence[Step] = (),
     lower_bound: float = 0,
 ) -> Reduct:
+    """The `Reduct` of columns that are known to keep the objective.
+
+    It is optimal if the lower bound reaches its cost. So a search that has finished its proof
+    passes infinity, and even a heuristic's answer is optimal when it costs nothing.
+    """
     loss, dependency = objective.outcome(columns)
     cost = objective.cost(columns)
     return Reduct(
-        attributes=tuple(objective.table.attributes[a] for a in columns),
+        attributes=names_of(objective.table, columns),
         cost=cost,
         dependency=dependency,
         method=method,
@@ -118,4 +137,18 @@ def result(
         measure=objective.measure,
         epsilon=objective.epsilon,
         binning=objective.table.binning,
+        optimal=bool(lower_bound >= cost),
     )
+
+
+def unproven_result(objective: Objective, columns: Sequence[int], method: str) -> Reduct:
+    """The `Reduct` of columns that may not keep the objective, such as a user's method returns."""
+    # `result` takes shortcuts that hold only for a set that keeps the objective. At ε = 1, which
+    # asks nothing of a set, the loss is really measured.
+    lenient = Objective(objective.scorer, epsilon=1)
+    found = result(lenient, columns, method)
+    return replace(found, evaluated=objective.evaluated, epsilon=objective.epsilon, optimal=False)
+
+
+def names_of(table: DecisionTable, columns: Sequence[int]) -> tuple[Hashable, ...]:
+    return tuple(table.attributes[a] for a in columns)
