@@ -79,6 +79,7 @@ class Run:
         )
         self._stage = Path(self._scratch.name if self._scratch else str(self._settings.stage))
         self._sweeps: dict[str, pd.DataFrame] = {}
+        self._timings = {"cached", "seconds"}
 
         set_style()
         self._opening = display(
@@ -138,7 +139,7 @@ class Run:
             self.record(f"{name} {earlier + 1}" if earlier else name, frame)
         return frame
 
-    def record(self, experiment: str, rows: pd.DataFrame) -> None:
+    def record(self, experiment: str, rows: pd.DataFrame, *, timings: Iterable[str] = ()) -> None:
         """Put rows into runs.csv.
 
         Parameters
@@ -146,7 +147,10 @@ class Run:
         experiment : str
             Their name there. They replace any earlier rows of this name.
         rows : DataFrame
+        timings : list of column names
+            Further columns that differ from run to run, which `roughkit verify` skips.
         """
+        self._timings.update(timings)
         self._sweeps[experiment] = rows.copy()
 
     def table(
@@ -254,7 +258,7 @@ class Run:
             runs = pd.concat(self._sweeps, names=["experiment"]).reset_index("experiment")
             self._staged("runs.csv").write_bytes(csv_bytes(runs))
             if timed := [
-                name for name in runs if name == "cached" or name.endswith(("seconds", "megabytes"))
+                name for name in runs if name in self._timings or name.endswith("_seconds")
             ]:
                 self._record["timings"]["columns"]["runs.csv"] = timed
         if claims:
