@@ -1,58 +1,110 @@
-"""Tables as CSV, LaTeX and HTML. In each, users' text stays text."""
+"""Tables and prose, as HTML for the notebook and as CSV. In each, users' text stays text."""
 
 import re
-from collections.abc import Iterable
+from base64 import b64encode
+from collections.abc import Hashable, Iterable
 from html import escape
-from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython.display import display
 
 from ..._checks import one_of
-from .latex import Cell
+from .cells import Cell, body_cells, heading_cells
+
+PROSE_LENGTH = 30  # a cell with more letters may wrap
+
+# A spreadsheet runs a cell that begins with = + - or @ and goes on, or with a tab or a return.
+FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.DOTALL)
+NEGATIVE_NUMBER = re.compile(r"-([\d.]+(e[+-]?\d+)?|inf)")
 
 
 class Table:
-    """A frame as readers and programs get it. `bold` and `deviation` have its rows, and some of its columns."""
+    """A frame as readers and programs get it.
 
-    def __init__(self, frame: pd.DataFrame, bold: Any = None, deviation: Any = None) -> None:
-        bold, self.deviation = (
-            _aligned("bold", bold, frame),
-            _aligned("deviation", deviation, frame),
-        )
-        self.frame = frame.reset_index(
-            drop=frame.index.name is None and frame.index.dtype.kind == "i"
-        )
-        self.head, self.body = _cells(self.frame, bold, self.deviation)
+    `bold` marks cells, and `deviation` shows them as "mean ± deviation". Each has the frame's rows
+    and some of its columns. `head` and `body` are the rows of cells that a reader sees.
+    """
 
-    def names(self, columns: Iterable[Any]) -> list[str]:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        bold: pd.DataFrame | None = None,
+        deviation: pd.DataFrame | None = None,
+    ) -> None:
+        bold = _aligned("bold", bold, frame)
+        self.deviation = _aligned("deviation", deviation, frame)
+        only_row_numbers = frame.index.name is None and frame.index.dtype.kind == "i"
+        self.frame = frame.reset_index(drop=only_row_numbers)
+        self.head = heading_cells(self.frame)
+        self.body = body_cells(self.frame, bold, self.deviation)
+
+    def names(self, columns: Iterable[Hashable]) -> list[str]:
         """What the CSV calls these columns, and then their deviations."""
         columns = [one_of("column", column, self.frame.columns) for column in columns]
-        return [
-            *map(_flat, columns),
-            *(f"{_flat(column)} sd" for column in self.deviation if column in columns),
-        ]
+        names = [_one_line(column) for column in columns]
+        deviations = [f"{_one_line(column)} sd" for column in self.deviation if column in columns]
+        return names + deviations
 
     def csv(self) -> bytes:
+        """The table for programs: plain numbers, with each deviation in a column of its own."""
         both = pd.concat([self.frame, self.deviation], axis=1, ignore_index=True)
-        return csv_bytes(both.set_axis(self.names(self.frame), axis=1))
+        both.columns = self.names(self.frame.columns)
+        return csv_bytes(both)
 
     def html(self, rows: int | None = None, total: int = 0) -> str:
-        top = "".join(
-            f"<tr>{''.join(_cell_html('th', cell) for cell in row)}</tr>" for row in self.head
-        )
-        rest = "".join(
-            f"<tr>{''.join(_cell_html('td', cell) for cell in row)}</tr>"
-            for row in self.body[:rows]
-        )
-        more = (
-            paragraph(f"These are the first {rows} of {total} rows.")
-            if total > len(self.body[:rows])
-            else ""
-        )
-        return plain(f"<table><thead>{top}</thead><tbody>{rest}</tbody></table>") + more
+        """The first `rows` rows, or all. If they are fewer than `total`, a sentence says so."""
+        shown = self.body[:rows]
+        head = "".join(_row_html("th", row) for row in self.head)
+        body = "".join(_row_html("td", row) for row in shown)
+        markup = plain(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
+        if total > len(shown):
+            markup += paragraph(f"These are the first {rows} of {total} rows.")
+        return markup
+
+
+def _aligned(role: str, given: pd.DataFrame | None, frame: pd.DataFrame) -> pd.DataFrame:
+    """The `given` bold marks or deviations in the order of the frame's rows, numbered from 0."""
+    if given is None:
+        return pd.DataFrame(index=range(len(frame)))
+    for column in given.columns:
+        one_of(f"{role} column", column, frame.columns)
+    return given.reindex(frame.index).reset_index(drop=True)
+
+
+def _one_line(column: Hashable) -> str:
+    """A heading of several levels on one line, so that a CSV has one row of names."""
+    if isinstance(column, tuple):
+        return " ".join(map(str, column)).strip()
+    return str(column)
+
+
+def csv_bytes(frame: pd.DataFrame, marked: bool = True) -> bytes:
+    """The frame, without its index, as a CSV file that is safe to open in a spreadsheet.
+
+    A spreadsheet garbles UTF-8 that has no byte-order mark, so a `marked` file gets one unless it
+    is all ASCII.
+    """
+    safe = frame.apply(_column_without_formulas).rename(columns=_without_formula)
+    text = safe.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+    if marked and not text.isascii():
+        return text.encode("utf-8-sig")
+    return text.encode("utf-8")
+
+
+def _column_without_formulas(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "iufb":  # integers, floats and booleans
+        return column
+    return column.astype(object).map(_without_formula)
+
+
+def _without_formula(value: Any) -> Any:
+    """Put an apostrophe before a value that a spreadsheet would run. It is then text there."""
+    text = str(value)
+    if FORMULA.match(text) and not NEGATIVE_NUMBER.fullmatch(text):
+        return f"'{value}"
+    return value
 
 
 def say(*sentences: str) -> None:
@@ -63,7 +115,7 @@ def say(*sentences: str) -> None:
     *sentences : str
         They make one paragraph. Empty ones are left out.
     """
-    text = " ".join(filter(None, sentences))
+    text = " ".join(sentence for sentence in sentences if sentence)
     show_html(paragraph(text), text)
 
 
@@ -77,137 +129,55 @@ def show(frame: pd.DataFrame, *, rows: int = 60) -> None:
     rows : int
         The most rows to show.
     """
-    show_html(Table(pd.DataFrame(frame).head(rows)).html(rows, len(frame)), f"{len(frame)} rows")
+    table = Table(pd.DataFrame(frame).head(rows))
+    show_html(table.html(rows, total=len(frame)), f"{len(frame)} rows")
 
 
 def show_html(markup: str, text: str, files: Iterable[str] = (), folded: str = "") -> None:
-    """The page links to the `files` of an output. One that is `folded` away under a title names them inside."""
+    """Show HTML in the notebook, or `text` where HTML cannot be shown.
+
+    `files` are those in which this output is saved, and the web page links to them below it. An
+    output that is `folded` away under a title only names them, inside the fold.
+    """
     if folded:
         inside = markup + paragraph(f"Saved as {' and '.join(files)}.")
-        markup, files = (
-            plain(f'<details class="folded"><summary>{escape(folded)}</summary>{inside}</details>'),
-            [],
-        )
-    display(
-        {"text/html": markup, "text/plain": text},
-        metadata={"roughkit": {"files": list(files)}},
-        raw=True,
-    )
+        title = f"<summary>{escape(folded)}</summary>"
+        markup = plain(f'<details class="folded">{title}{inside}</details>')
+        files = []
+    forms = {"text/html": markup, "text/plain": text}
+    display(forms, metadata={"roughkit": {"files": list(files)}}, raw=True)
 
 
-def _flat(column: Any) -> str:
-    """A heading of several levels on one line, so that a CSV has one row of names."""
-    return " ".join(map(str, column)).strip() if isinstance(column, tuple) else str(column)
-
-
-def _aligned(role: str, marks: pd.DataFrame | None, frame: pd.DataFrame) -> pd.DataFrame:
-    marks = frame.iloc[:, :0] if marks is None else marks.reindex(frame.index)
-    return marks[[one_of(f"{role} column", column, frame.columns) for column in marks]].reset_index(
-        drop=True
-    )
-
-
-def csv_bytes(frame: pd.DataFrame, marked: bool = True) -> bytes:
-    """A spreadsheet would run text that starts with = + - or @, so such a cell gets a leading apostrophe. It would
-    also garble UTF-8 without a byte-order mark, so a `marked` file that is not ASCII gets one."""
-
-    def inert(value: Any) -> Any:
-        runs = re.match(r"(?s)(?!-([\d.]+(e[+-]?\d+)?|inf)\Z)(\s*[=+\-@].|[\t\r])", str(value))
-        return f"'{value}" if runs else value
-
-    safe = frame.apply(
-        lambda column: column if column.dtype.kind in "iufb" else column.astype(object).map(inert)
-    )
-    text = safe.rename(columns=inert).to_csv(index=False, float_format="%.12g", lineterminator="\n")
-    return text.encode("utf-8-sig" if marked and not text.isascii() else "utf-8")
-
-
-def number_text(value: float, digits: int) -> str:
-    """So many significant digits, with 3×10⁻⁸ for 3e-08."""
-    text, _, power = f"{value + 0:.{digits}g}".partition("e")
-    return (
-        f"{text}×10{str(int(power)).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
-        if power
-        else text
-    )
-
-
-def _decimals(frame: pd.DataFrame) -> list[int]:
-    """For each column, the decimals that suit its magnitude; fewer if no column of that magnitude needs them."""
-    sizes = [
-        c.astype(float).abs()[np.isfinite] if c.dtype.kind == "f" else pd.Series([0.0])
-        for _, c in frame.items()
-    ]
-    most = np.array(
-        [1 if s.median() >= 100 else 2 if s.max() >= 10 else 3 if s.max() > 1 else 4 for s in sizes]
-    )
-    needed = np.array(
-        [sum(not np.allclose(s, s.round(places), 1e-9, 0) for places in range(4)) for s in sizes]
-    )
-    return [min(limit, max(needed[most == limit].max(), int(needed.any()))) for limit in most]
-
-
-def _texts(column: pd.Series, places: int, spreads: pd.Series) -> list[str]:
-    """Cells for readers: numbers to one count of decimals, yes or no, and a dash for none.
-
-    A tiny probability keeps its size, but in a column of differences a tiny value is zero.
-    """
-    places = int(max(places, min(2, *_decimals(spreads.to_frame()))))
-    tiny = 0.5 * 10**-places if column.dtype.kind == "f" and not (column < 0).any() else 0
-
-    def text(value: Any, spread: float) -> str:
-        if pd.isna(value) is True:
-            return "–"
-        if column.dtype.kind == "f":
-            value = number_text(value, 1) if 0 < value < tiny else f"{value:z.{places}f}"
-        shown = ("yes" if value else "no") if isinstance(value, bool | np.bool_) else str(value)
-        return shown if np.isnan(spread) else f"{shown} ± {spread:.{places}f}"
-
-    return list(map(text, column.tolist(), spreads))
-
-
-def _cells(
-    frame: pd.DataFrame, bold: pd.DataFrame, deviation: pd.DataFrame
-) -> tuple[list[Any], list[Any]]:
-    """The rows of the heading and of the body, as a reader sees them."""
-    sides, absent = (
-        ["right" if t.kind in "iuf" else "left" for t in frame.dtypes],
-        pd.Series(np.nan, frame.index),
-    )
-    levels = (groupby(name[:level] for name in frame) for level in range(1, frame.columns.nlevels))
-    head = [
-        [Cell(str(name[-1]), "center", span=len(list(under))) for name, under in level]
-        for level in levels
-    ]
-    head.append(list(map(Cell, map(str, frame.columns.get_level_values(-1)), sides)))
-    columns = []
-    for (name, values), side, places in zip(frame.items(), sides, _decimals(frame), strict=True):
-        marks, spreads = (
-            given[name].astype(float) if name in list(given) else absent
-            for given in (bold, deviation)
-        )
-        columns.append(map(Cell, _texts(values, places, spreads), [side] * len(frame), marks > 0))
-    return head, list(zip(*columns, strict=True))
+def _row_html(tag: str, row: list[Cell]) -> str:
+    cells = "".join(_cell_html(tag, cell) for cell in row)
+    return f"<tr>{cells}</tr>"
 
 
 def _cell_html(tag: str, cell: Cell) -> str:
-    kind = (
-        "prose"
-        if len(cell.text) > 30
-        else "words"
-        if re.search("[a-zA-Z]", cell.text)
-        else "number"
-    )
-    text = f"<b>{escape(cell.text)}</b>" if cell.bold else escape(cell.text)
-    return (
-        f'<{tag} class="{kind}" colspan="{cell.span}" style="text-align:{cell.side}">{text}</{tag}>'
-    )
+    """A "th" or "td" element. Its class tells the page's style sheet whether it may wrap."""
+    if len(cell.text) > PROSE_LENGTH:
+        kind = "prose"
+    elif re.search("[a-zA-Z]", cell.text):
+        kind = "words"
+    else:
+        kind = "number"
+    text = escape(cell.text)
+    if cell.bold:
+        text = f"<b>{text}</b>"
+    attributes = f'class="{kind}" colspan="{cell.span}" style="text-align:{cell.side}"'
+    return f"<{tag} {attributes}>{text}</{tag}>"
 
 
 def plain(markup: str) -> str:
-    """Keep Jupyter from reading $x_1$ as a formula."""
+    """Wrap HTML, on one line, so that Jupyter does not read $x_1$ in it as a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'.replace("\n", "&#10;")
 
 
 def paragraph(text: str) -> str:
+    """Plain text as a paragraph of HTML."""
     return plain(f"<p>{escape(text)}</p>")
+
+
+def data_url(png: Path) -> str:
+    """An address that holds the image itself, for the `src` of an `<img>`."""
+    return f"data:image/png;base64,{b64encode(png.read_bytes()).decode()}"

@@ -1,59 +1,54 @@
-"""The kit's figures. A method keeps its colour and marker throughout a run, and nothing in them is random."""
+"""The kit's figures, and how one is saved and shown.
 
-from base64 import b64encode
-from collections.abc import Mapping, Sequence
+Most take `runs`, a frame with a row for each measurement, and the names of its columns to draw.
+Sizes of figures are in inches, and those of text and markers in points. Nothing here is random or
+dated, so the same figure gives the same bytes, and git stores it once.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from IPython.display import Image, display
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
-from ...drawing import PALETTE, TRUE_TYPE, font_family, shorten
-from .export import number_text, paragraph, say, show_html
+from .axes import add_legend, label_rows, make_panels, short_number, use_log_scale
+from .export import data_url, paragraph, say, show_html
+from .style import _settings, figure_style, forget_labels, label_of, look_of
+from .style import label_methods as label_methods
 
-COLOURS = [*PALETTE, "#332288", "#882255", "#000000", "#8C510A", *sns.color_palette("tab20b")[1::2]]
-MARKERS = "os^Dvp*X<>Phd"
-DPI, PIXELS_PER_INCH = 130, 90  # as saved, and as shown
+SAVED_PIXELS_PER_INCH = 130
+SHOWN_PIXELS_PER_INCH = 90
+PANEL_HEIGHT = 3.0
 
-_labels: dict[Any, str] = {}  # a name's place here gives it its colour and marker
-_numbers: dict[str, int] = {}
+# The shares of the space between two groups that one group's bars, or its dots, take up.
+BARS_SHARE = 0.84
+DOTS_SHARE = 0.6
+
+DOT_FILLS: list[Any] = ["full", "none", "left", "right", "top", "bottom"]
+LINE_STYLES = ["-", "--", ":", "-."]
+WHISKER_GAP = 1.8  # points between the whiskers of neighbouring curves
+
+_figure_numbers: dict[str, int] = {}  # by the figure's name, since a cell may run twice
 
 
 def set_style() -> None:
     """Begin a run: no name has a label or a colour yet, and no figure a number."""
-    _labels.clear()
-    _numbers.clear()
-    details = {
-        "grid.color": "0.92",
-        "axes.formatter.limits": (-9, 9),
-        "axes.formatter.useoffset": False,
-    }  # no 1e-5
-    sns.set_theme(style="whitegrid", palette=PALETTE, font_scale=0.9, rc=details)
-    plt.rcParams.update(
-        {"font.family": font_family(), "figure.constrained_layout.use": True, **TRUE_TYPE}
-    )
+    forget_labels()
+    _figure_numbers.clear()
+    plt.rcParams.update(_settings())
 
 
-def label_methods(labels: Mapping[Any, str]) -> None:
-    """Show each name by its label in every later figure, and hand out colours and markers in this order.
-
-    Parameters
-    ----------
-    labels : mapping
-        From a name in the runs, such as a method's, to the text that readers see.
-    """
-    _labels.update(labels)
-
-
+@figure_style()
 def bars(runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, log: bool = True) -> Figure:
-    """Horizontal bars at the median of `x`, grouped by `y`, with whiskers from its least to its greatest value.
+    """Horizontal bars at the median of `x`, with whiskers from its least to its greatest value.
 
     Parameters
     ----------
@@ -66,37 +61,57 @@ def bars(runs: pd.DataFrame, *, x: str, y: str, hue: str, xlabel: str, log: bool
     log : bool
         Whether the axis is logarithmic.
     """
-    groups, names = list(runs[y].unique()), runs[hue].unique()
-    figure, ax = plt.subplots(figsize=(8.5, 1.3 + len(groups) * (0.12 + 0.17 * len(names))))
-    step = 0.84 / len(names)
+    groups = list(runs[y].unique())
+    names = runs[hue].unique()
+    group_height = 0.12 + 0.17 * len(names)
+    figure, ax = plt.subplots(figsize=(8.5, 1.3 + len(groups) * group_height))
+
+    # The groups are centred at 0, 1, 2 and so on, and each is cut into a slot for each name.
+    group_tops = np.arange(len(groups)) - BARS_SHARE / 2
+    slot = BARS_SHARE / len(names)
     for k, name in enumerate(names):
-        spread = runs[runs[hue] == name].groupby(y)[x].agg(["min", "median", "max"]).reindex(groups)
-        places, middle = np.arange(len(groups)) - 0.42 + (k + 0.5) * step, spread["median"]
-        whiskers, ink = [middle - spread["min"], spread["max"] - middle], _look(name)["color"]
-        ax.barh(
-            places,
-            middle,
-            0.8 * step,
-            xerr=whiskers,
-            fc=ink,
-            ec=ink,
-            label=_text(name),
-            error_kw={"lw": 0.9},
-        )
-        for place, value in zip(places, middle, strict=True):
-            ax.text(
-                1.01, place, _tick(value), size=8.5, va="center", transform=ax.get_yaxis_transform()
-            )
-    _rows(ax, groups, f"{xlabel}, log scale" if log else xlabel)
-    ax.text(1.01, 1.005, "median", size=8.5, transform=ax.transAxes)
-    if log and (runs[x] > 0).any():
-        _log(ax, "x")
-        ax.set_xlim(left=10 ** np.floor(np.log10(runs.loc[runs[x] > 0, x].min() / 1.5)))
-    return _with_legend(figure, hue)
+        values = runs[runs[hue] == name].groupby(y)[x]
+        summary = values.agg(["min", "median", "max"]).reindex(groups)
+        _draw_bars(ax, name, summary, places=group_tops + (k + 0.5) * slot, thickness=0.8 * slot)
+
+    label_rows(ax, groups, f"{xlabel}, log scale" if log else xlabel)
+    ax.text(1.01, 1.005, "median", size=8.5, transform=ax.transAxes)  # heads the printed numbers
+    positive = runs.loc[runs[x] > 0, x]
+    if log and len(positive):
+        use_log_scale(ax, "x")
+        # Begin at a power of ten that is well below the shortest bar, so that this bar shows.
+        ax.set_xlim(left=10 ** np.floor(np.log10(positive.min() / 1.5)))
+    add_legend(figure, hue)
+    return figure
 
 
+def _draw_bars(
+    ax: Axes, name: Hashable, summary: pd.DataFrame, places: np.ndarray, thickness: float
+) -> None:
+    """One name's bar in each group, with its median printed to the right of the plot.
+
+    `summary` has the "min", "median" and "max" of each group, and `places` its height on the axis.
+    """
+    medians = summary["median"]
+    colour = look_of(name).colour
+    ax.barh(
+        places,
+        medians,
+        thickness,
+        xerr=[medians - summary["min"], summary["max"] - medians],
+        facecolor=colour,
+        edgecolor=colour,
+        label=label_of(name),
+        error_kw={"linewidth": 0.9},
+    )
+    beside = ax.get_yaxis_transform()  # x as a share of the plot's width, and y as data
+    for place, median in zip(places, medians, strict=True):
+        ax.text(1.01, place, short_number(median), size=8.5, va="center", transform=beside)
+
+
+@figure_style()
 def dots(runs: pd.DataFrame, *, x: str, y: str, hue: str, panel: str, xlabel: str) -> Figure:
-    """The mean of `x` with one standard deviation either side, a line for each `y` and a panel for each `panel`.
+    """The mean of `x` with one standard deviation either side, in a line for each `y`.
 
     Parameters
     ----------
@@ -107,25 +122,34 @@ def dots(runs: pd.DataFrame, *, x: str, y: str, hue: str, panel: str, xlabel: st
     xlabel : str
         The axis's label, with its unit.
     """
-    groups, variants = list(runs[y].unique()), list(runs[hue].unique())
-    figure, panels = _panels(runs, panel, 3, 1.1 + 0.36 * len(groups))
-    fills: Any = [
-        {"fillstyle": fill}
-        for fill in ["full", "none", "left", "right", "top", "bottom"] * len(variants)
-    ]
+    groups = list(runs[y].unique())
+    variants = list(runs[hue].unique())
+    # Colour and marker tell the groups apart, and the marker's filling tells the variants.
+    fills = [DOT_FILLS[k % len(DOT_FILLS)] for k in range(len(variants))]
+    figure, panels = make_panels(runs, panel, most_across=3, row_height=1.1 + 0.36 * len(groups))
     for ax, part in panels:
         for (group, variant), values in part.groupby([y, hue], sort=False)[x]:
             k = variants.index(variant)
-            place = groups.index(group) + 0.6 * (k + 0.5) / len(variants) - 0.3
+            place = groups.index(group) + DOTS_SHARE * (k + 0.5) / len(variants) - DOTS_SHARE / 2
+            look = look_of(group)
             ax.errorbar(
-                values.mean(), place, xerr=values.std(), linewidth=1, **_look(group), **fills[k]
+                values.mean(),
+                place,
+                xerr=values.std(),
+                linewidth=1,
+                color=look.colour,
+                marker=look.marker,
+                fillstyle=fills[k],
             )
-        _rows(ax, groups, xlabel)
-    for k, variant in enumerate(variants):
-        ax.plot([], [], "o", color="0.3", label=_text(variant), **fills[k])
-    return _with_legend(figure, hue)
+        label_rows(ax, groups, xlabel)
+    for variant, fill in zip(variants, fills, strict=True):
+        # A grey dot that is drawn nowhere but in the legend.
+        panels[-1].ax.plot([], [], "o", color="0.3", label=label_of(variant), fillstyle=fill)
+    add_legend(figure, hue)
+    return figure
 
 
+@figure_style()
 def curves(
     runs: pd.DataFrame,
     *,
@@ -140,7 +164,7 @@ def curves(
 ) -> Figure:
     """The mean of `y` against `x`, with whiskers of one standard error.
 
-    So that equal curves all show, later ones have smaller markers, and the whiskers stand side by side.
+    So that equal curves all show, later ones have smaller markers, and whiskers stand side by side.
 
     Parameters
     ----------
@@ -158,40 +182,57 @@ def curves(
         Whether to draw the median within its range instead.
     """
     names = runs[hue].unique()
-    figure, panels = _panels(runs, panel, 2 if panel and runs[panel].nunique() <= 4 else 3, 3.0)
+    few_panels = panel and runs[panel].nunique() <= 4
+    most_across = 2 if few_panels else 3
+    figure, panels = make_panels(runs, panel, most_across, PANEL_HEIGHT)
     for ax, part in panels:
         for k, name in enumerate(names):
-            values, look = part[part[hue] == name].groupby(x)[y], _look(name)
-            middle = values.median() if timings else values.mean()
-            low, high = (
-                (values.min(), values.max())
-                if timings
-                else (middle - values.sem(), middle + values.sem())
-            )
-            size = 10 - 6.5 * k / (len(names) - 1) if len(names) > 1 else 6
-            ax.plot(
-                middle,
-                ls=["-", "--", ":", "-."][k % 4],
-                ms=size,
-                mfc="none",
-                mew=1.2,
-                label=_text(name),
-                **look,
-            )
-            whiskers = ax.vlines(
-                middle.index, low, high, color=look["color"], linewidth=1, alpha=0.7
-            )
-            whiskers.set_transform(
-                offset_copy(ax.transData, figure, 1.8 * (k - (len(names) - 1) / 2), units="points")
-            )
+            points = _curve_points(part[part[hue] == name], x, y, timings)
+            _draw_curve(ax, name, points, k, len(names))
         ax.set(xlabel=xlabel, ylabel=ylabel)
         for axis in log:
-            _log(ax, axis)
+            use_log_scale(ax, axis)
         if "x" not in log and part[x].dtype.kind == "i":
             ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
-    return _with_legend(figure, hue)
+    add_legend(figure, hue)
+    return figure
 
 
+def _curve_points(runs: pd.DataFrame, x: str, y: str, timings: bool) -> pd.DataFrame:
+    """For each value of `x`: the "middle" of `y`, and the "low" and "high" ends of its whisker."""
+    values = runs.groupby(x)[y]
+    if timings:
+        return pd.DataFrame({"middle": values.median(), "low": values.min(), "high": values.max()})
+    mean = values.mean()
+    error = values.sem()
+    return pd.DataFrame({"middle": mean, "low": mean - error, "high": mean + error})
+
+
+def _draw_curve(ax: Axes, name: Hashable, points: pd.DataFrame, k: int, count: int) -> None:
+    """Curve number `k` of `count`, from 0, drawn so that it hides no equal curve before it."""
+    look = look_of(name)
+    marker_size = 6.0
+    if count > 1:
+        marker_size = 10 - 6.5 * k / (count - 1)  # from 10 for the first to 3.5 for the last
+    ax.plot(
+        points["middle"],
+        color=look.colour,
+        linestyle=LINE_STYLES[k % len(LINE_STYLES)],
+        marker=look.marker,
+        markersize=marker_size,
+        markerfacecolor="none",
+        markeredgewidth=1.2,
+        label=label_of(name),
+    )
+    whiskers = ax.vlines(
+        points.index, points["low"], points["high"], color=look.colour, linewidth=1, alpha=0.7
+    )
+    shift = WHISKER_GAP * (k - (count - 1) / 2)
+    figure = cast(Figure, ax.figure)
+    whiskers.set_transform(offset_copy(ax.transData, figure, shift, units="points"))
+
+
+@figure_style()
 def scatter(
     runs: pd.DataFrame,
     *,
@@ -215,23 +256,38 @@ def scatter(
     panel : str, optional
         A column. Each of its values gets a panel.
     """
-    figure, panels = _panels(runs, panel, 3, 3.0)
+    figure, panels = make_panels(runs, panel, most_across=3, row_height=PANEL_HEIGHT)
     for ax, part in panels:
         for name, values in part.groupby(hue, sort=False):
-            point = values[x].mean(), values[y].mean()
+            look = look_of(name)
+            mean_x = values[x].mean()
+            mean_y = values[y].mean()
             ax.errorbar(
-                *point,
-                values[y].sem(),
-                values[x].sem(),
-                color=_look(name)["color"],
-                lw=1,
+                mean_x,
+                mean_y,
+                xerr=values[x].sem(),
+                yerr=values[y].sem(),
+                color=look.colour,
+                linewidth=1,
                 alpha=0.5,
             )
-            ax.plot(*point, ls="", ms=9, mfc="none", mew=1.6, label=_text(name), **_look(name))
+            ax.plot(
+                mean_x,
+                mean_y,
+                color=look.colour,
+                linestyle="",
+                marker=look.marker,
+                markersize=9,
+                markerfacecolor="none",
+                markeredgewidth=1.6,
+                label=label_of(name),
+            )
         ax.set(xlabel=xlabel, ylabel=ylabel)
-    return _with_legend(figure, hue)
+    add_legend(figure, hue)
+    return figure
 
 
+@figure_style()
 def rank_diagram(
     ranks: Mapping[str, float],
     alike: Sequence[Sequence[str]],
@@ -239,58 +295,46 @@ def rank_diagram(
     xlabel: str = "mean rank (1 is best)",
     critical_difference: float | None = None,
 ) -> Figure:
-    """Mean ranks, a line to a method. A bar joins a group that does not differ significantly, with a dot for each.
+    """Mean ranks, a line to a method. A bar joins a group that does not differ significantly.
 
     Parameters
     ----------
     ranks, alike
-        As `rank_methods` gives them: each method's mean rank, and the groups.
+        As `rank_methods` gives them: each method's mean rank, and the groups. A group's bar has a
+        dot for each of its methods.
     xlabel : str
         The axis's label.
     critical_difference : float, optional
         Nemenyi's critical difference, to draw as a scale if his test made the groups.
     """
-    order = sorted(ranks, key=ranks.__getitem__)
-    top = 0.6 + 0.5 * len(alike) + (1.2 if critical_difference else 0)
-    figure, ax = plt.subplots(figsize=(6, 0.7 + 0.22 * (top + len(order))))
-    for place, name in enumerate(order):
-        ax.plot(
-            [ranks[name], ranks[name], 0.9],
-            [-top, place, place],
-            lw=1.2,
-            markevery=[1],
-            **_look(name),
-        )
-    for place, group in enumerate(alike):
-        ax.plot(
-            [ranks[name] for name in group],
-            [-0.8 - 0.5 * place] * len(group),
-            "ko-",
-            lw=2.5,
-            ms=5,
-            mfc="white",
-        )
+    # y grows downwards. The methods' labels are at 0, 1, 2 and so on. Above them, at negative y,
+    # come the groups' bars, then the critical difference, and at the top the axis of ranks.
+    order = sorted(ranks, key=lambda name: ranks[name])
+    bar_gap = 0.5
+    headroom = 0.6 + bar_gap * len(alike)
+    left = 0.9
+    last_rank: float = len(order)
     if critical_difference:
-        ax.plot(
-            [1, 1 + critical_difference],
-            [1 - top] * 2,
-            color="0.3",
-            marker="|",
-            markersize=9,
-            mew=1.5,
-        )
-        ax.text(
-            1.05,
-            0.75 - top,
-            f"critical difference {critical_difference:.2f}",
-            size=9,
-            bbox={"fc": "w", "pad": 0},
-        )
-    ax.set_yticks(range(len(order)), [f"{_text(name, 24)} ({ranks[name]:.2f})" for name in order])
-    ax.set(
-        xlim=(0.9, max(len(order), 1 + (critical_difference or 0)) + 0.1),
-        ylim=(len(order) - 0.5, -top),
-    )
+        headroom += 1.2
+        last_rank = max(last_rank, 1 + critical_difference)
+    figure, ax = plt.subplots(figsize=(6, 0.7 + 0.22 * (headroom + len(order))))
+
+    for place, name in enumerate(order):
+        # Down from the axis, and then left to the label, with a marker at the corner.
+        xs = [ranks[name], ranks[name], left]
+        ys = [-headroom, place, place]
+        look = look_of(name)
+        ax.plot(xs, ys, linewidth=1.2, color=look.colour, marker=look.marker, markevery=[1])
+    for place, group in enumerate(alike):
+        xs = [ranks[name] for name in group]
+        ys = [-0.8 - bar_gap * place] * len(group)
+        ax.plot(xs, ys, "ko-", linewidth=2.5, markersize=5, markerfacecolor="white")
+    if critical_difference:
+        _draw_critical_difference(ax, critical_difference, y=1 - headroom)
+
+    labels = [f"{label_of(name, 24)} ({ranks[name]:.2f})" for name in order]
+    ax.set_yticks(range(len(order)), labels)
+    ax.set(xlim=(left, last_rank + 0.1), ylim=(len(order) - 0.5, -headroom))
     ax.xaxis.set(
         ticks_position="top",
         label_position="top",
@@ -302,96 +346,31 @@ def rank_diagram(
     return figure
 
 
+def _draw_critical_difference(ax: Axes, difference: float, y: float) -> None:
+    """A line of that length from rank 1, with its value just above it."""
+    ax.plot([1, 1 + difference], [y, y], color="0.3", marker="|", markersize=9, markeredgewidth=1.5)
+    backing = {"facecolor": "white", "pad": 0}  # hides the methods' lines behind the words
+    ax.text(1.05, y - 0.25, f"critical difference {difference:.2f}", size=9, bbox=backing)
+
+
 def save_figure(pdf: Path, png: Path, figure: Figure, caption: str, folded: str = "") -> None:
-    """Write both files; show the figure above its numbered caption, and close it."""
-    figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
-    figure.savefig(png, dpi=DPI, bbox_inches="tight")
+    """Write both files, close the figure, and show it above its numbered caption.
+
+    `folded` is a title under which to fold it away. The notebook holds the image itself, so that
+    it shows wherever the notebook is opened. The web page links to `png` instead.
+    """
+    with figure_style():  # ticks are made, and the PDF's kind of font is read, only on saving
+        figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
+        figure.savefig(png, dpi=SAVED_PIXELS_PER_INCH, bbox_inches="tight")
     plt.close(figure)
-    files, data, width = (
-        [pdf.name, png.name],
-        png.read_bytes(),
-        int(figure.get_figwidth() * PIXELS_PER_INCH),
-    )
-    number = f"Figure {_numbers.setdefault(png.stem, len(_numbers) + 1)}."  # by name, as a cell may run twice
+
+    number = _figure_numbers.setdefault(png.stem, len(_figure_numbers) + 1)
+    files = [pdf.name, png.name]
+    width = int(figure.get_figwidth() * SHOWN_PIXELS_PER_INCH)
     if folded:
-        image = f'<img src="data:image/png;base64,{b64encode(data).decode()}" width="{width}" alt="{escape(caption)}">'
-        show_html(image + paragraph(caption), caption, files, f"{number} {folded}")
+        image = f'<img src="{data_url(png)}" width="{width}" alt="{escape(caption)}">'
+        show_html(image + paragraph(caption), caption, files, f"Figure {number}. {folded}")
     else:
-        display(Image(data, width=width, alt=caption), metadata={"roughkit": {"files": files}})
-        say(number, caption)
-
-
-def _look(name: Any) -> dict[str, Any]:
-    """A name's colour and marker, from when it is first seen."""
-    _labels.setdefault(name, name)
-    slot = list(_labels).index(name)
-    return {"color": COLOURS[slot % len(COLOURS)], "marker": MARKERS[slot % len(MARKERS)]}
-
-
-def _text(name: Any, width: int = 44) -> str:
-    text = shorten(_labels.get(name, name), width, 3).replace("$", r"\$")
-    return f" {text}" if text.startswith("_") else text  # legends hide labels that start so
-
-
-def _tick(value: float, _: Any = None) -> str:
-    return (
-        "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 100 else number_text(value, 3)
-    )
-
-
-def _log(ax: plt.Axes, which: str) -> None:
-    ax.set(**{f"{which}scale": "log"})
-    axis = getattr(ax, f"{which}axis")
-    low, high = axis.get_view_interval()
-    ticks = LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,))
-    axis.set(
-        major_locator=ticks, major_formatter=FuncFormatter(_tick), minor_formatter=NullFormatter()
-    )
-
-
-def _rows(ax: Any, groups: Sequence[Any], xlabel: str) -> None:
-    ax.set_yticks(range(len(groups)), [_text(group, 30) for group in groups])
-    ax.set(ylim=(len(groups) - 0.5, -0.5), xlabel=xlabel)
-    ax.tick_params(labelleft=ax.get_subplotspec().is_first_col())
-    ax.grid(False, axis="y")
-
-
-def _panels(
-    runs: pd.DataFrame, panel: str | None, across: int, height: float
-) -> tuple[Figure, list[Any]]:
-    parts = dict(iter(runs.groupby(panel, sort=False))) if panel else {"": runs}
-    across = min(across, len(parts))
-    down = (len(parts) - 1) // across + 1
-    figure = plt.figure(figsize=(7, 4) if across == 1 else (9.5, 0.4 + height * down))
-    axes = [
-        figure.add_subplot(down, across, k, title=_text(name, 30))
-        for k, name in enumerate(parts, 1)
-    ]
-    return figure, list(zip(axes, parts.values(), strict=True))
-
-
-def _with_legend(figure: Figure, hue: str) -> Figure:
-    """Numbers mean nothing alone, so a legend of them is headed by their column's name."""
-    entries = {
-        label: mark
-        for ax in figure.axes
-        for mark, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
-    if len(entries) > 1:
-        longest = max(len(line) for label in entries for line in label.splitlines() or [""])
-        across = max(1, min(len(entries), int(figure.get_figwidth() / (0.7 + 0.075 * longest))))
-        title = (
-            _text(hue)
-            if all(label.lstrip("-").replace(".", "").isdigit() for label in entries)
-            else None
-        )
-        figure.legend(
-            entries.values(),
-            entries,
-            title=title,
-            loc="outside upper center",
-            ncols=across,
-            frameon=False,
-        )
-        figure.set_figheight(figure.get_figheight() + 0.2 * ((len(entries) - 1) // across))
-    return figure
+        picture = Image(png.read_bytes(), width=width, alt=caption)
+        display(picture, metadata={"roughkit": {"files": files}})
+        say(f"Figure {number}.", caption)
