@@ -97,6 +97,10 @@ class Tree:
         wrong = counts.sum() - counts.max()
         return f"{self._header.classes[counts.argmax()]} ({counts.sum()}{f', {wrong} wrong' if wrong else ''})"
 
+    def walk(self) -> Iterator[Node]:
+        """The nodes, depth-first."""
+        return self._walk()
+
     def _walk(self, max_depth: float = np.inf) -> Iterator[Node]:
         """The nodes, depth-first."""
         stack: list[tuple[int, Conditions]] = [(0, ())]
