@@ -10,17 +10,29 @@ from ._checks import name_of, one_of
 def keywords(
     function: Callable[..., Any], offered: Mapping[str, Any], options: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Those of the `offered` keywords that the function names, and all the `options`, which it must take."""
-    taken = inspect.signature(function).parameters
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in taken.values()):
+    """The keyword arguments with which to call a function.
+
+    The kit has `offered` some, such as the relation, and the function gets those that it names.
+    The user gave the `options`, so it gets them all, and one that it cannot take is an error.
+    """
+    parameters = inspect.signature(function).parameters
+    takes_any_keyword = any(
+        parameter.kind is inspect.Parameter.VAR_KEYWORD for parameter in parameters.values()
+    )
+    if not takes_any_keyword:
         for name in options:
-            one_of(f"option of {name_of(function)}", name, taken)
-    return {name: value for name, value in offered.items() if name in taken} | dict(options)
+            one_of(f"option of {name_of(function)}", name, parameters)
+    named = {name: value for name, value in offered.items() if name in parameters}
+    return {**named, **options}
 
 
 def answer_of(call: Callable[[], Any]) -> Any:
-    """What a method returns, if that can be attribute names or a Reduct."""
-    if (answer := call()) is None or isinstance(answer, int | float):
+    """Call a method, and return its answer: the names of attributes, or a Reduct.
+
+    None and a number are refused. They come from a forgotten `return`, or from returning a score.
+    """
+    answer = call()
+    if answer is None or isinstance(answer, int | float):
         raise ValueError(
             f"{name_of(call)} returned {answer!r}; a method must return the names of its attributes"
         )

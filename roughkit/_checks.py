@@ -10,47 +10,58 @@ from typing import Any
 
 
 def listed(names: Iterable[Any], most: int = 8, show: Callable[[Any], str] = repr) -> str:
-    """Quote the first few names, for a message."""
+    """The first few names for a message, as in: 'a', 'b' and 3 more."""
     names = list(names)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(show, names[:most])) + more
+    text = ", ".join(show(name) for name in names[:most])
+    if len(names) > most:
+        text += f" and {len(names) - most} more"
+    return text
 
 
-def name_of(thing: Any) -> str:
+def name_of(thing: object) -> str:
     """What a message calls a function, a `functools.partial` of one, or any other object."""
-    thing = getattr(thing, "func", thing)
+    thing = getattr(thing, "func", thing)  # a partial keeps its function there
     return getattr(thing, "__name__", type(thing).__name__)
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the line that called the kit, however deep within it we are."""
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, category, level)
+    # Go up the stack of calls, and count its frames, until one is outside this package.
+    frame = sys._getframe()
+    stack_level = 1
+    while frame.f_back is not None:
+        module = frame.f_globals.get("__name__", "")
+        if module.partition(".")[0] != __package__:
+            break
+        frame = frame.f_back
+        stack_level += 1
+    warnings.warn(message, category, stacklevel=stack_level)
 
 
-def unknown(kind: str, name: Any, valid: Iterable[Any]) -> ValueError:
-    """The error for a name that is not valid, suggesting the nearest one that is."""
+def unknown(kind: str, name: object, valid: Iterable[Any]) -> ValueError:
+    """The error for a name that is not valid. It suggests a similar one, or else lists them."""
     valid = list(valid)
-    folded = {str(v).casefold(): v for v in valid}
-    near = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    hint = (
-        f"did you mean {folded[near[0]]!r}?"
-        if near
-        else f"choose from {listed(valid, 20) or 'none'}"
-    )
+    by_lower_case = {str(choice).casefold(): choice for choice in valid}
+    similar = difflib.get_close_matches(str(name).casefold(), by_lower_case, n=1)
+    if similar:
+        hint = f"did you mean {by_lower_case[similar[0]]!r}?"
+    elif valid:
+        hint = f"choose from {listed(valid, most=20)}"
+    else:
+        hint = "choose from none"
     return ValueError(f"unknown {kind} {name!r}; {hint}")
 
 
 def one_of(kind: str, name: Any, valid: Iterable[Any]) -> Any:
+    """Return the name if it is valid. `kind` is what the error calls it, such as "method"."""
     valid = list(valid)
     if name not in valid:
         raise unknown(kind, name, valid)
     return name
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
+    """Return the argument `name` as a bool. A text is refused, since "no" would count as true."""
     if value not in (True, False):
         raise ValueError(f"{name} must be True or False, not {value!r}")
     return bool(value)
@@ -59,15 +70,28 @@ def flag(name: str, value: Any) -> bool:
 def number(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, *, whole: bool = False
 ) -> Any:
-    """Return a finite number in [low, high] as a float, or as an int if it must be whole."""
-    plain: Any = value
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if is_number and low <= plain <= high and (not whole or plain == int(plain)):
-        return int(plain) if whole else float(plain)
-    bounds = f" of at least {low:g}" if low > -math.inf else ""
+    """Return a finite number in [low, high] as a float, or as an int if it must be `whole`."""
+    if _is_finite_number(value) and low <= value <= high:
+        if not whole:
+            return float(value)
+        if value == int(value):
+            return int(value)
+    kind = "whole" if whole else "finite"
+    shown = value if isinstance(value, Real) else repr(value)  # repr would print np.float64(2.0)
+    raise ValueError(f"{name} must be a {kind} number{_range_text(low, high)}, not {shown}")
+
+
+def _is_finite_number(value: object) -> bool:
+    """To Python, True and False are numbers too. Here they are not."""
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _range_text(low: float, high: float) -> str:
+    """The words that follow "a number" in a message."""
+    if low > -math.inf and high < math.inf:
+        return f" in [{low:g}, {high:g}]"
+    if low > -math.inf:
+        return f" of at least {low:g}"
     if high < math.inf:
-        bounds = f" in [{low:g}, {high:g}]" if bounds else f" of at most {high:g}"
-    shown = value if isinstance(value, Real) else repr(value)
-    raise ValueError(
-        f"{name} must be a {'whole' if whole else 'finite'} number{bounds}, not {shown}"
-    )
+        return f" of at most {high:g}"
+    return ""

@@ -1,28 +1,50 @@
-"""Relations: which rows are alike on a set of attributes."""
+"""Relations: which rows are alike on a set of attributes.
+
+A *crisp* relation says yes or no of two rows, and a *fuzzy* one gives a *degree* from 0 to 1. A
+*t-norm* joins the degrees on several attributes into one, as "and" joins truths.
+
+A table offers its cells in two arrays, with a line for each row and a column for each attribute:
+
+- `table.codes` has a whole number for each value, and -1 where it is missing;
+- `table.scaled` has numbers scaled to [0, 1], categories as their codes, and NaN where missing.
+
+`related` is each relation's definition, for one row at a time. Searches take faster ways, for
+which the built-in relations offer more:
+
+- `degrees(table, column, rows)` gives the degree of each of `rows` to every row, on one attribute.
+  `combine` names the t-norm that joins them. A crisp relation holds where the result is above 0.
+- `missing_rule(table)` says how the two tolerance relations treat missing cells.
+"""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import reduce
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ._checks import flag, name_of, number, one_of
 from .measures import Measure, loss_of
 from .table import DecisionTable
 
+FAR = 1e100  # the gap between two categories, which stands for infinity
+ROUNDING = 1e-9  # a sum this close to its limit counts as equal to it
+
 
 class Relation(Protocol):
     """What a relation of your own must offer. A row is always related to itself.
 
-    It may also set `numeric = True`, so that the kit bins nothing under it, and `fuzzy = True` if `related` returns
-    memberships in [0, 1].
+    It may also set `numeric = True`, so that the kit bins nothing under it, and `fuzzy = True` if
+    `related` returns memberships in [0, 1].
     """
 
     @property
     def monotone(self) -> bool:
-        """True only if adding an attribute never makes two rows more alike. Exact searches check it, and use it."""
+        """True only if adding an attribute never makes two rows more alike.
+
+        Exact searches check it, and use it.
+        """
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
         """Which rows are related to one row: a boolean, or a degree, for each.
@@ -39,7 +61,7 @@ class Relation(Protocol):
 
 
 class MissingRule(NamedTuple):
-    """How much of what is known about row x may be missing from row y, if y is to be related to x."""
+    """How much of what is known about row x may be missing from a row y that is related to it."""
 
     weights: np.ndarray  # of each attribute
     allowance: float  # the share of x's known weight that y may lack
@@ -47,34 +69,57 @@ class MissingRule(NamedTuple):
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Objects are related when they agree wherever both are known. On a complete table, Pawlak's equivalence."""
+    """Rows are related when they agree wherever both are known.
+
+    On a complete table, this is Pawlak's equivalence.
+    """
 
     monotone: ClassVar[bool] = True
     combine: ClassVar[str] = "min"
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
         codes = table.codes[:, table.columns(attributes)]
-        return ((codes == codes[row]) | (codes < 0) | (codes[row] < 0)).all(axis=1)
+        return np.all(_equal_or_missing(codes[row], codes), axis=1)
 
     def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
-        x, y = table.codes[rows, column, None], table.codes[:, column]
-        return ((x == y) | (x < 0) | (y < 0)).astype(float)
+        """1 where two rows agree or one is missing, and else 0.
+
+        Parameters
+        ----------
+        table, column, rows
+            The table, and the positions of one attribute and of consecutive rows.
+        """
+        codes = table.codes[:, column]
+        return _equal_or_missing(codes[rows, None], codes).astype(float)
 
     def missing_rule(self, table: DecisionTable) -> MissingRule:
-        return MissingRule(np.zeros(len(table.attributes)), 1.0)
+        """Any of the cells may be missing, so their weights do not matter.
+
+        Parameters
+        ----------
+        table : DecisionTable
+        """
+        return MissingRule(weights=np.zeros(len(table.attributes)), allowance=1.0)
+
+
+def _equal_or_missing(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Compare two arrays of codes, cell by cell."""
+    return (x == y) | (x < 0) | (y < 0)
 
 
 @dataclass(frozen=True)
 class VariablePrecisionTolerance:
-    """y is related to x when they are tolerant, and y is known on at least `alpha` of the weight known for x.
+    """y is related to x when they are tolerant, and y is known on enough of what is known for x.
 
-    This is our reconstruction of Ju et al.'s definition, which is on a page that we lack. It is not Ziarko's model:
-    alpha has no effect on a complete table.
+    Enough is at least `alpha` of the weight of x's known attributes. This is our reconstruction of
+    Ju et al.'s definition, which is on a page that we lack. It is not Ziarko's model: alpha has no
+    effect on a complete table.
 
     Parameters
     ----------
     alpha : float
-        From 0, which is tolerance, to 1, which is non-symmetric similarity. In between the relation is not monotone.
+        From 0, which is tolerance, to 1, which is non-symmetric similarity. In between the
+        relation is not monotone.
     weighted : bool, default True
         Whether the weights are the table's costs. Otherwise each attribute weighs 1.
     """
@@ -84,9 +129,10 @@ class VariablePrecisionTolerance:
     weighted: bool = True
 
     def __post_init__(self) -> None:
-        # Rounding makes 0.1 * 3 and a sum of ten 0.1s the values that were meant.
-        alpha = round(self.alpha, 12) if isinstance(self.alpha, float) else self.alpha
-        object.__setattr__(self, "alpha", number("alpha", alpha, 0, 1))
+        alpha = self.alpha
+        if isinstance(alpha, float):
+            alpha = round(alpha, 12)  # so that 0.1 * 3 is 0.3, and a sum of ten 0.1s is 1
+        object.__setattr__(self, "alpha", number("alpha", alpha, 0, 1))  # the class is frozen
         flag("weighted", self.weighted)
 
     @property
@@ -95,32 +141,40 @@ class VariablePrecisionTolerance:
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
         weights, allowance = self.missing_rule(table)
-        known = [j for j in table.columns(attributes) if table.codes[row, j] >= 0]
-        lacking = (table.codes[:, known] < 0) @ weights[known]
-        return Tolerance().related(table, attributes, row) & (
-            lacking <= allowance * weights[known].sum()
-        )
+        known = [column for column in table.columns(attributes) if table.codes[row, column] >= 0]
+        weight_lacking = (table.codes[:, known] < 0) @ weights[known]  # for each other row
+        lacks_little = weight_lacking <= allowance * weights[known].sum()
+        return Tolerance().related(table, attributes, row) & lacks_little
 
     def missing_rule(self, table: DecisionTable) -> MissingRule:
-        """The weights, and the share of x's known weight that y may lack."""
+        """The weights, and the share of x's known weight that y may lack, which is 1 − alpha.
+
+        Parameters
+        ----------
+        table : DecisionTable
+        """
         if self.alpha == 0:
             return Tolerance().missing_rule(table)
         weights = table.costs.copy() if self.weighted else np.ones(len(table.attributes))
-        # Equality counts, to a relative 1e-9. At 1 no sum is compared, and any slack would spoil monotonicity.
-        return MissingRule(weights, 0.0 if self.alpha == 1 else 1 - self.alpha * (1 - 1e-9))
+        if self.alpha == 1:
+            # Nothing may be lacking. Any room for rounding would spoil monotonicity.
+            return MissingRule(weights, allowance=0.0)
+        return MissingRule(weights, allowance=1 - self.alpha * (1 - ROUNDING))
 
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    """Hu, Yu, Liu and Wu (2008): y is related to x when the p-norm of their gaps is at most `radius`.
+    """y is related to x when the p-norm of their gaps is at most `radius`.
 
-    The gap on a numeric attribute is the difference over the column's range. On any other it is 0 or infinite, and
-    where a value is missing it is 0.
+    This is the model of Hu, Yu, Liu and Wu (2008). The gap on a numeric attribute is the
+    difference over the column's range. On any other it is 0 or infinite, and where a value is
+    missing it is 0.
 
     Parameters
     ----------
     radius : float
-        At least 0, as a share of each column's range. A larger radius makes more rows alike. Try 0.1 to 0.2 first.
+        At least 0, as a share of each column's range. A larger radius makes more rows alike. Try
+        0.1 to 0.2 first.
     p : {1, 2, math.inf}, default 2
         How gaps add up: their sum, Euclid's distance, or the largest gap.
     """
@@ -131,32 +185,42 @@ class Neighbourhood:
     monotone: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "radius", number("radius", self.radius, 0))
+        object.__setattr__(self, "radius", number("radius", self.radius, 0))  # the class is frozen
         if isinstance(self.p, bool) or self.p not in (1, 2, math.inf, "inf"):
             raise ValueError(f"p must be 1, 2 or infinity, not {self.p!r}")
-        object.__setattr__(self, "p", math.inf if self.p == "inf" else self.p)
+        if self.p == "inf":  # as typed in a parameter file
+            object.__setattr__(self, "p", math.inf)
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
-        return _distances(self, table, table.columns(attributes), [row])[0] <= self.radius + 1e-9
+        [distances] = _distances(self, table, table.columns(attributes), [row])
+        return distances <= self.radius + ROUNDING
 
     @property
     def combine(self) -> str:
+        """Łukasiewicz's t-norm adds up the shares of the radius used; "min" takes the largest."""
         return "min" if self.p == math.inf else "lukasiewicz"
 
     def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
-        """What each gap leaves of the radius. Rows are related while some of it is left."""
-        used = np.minimum(
-            1, _distances(self, table, [column], rows) / min(self.radius + 1e-9, FAR / 2)
-        )
-        return 1 - (used**2 if self.p == 2 else used)
+        """The share of the radius that a gap leaves. Rows are related while some of it is left.
+
+        Parameters
+        ----------
+        table, column, rows
+            The table, and the positions of one attribute and of consecutive rows.
+        """
+        radius = min(self.radius + ROUNDING, FAR / 2)  # no radius joins two categories
+        used = np.minimum(1, _distances(self, table, [column], rows) / radius)
+        if self.p == 2:
+            used = used**2  # in Euclid's distance, it is squares that add up
+        return 1 - used
 
 
 @dataclass(frozen=True)
 class FuzzySimilarity:
-    """Jensen and Shen (2009): y is related to x to the degree 1 − the sum of their gaps, and at least 0.
+    """y is related to x to the degree 1 − the sum of their gaps, and at least 0.
 
-    Gaps are as for `Neighbourhood`, but in sample standard deviations. Regions and approximations are arrays of
-    memberships.
+    This is the model of Jensen and Shen (2009). Gaps are as for `Neighbourhood`, but in sample
+    standard deviations. Regions and approximations are arrays of memberships.
 
     Parameters
     ----------
@@ -178,28 +242,37 @@ class FuzzySimilarity:
         return math.inf if self.t_norm == "min" else 1
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
-        return np.maximum(0, 1 - _distances(self, table, table.columns(attributes), [row])[0])
+        [distances] = _distances(self, table, table.columns(attributes), [row])
+        return np.maximum(0, 1 - distances)
 
     @property
     def combine(self) -> str:
         return self.t_norm
 
     def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
+        """1 − the gap, and at least 0.
+
+        Parameters
+        ----------
+        table, column, rows
+            The table, and the positions of one attribute and of consecutive rows.
+        """
         return np.maximum(0, 1 - _distances(self, table, [column], rows))
 
 
 @dataclass(frozen=True, repr=False)
 class Pairwise:
-    """A relation of your own, from how alike two numbers are. It is fuzzy, and monotone by construction.
+    """A relation of your own, from how alike two numbers are. It is fuzzy, and always monotone.
 
-    On a category the degree is 1 where two rows agree, and else 0. It is 1 where a value is missing, and between a
-    row and itself.
+    On a category the degree is 1 where two rows agree, and else 0. It is 1 where a value is
+    missing, and between a row and itself.
 
     Parameters
     ----------
     alike : callable
-        `alike(x, y)` gets one attribute's values, scaled to [0, 1]: `x` those of some rows, as a column, and `y` those
-        of all rows. It returns a boolean, or a degree in [0, 1], for each pair. It need not be symmetric.
+        `alike(x, y)` gets one attribute's values, scaled to [0, 1]: `x` those of some rows, as a
+        column, and `y` those of all rows. It returns a boolean, or a degree in [0, 1], for each
+        pair. It need not be symmetric.
     combine : {"min", "product", "lukasiewicz"}, default "min"
         The t-norm that joins the degrees of several attributes.
 
@@ -211,7 +284,7 @@ class Pairwise:
     9
     """
 
-    alike: Callable[[np.ndarray, np.ndarray], Any]
+    alike: Callable[[np.ndarray, np.ndarray], ArrayLike]
     combine: str = "min"
     numeric: ClassVar[bool] = True
     fuzzy: ClassVar[bool] = True
@@ -226,93 +299,122 @@ class Pairwise:
         return f"Pairwise({name_of(self.alike)}, combine={self.combine!r})"
 
     def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
-        each = (self.degrees(table, j, range(row, row + 1))[0] for j in table.columns(attributes))
-        return reduce(COMBINE[self.combine], each, np.ones(len(table)))
+        t_norm = COMBINE[self.combine]
+        joined = np.ones(len(table))
+        for column in table.columns(attributes):
+            [degrees] = self.degrees(table, column, range(row, row + 1))
+            joined = t_norm(joined, degrees)
+        return joined
 
     def degrees(self, table: DecisionTable, column: int, rows: range) -> np.ndarray:
-        name, y = table.attributes[column], table.scaled[:, column]
-        x, missing = y[rows.start : rows.stop, None], np.isnan(y)
+        """What `alike` gives, once checked, with 1 for a missing value and for a row with itself.
+
+        Parameters
+        ----------
+        table, column, rows
+            The table, and the positions of one attribute and of consecutive rows.
+        """
+        y = table.scaled[:, column]
+        missing = np.isnan(y)
         if not table.is_number[column] or missing.all():
             return Tolerance().degrees(table, column, rows)
-        degrees = np.require(self.alike(x, y), float, ["C", "W", "O"])
+        x = y[rows.start : rows.stop, None]
+        name = table.attributes[column]
+
+        # This copies the answer only if it is not yet an array of floats that we can write into.
+        degrees = np.require(self.alike(x, y), float, ["C_CONTIGUOUS", "WRITEABLE", "OWNDATA"])
         if degrees.shape != (len(x), len(y)):
             raise ValueError(
-                f"{name_of(self.alike)} returned shape {degrees.shape} on the attribute {name!r}; it must return a "
-                f"degree for each pair of x and y, in shape {len(x), len(y)}"
+                f"{name_of(self.alike)} returned shape {degrees.shape} on the attribute {name!r}; "
+                f"it must return a degree for each pair of x and y, in shape {len(x), len(y)}"
             )
-        degrees[:, missing] = degrees[missing[rows.start : rows.stop]] = 1
-        np.fill_diagonal(degrees[:, rows.start :], 1)
-        if not (degrees.min() >= 0 and degrees.max() <= 1):
-            i, j = np.argwhere(~((degrees >= 0) & (degrees <= 1)))[0]
+        degrees[:, missing] = 1
+        degrees[missing[rows.start : rows.stop], :] = 1
+        np.fill_diagonal(degrees[:, rows.start :], 1)  # line i is that of row `rows.start + i`
+
+        if not (degrees.min() >= 0 and degrees.max() <= 1):  # NaN fails both comparisons
+            is_valid = (degrees >= 0) & (degrees <= 1)
+            i, j = np.argwhere(~is_valid)[0]
             raise ValueError(
-                f"{name_of(self.alike)} returned {degrees[i, j]} on the attribute {name!r}, for x = {x[i, 0]:.4g} and "
-                f"y = {y[j]:.4g}; a degree must be a number from 0 to 1"
+                f"{name_of(self.alike)} returned {degrees[i, j]} on the attribute {name!r}, "
+                f"for x = {x[i, 0]:.4g} and y = {y[j]:.4g}; a degree must be a number from 0 to 1"
             )
         return degrees
 
 
-RELATIONS: dict[str, Any] = {
+# The relations that a parameter file or a command line can name.
+RELATIONS: dict[str, Callable[..., Relation]] = {
     "tolerance": Tolerance,
     "variable_precision": VariablePrecisionTolerance,
     "neighbourhood": Neighbourhood,
     "fuzzy": FuzzySimilarity,
 }
-FAR = 1e100  # the gap between two categories, which stands for infinity
 
 
 def lukasiewicz(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """Łukasiewicz's t-norm: what a and b each lack of 1 adds up. `out` is as in NumPy."""
     return np.maximum(0, a + b - 1, out=out)
 
 
-COMBINE: dict[str, Any] = {"min": np.minimum, "product": np.multiply, "lukasiewicz": lukasiewicz}
+# The t-norms, by the names that `combine` may have.
+COMBINE: dict[str, Callable[..., np.ndarray]] = {
+    "min": np.minimum,
+    "product": np.multiply,
+    "lukasiewicz": lukasiewicz,
+}
 
 
 def require_relation(relation: Any) -> Relation:
-    if isinstance(relation, type) or not (
-        hasattr(relation, "related") and hasattr(relation, "monotone")
-    ):
+    """Return what a user gave, if it is a relation. A class without its brackets is not."""
+    has_members = hasattr(relation, "related") and hasattr(relation, "monotone")
+    if isinstance(relation, type) or not has_members:
         raise ValueError(
-            f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), Neighbourhood(radius), "
-            "FuzzySimilarity(), Pairwise(alike), or an object with `related(table, attributes, row)` and `monotone`"
+            f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), "
+            "Neighbourhood(radius), FuzzySimilarity(), Pairwise(alike), "
+            "or an object with `related(table, attributes, row)` and `monotone`"
         )
     return relation
 
 
 def is_tolerance(relation: Relation) -> bool:
+    """Whether it is one of our two tolerance relations. A subclass is not: it may mean another."""
     return type(relation) in (Tolerance, VariablePrecisionTolerance)
 
 
 def wants_numbers(relation: Relation | None, measure: Measure = "dependency") -> bool:
-    """Whether a goal takes numbers as they are, so that nothing is binned for it."""
-    return (
-        bool(getattr(relation, "numeric", False))
-        or callable(measure)
-        and loss_of(measure).sees == "subset"
-    )
+    """Whether the relation or the measure takes numbers as they are, so that nothing is binned."""
+    if getattr(relation, "numeric", False):
+        return True
+    return callable(measure) and loss_of(measure).sees == "subset"
 
 
 def coordinates(
     relation: Neighbourhood | FuzzySimilarity, table: DecisionTable, columns: Sequence[int]
 ) -> np.ndarray:
-    """The rows as points whose differences are the gaps, with NaN for missing."""
-    points, is_number = table.scaled[:, list(columns)], table.is_number[list(columns)]
+    """The rows as points whose differences are the relation's gaps, with NaN for missing."""
+    points = table.scaled[:, list(columns)]  # a copy
+    is_number = table.is_number[list(columns)]
     points[:, ~is_number] *= FAR
     if isinstance(relation, FuzzySimilarity):
-        varied = is_number & (np.fmax.reduce(points) > 0)  # it passes over NaN
-        points[:, varied] /= np.nanstd(points[:, varied], axis=0, ddof=1)
+        # A constant column is scaled to 0, and has no deviation to divide by. fmax skips NaN.
+        varies = is_number & (np.fmax.reduce(points, axis=0) > 0)
+        points[:, varies] /= np.nanstd(points[:, varies], axis=0, ddof=1)
     return points
 
 
 def _distances(
-    relation: Any, table: DecisionTable, columns: Sequence[int], rows: Sequence[int]
+    relation: Neighbourhood | FuzzySimilarity,
+    table: DecisionTable,
+    columns: Sequence[int],
+    rows: Sequence[int],
 ) -> np.ndarray:
+    """The p-norm of the gaps on these columns, from each of `rows` to every row of the table."""
     points = coordinates(relation, table, columns)
-    gaps = np.fmax(0, np.abs(points[rows, None] - points))  # 0 for NaN
-    return (
-        gaps.max(axis=2, initial=0)
-        if relation.p == math.inf
-        else np.linalg.norm(gaps, relation.p, axis=2)
-    )
+    gaps = np.abs(points[rows, None] - points)  # one of `rows`, any row, column
+    gaps = np.fmax(0, gaps)  # turns NaN, where a value is missing, into 0
+    if relation.p == math.inf:
+        return gaps.max(axis=2, initial=0)  # unlike `norm`, this allows for no column at all
+    return np.linalg.norm(gaps, relation.p, axis=2)
 
 
 # The former names, until objectives/ calls the public ones.

@@ -1,46 +1,34 @@
-"""Entries of `methods`: built-in names, users' functions and scikit-learn selectors, all called in one way."""
+"""Built-in methods, users' functions and scikit-learn selectors, all called in one way.
 
-import math
-import random
-import time
-import traceback
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+A method's *goal* is what its attributes must keep: a relation, and perhaps a `measure`, an
+`epsilon` and attributes to `include`. An entry of `methods` has one dict of `options` for the goal
+and the function together. Each option goes to whatever names it as an argument: the class or
+function that builds the relation, the measure, and the method's own function.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from itertools import product
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from cloudpickle import dumps
 
-from ... import FuzzySimilarity, Neighbourhood, Pairwise, datasets
-from ..._calling import answer_of, keywords
-from ..._checks import name_of, number, one_of
-from ...measures import MEASURES, parse_measure
-from ...preparation import BINNINGS, prepare
-from ...reducts import METHODS, check_option, find_reduct, find_within
-from ...relations import (
-    RELATIONS,
-    Tolerance,
-    VariablePrecisionTolerance,
-    require_relation,
-    wants_numbers,
-)
+from ..._calling import keywords
+from ...measures import MEASURES
+from ...preparation import prepare
+from ...reducts import check_option, find_within, options_of
+from ...relations import Tolerance, VariablePrecisionTolerance, require_relation, wants_numbers
 from ...table import DecisionTable
-from .cache import is_users
-from .folds import seeded, selector_features
-from .modules import load_object, without_folders
-from .workers import ask
+from .answers import answer_in_time, failure_row
+from .classifiers import seeded, selector_features
+from .entries import is_selector, read_entry
+from .modules import load_object as load_object
 
-KEYS = ["function", "label", "options", "relation", "measure", "grid", "binning", "size"]
-GOAL = {"measure", "epsilon", "include"}
-GRACE = (
-    3.0  # seconds for a built-in search to stop by itself, which saves its bound and its process
-)
-MOST_VARIANTS = 10_000
+GOAL_OPTIONS = ("measure", "epsilon", "include")
+
+Goal: TypeAlias = dict[str, Any]  # "relation", and any of GOAL_OPTIONS: keywords for a search
+Search: TypeAlias = Callable[[], Any]  # returns the names of attributes, or a Reduct
 
 
 @dataclass(frozen=True)
@@ -54,9 +42,11 @@ class Method:
     function : str, function or selector
         "all", a name in `METHODS`, a function of a table, or a scikit-learn selector or its class.
     options : dict
-        Arguments of the function and of the relation. `measure`, `epsilon` and `include` also set the goal.
+        Arguments of the function and of the relation. `measure`, `epsilon` and `include` also set
+        the goal.
     relation : relation, class, function or None
-        A class or a function builds the relation from the options that it names. None is tolerance.
+        A class or a function builds the relation from the options that it names. None is
+        tolerance.
     grid : dict of lists
         The options to tune, with their values.
     binning : str or None
@@ -74,32 +64,37 @@ class Method:
     size: int | str | None = None
 
     def variants(self) -> list["Method"]:
-        """The method at each point of its grid."""
-        points = (
-            dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values())
-        )
-        return [replace(self, options=self.options | point, grid={}) for point in points]
+        """The method at each point of its grid. Without a grid, that is the method alone."""
+        variants = []
+        for values in product(*self.grid.values()):
+            point = dict(zip(self.grid, values, strict=True))
+            variants.append(replace(self, options=self.options | point, grid={}))
+        return variants
 
-    def goal(self) -> dict[str, Any]:
+    def goal(self) -> Goal:
         """The relation, and those of `measure`, `epsilon` and `include` that the entry gives."""
-        relation = (
-            self.relation(**self._taken_by(self.relation))
-            if _builds(self.relation)
-            else self.relation
-        )
-        given = {name: value for name, value in self.options.items() if name in GOAL}
-        measure: Any = given.get("measure")
-        if isinstance(measure, str) and (measure not in MEASURES or self.function == "whole_table"):
-            del given["measure"]  # an option with a meaning of the method's own
-        elif own := self._taken_by(measure):
-            given["measure"] = partial(measure, **own)
-        return {"relation": relation or Tolerance(), **given}
+        relation = self.relation
+        if relation is None:
+            relation = Tolerance()
+        elif _takes_options(relation):
+            relation = relation(**self._options_named_by(relation))
+
+        goal = {"relation": relation}
+        goal |= {name: value for name, value in self.options.items() if name in GOAL_OPTIONS}
+        measure: Any = goal.get("measure")
+        measure_options = self._options_named_by(measure)
+        if measure_options:
+            goal["measure"] = partial(measure, **measure_options)
+        elif isinstance(measure, str) and (
+            measure not in MEASURES or self.function == "whole_table"
+        ):
+            del goal["measure"]  # the function has a meaning of its own for this option
+        return goal
 
     @property
     def takes_numbers(self) -> bool:
-        """Whether its relation or measure works on raw numbers, so that it needs no bins."""
-        goal = self.goal()
-        return wants_numbers(goal["relation"], goal.get("measure", "dependency"))
+        """Whether its relation or measure works on raw numbers, at every point of its grid."""
+        return all(_takes_numbers(variant.goal()) for variant in self.variants())
 
     def prepare(self, table: DecisionTable, binning: str) -> DecisionTable:
         """The table as the method gets it.
@@ -110,14 +105,15 @@ class Method:
         binning : str
             The notebook's binning, for an entry that needs categories and names none.
         """
-        return prepare(table, self.binning or ("none" if self.takes_numbers else binning))
+        return prepare(table, self._binning_for(self.goal(), binning))
 
     def select(
         self, table: DecisionTable, binning: str, rng: np.random.Generator, time_limit: float
     ) -> dict[str, Any]:
-        """Run the method in a process apart. Whatever it does, `status` and `note` say so.
+        """Run the method in a process apart. Whatever it does, the `status` of the row says so.
 
-        "ok" comes with `seconds`, and `attributes` in the method's order. An exact search adds its `lower_bound`.
+        "ok" comes with `seconds`, and `attributes` in the method's order. "timed out", "error" and
+        "not applicable" come with a `note`. A built-in search adds its `lower_bound` on the cost.
 
         Parameters
         ----------
@@ -128,125 +124,123 @@ class Method:
         time_limit : float
             Seconds, after which its `status` is "timed out".
         """
-        late = {"status": "timed out", "note": f"not finished after {time_limit:g} s"}
+        # The seed comes from a child, so that a user's function gets `rng` with no draw made.
         seed = int(rng.spawn(1)[0].integers(2**31))
+        built_in = isinstance(self.function, str)
+        if is_selector(self.function):
+            binning = "none"  # it takes numbers as they are
         try:
-            table = self.prepare(
-                table, "none" if hasattr(self.function, "get_support") else binning
-            )
-            request = dumps(
-                partial(_answer, self._search(table, rng, seed, time_limit), table, seed)
-            )
-            ask(dumps(_warm_up))  # the same worker is then the first idle one
-            row = ask(request, time_limit + GRACE if isinstance(self.function, str) else time_limit)
-        except TimeoutError:
-            return late
+            goal = self.goal()
+            table = prepare(table, self._binning_for(goal, binning))
+            if built_in:
+                search = self._built_in_search(table, goal, seed, time_limit)
+            elif is_selector(self.function):
+                search = self._selector_search(table, goal, seed)
+            else:
+                search = self._users_search(table, goal, rng)
+            return answer_in_time(search, table, seed, time_limit, built_in)
         except Exception as error:
-            return _failure(error)
-        if not row.pop("proven", False) and row.get("seconds", 0) >= time_limit:
-            return late | {"lower_bound": row["lower_bound"]}
-        return row
+            return failure_row(error)
 
-    def _taken_by(self, part: Any) -> dict[str, Any]:
-        """The options that a relation's builder, or a measure, names."""
-        return keywords(part, self.options, {}) if _builds(part) else {}
+    def _binning_for(self, goal: Goal, notebooks_binning: str) -> str:
+        """The entry's own binning; else none, if the goal takes numbers; else the notebook's."""
+        if self.binning:
+            return self.binning
+        if _takes_numbers(goal):
+            return "none"
+        return notebooks_binning
 
-    def _sorted_options(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """What is offered to the function, since the relation or the goal takes it; and what it must take."""
-        offered = (
-            self._taken_by(self.relation)
-            | self._taken_by(self.options.get("measure"))
-            | self.goal()
-        )
-        return offered, {name: value for name, value in self.options.items() if name not in offered}
+    def _options_named_by(self, relation_or_measure: Any) -> dict[str, Any]:
+        """The options that are arguments of what builds the relation, or of the measure."""
+        if not _takes_options(relation_or_measure):
+            return {}
+        return keywords(relation_or_measure, self.options, {})
 
-    def _search(
-        self, table: DecisionTable, rng: Any, seed: int, time_limit: float
-    ) -> Callable[[], Any]:
-        """The call that is timed."""
-        function, goal, (offered, own) = self.function, self.goal(), self._sorted_options()
-        if hasattr(function, "get_support"):
-            selector = function(**own) if isinstance(function, type) else function
-            own |= {name: goal[name] for name in GOAL & goal.keys() & selector.get_params().keys()}
-            return partial(_fitted, seeded(selector, seed, **own), selector_features(table), table)
-        if function == "all":
+    def _offered(self, goal: Goal) -> dict[str, Any]:
+        """The goal, and the options that went into it. The function need not take these."""
+        for_relation = self._options_named_by(self.relation)
+        for_measure = self._options_named_by(self.options.get("measure"))
+        return for_relation | for_measure | goal
+
+    def _own_options(self, goal: Goal) -> dict[str, Any]:
+        """The options that the goal does not use, and that the function must therefore take."""
+        offered = self._offered(goal)
+        return {name: value for name, value in self.options.items() if name not in offered}
+
+    def _built_in_search(
+        self, table: DecisionTable, goal: Goal, seed: int, time_limit: float
+    ) -> Search:
+        if self.function == "all":
             return partial(tuple, table.attributes)
-        if not isinstance(function, str):
-            return partial(function, table, **keywords(function, offered | {"rng": rng}, own))
-        if "missing" not in METHODS[function].honours and not table.complete:
-            raise NotImplementedError("it needs a complete table")
-        # On a complete table every α means the same.
-        plain = table.complete and isinstance(goal["relation"], VariablePrecisionTolerance)
-        goal |= {"relation": None} if plain and "relation" not in METHODS[function].honours else {}
-        options = keywords(METHODS[function].function, {"seed": seed}, own) | goal
-        return partial(find_within, table, function, seconds=time_limit, **options)
+        taken = options_of(self.function)
+        options = self._own_options(goal) | goal
+        if "seed" in taken:
+            options.setdefault("seed", seed)
+        if "relation" not in taken:  # it knows only equivalence
+            if not table.complete:
+                raise NotImplementedError("it needs a complete table")
+            if isinstance(goal["relation"], VariablePrecisionTolerance):
+                options["relation"] = None  # on a complete table, every α is equivalence
+        return partial(find_within, table, self.function, seconds=time_limit, **options)
+
+    def _selector_search(self, table: DecisionTable, goal: Goal, seed: int) -> Search:
+        """A selector gets its own options, and those of the goal that are its parameters too."""
+        options = self._own_options(goal)
+        selector = self.function
+        if isinstance(selector, type):
+            selector = selector(**options)
+        for name in GOAL_OPTIONS:
+            if name in goal and name in selector.get_params():
+                options[name] = goal[name]
+        selector = seeded(selector, seed, **options)
+        return partial(_fit_and_name, selector, selector_features(table), table)
+
+    def _users_search(self, table: DecisionTable, goal: Goal, rng: np.random.Generator) -> Search:
+        offered = self._offered(goal) | {"rng": rng}
+        arguments = keywords(self.function, offered, self._own_options(goal))
+        return partial(self.function, table, **arguments)
+
+    def _check(self) -> None:
+        """Refuse fields that do not fit together, before any work. It must have no grid."""
+        try:
+            goal = self.goal()
+        except TypeError as error:
+            raise ValueError(
+                f"{self.label}: its relation takes its arguments from options, and {error}"
+            ) from None
+        relation = require_relation(goal["relation"])
+        # Only the relation counts here: a measure that takes numbers can work on bins too.
+        if wants_numbers(relation) and self.binning not in (None, "none"):
+            raise ValueError(
+                f"{self.label}: its relation works on raw numbers, so leave binning out"
+            )
+
+        own_options = self._own_options(goal)
+        if isinstance(self.function, str):
+            asked = own_options | goal
+            if relation == Tolerance():  # the default asks nothing of a method
+                del asked["relation"]
+            for name in asked:
+                check_option(self.function, name)
+        elif not is_selector(self.function):
+            keywords(self.function, {}, own_options)  # raises if the function lacks one of them
 
 
-def _builds(relation: Any) -> bool:
-    return isinstance(relation, type) or (callable(relation) and not hasattr(relation, "related"))
+def _takes_numbers(goal: Goal) -> bool:
+    return wants_numbers(goal["relation"], goal.get("measure", "dependency"))
 
 
-def _fitted(selector: Any, features: np.ndarray, table: DecisionTable) -> list[Any]:
-    return [
-        table.attributes[j]
-        for j in np.flatnonzero(selector.fit(features, table.decision_codes).get_support())
-    ]
+def _takes_options(relation_or_measure: object) -> bool:
+    """True of a class or a function. False of None, a name, and a ready relation."""
+    if isinstance(relation_or_measure, type):
+        return True
+    return callable(relation_or_measure) and not hasattr(relation_or_measure, "related")
 
 
-def _answer(search: Callable[[], Any], table: DecisionTable, seed: int) -> dict[str, Any]:
-    """In the worker: time the search, and make a row of whatever comes of it."""
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002, for code that draws from the global generators
-    try:
-        began = time.perf_counter()
-        answer = answer_of(search)
-        columns = table.columns(getattr(answer, "attributes", answer))
-    except (Exception, SystemExit) as error:
-        return _failure(error)
-    names = tuple(
-        table.attributes[j] for j in (sorted(columns) if isinstance(answer, set) else columns)
-    )
-    proof = {
-        "proven": getattr(answer, "optimal", False),
-        "lower_bound": getattr(answer, "lower_bound", None),
-    }
-    return {"status": "ok", "seconds": time.perf_counter() - began, "attributes": names, **proof}
-
-
-def _failure(error: BaseException) -> dict[str, Any]:
-    if isinstance(error, NotImplementedError):
-        return {"status": "not applicable", "note": without_folders(str(error))}
-    place = ""
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if is_users(frame.f_globals.get("__name__", "")):
-            place = f" ({Path(frame.f_globals.get('__file__', frame.f_code.co_name)).name}, line {line})"
-    return {"status": "error", "note": without_folders(f"{type(error).__name__}: {error}{place}")}
-
-
-@cache
-def _warm_up() -> None:
-    """Load or compile the reduct kernels, so that no timing includes that."""
-    warnings.filterwarnings(
-        "ignore", module=r"(sklearn|scipy|numpy|pandas)\."
-    )  # they would repeat in every fold
-    weather, gappy, numbers = (
-        prepare(datasets.load(name), "none") for name in ("weather", "bridges", "iris")
-    )
-    for name in METHODS:
-        find_reduct(weather, name)
-    relations: list[Any] = [
-        Tolerance(),
-        VariablePrecisionTolerance(0.5),
-        Neighbourhood(0.1),
-        FuzzySimilarity(),
-    ]
-    for name, relation, measure in product(
-        ["forward", "greedy", "optimal"], relations, ["dependency", "gini"]
-    ):
-        table = numbers if wants_numbers(relation) else gappy.select(gappy.attributes[:7])
-        find_reduct(table, name, relation=relation, measure=measure)
-    find_reduct(numbers, "forward", relation=Pairwise(np.equal))
-    find_reduct(weather, "optimal", measure="entropy", epsilon=0.1)
+def _fit_and_name(selector: Any, features: np.ndarray, table: DecisionTable) -> list[Any]:
+    """Fit a scikit-learn selector, and name the attributes that it keeps."""
+    is_kept = selector.fit(features, table.decision_codes).get_support()
+    return [table.attributes[column] for column in np.flatnonzero(is_kept)]
 
 
 def resolve_methods(entries: Sequence[Any]) -> list[Method]:
@@ -255,94 +249,18 @@ def resolve_methods(entries: Sequence[Any]) -> list[Method]:
     Parameters
     ----------
     entries : list
-        Each is a built-in name, "file.py:name", a function or a selector; or a mapping with one of those as its
-        `function`, and any of `label`, `options`, `relation`, `measure`, `grid`, `binning` and `size`.
+        Each is a built-in name, "file.py:name", a function or a selector; or a mapping with one of
+        those as its `function`, and any of `label`, `options`, `relation`, `measure`, `grid`,
+        `binning` and `size`.
     """
-    methods = [
-        _resolve(entry if isinstance(entry, Mapping) else {"function": entry}) for entry in entries
-    ]
+    methods = [Method(**read_entry(entry)) for entry in entries]
     labels = [method.label for method in methods]
     for method in methods:
         if labels.count(method.label) > 1:
             raise ValueError(
-                f"two methods are labelled {method.label!r}; give each {{function: ..., label: ...}}"
+                f"two methods are labelled {method.label!r}; "
+                "give each {function: ..., label: ...}"
             )
         for variant in method.variants():
-            _check(variant)
+            variant._check()
     return methods
-
-
-def _resolve(entry: Mapping[str, Any]) -> Method:
-    entry = {one_of("key in methods", key, KEYS): value for key, value in entry.items()}
-    named, relation, size = entry.get("function"), entry.get("relation"), entry.get("size")
-    options, grid = entry.get("options") or {}, entry.get("grid") or {}
-    function = _named("method", named, {name: name for name in ["all", *METHODS]})
-    usable = function in ["all", *METHODS] or callable(function) or hasattr(function, "get_support")
-    if not (usable and isinstance(options, Mapping) and isinstance(grid, Mapping)):
-        raise ValueError(
-            f"a method is a name, 'mine.py:function' or {{function, label, options}}, not {entry!r}"
-        )
-    options = {**options, "measure": entry["measure"]} if "measure" in entry else options
-    for key, values in grid.items():
-        if (
-            not isinstance(values, list | tuple | range | np.ndarray)
-            or not len(values)
-            or key in options
-        ):
-            raise ValueError(
-                f"grid needs a list of values for {key}, which options must then leave out"
-            )
-    number("the count of a grid's settings", math.prod(map(len, grid.values())), 1, MOST_VARIANTS)
-    return Method(
-        str(
-            entry.get("label")
-            or (named.rpartition(":")[2] if isinstance(named, str) else name_of(named))
-        ),
-        function,
-        {key: _option(function, key, value) for key, value in options.items()},
-        _named("relation", relation, RELATIONS),
-        {key: [_option(function, key, value) for value in values] for key, values in grid.items()},
-        one_of("binning", entry["binning"] or "none", BINNINGS) if "binning" in entry else None,
-        size if size in (None, "match") else number("size", size, 1, whole=True),
-    )
-
-
-def _named(kind: str, value: Any, built_in: Mapping[str, Any]) -> Any:
-    if not isinstance(value, str):
-        return value
-    return (
-        load_object(value)
-        if ":" in value or value.endswith(".py")
-        else built_in[one_of(kind, value, built_in)]
-    )
-
-
-def _option(function: Any, key: str, value: Any) -> Any:
-    if key == "epsilon":
-        return number(key, value, 0, 1)
-    if key == "measure" and isinstance(value, str) and ".py:" in value:
-        return load_object(value)
-    if key == "measure" and isinstance(value, str | int | float) and function != "whole_table":
-        tolerated = (
-            () if isinstance(function, str) else (ValueError,)
-        )  # a user's method may have names of its own
-        with suppress(*tolerated):
-            return parse_measure(str(value))
-    return [value] if key == "include" and isinstance(value, str) else value
-
-
-def _check(method: Method) -> None:
-    try:
-        relation = method.goal()["relation"]
-    except TypeError as error:
-        raise ValueError(
-            f"{method.label}: its relation takes its arguments from options, and {error}"
-        ) from None
-    if wants_numbers(require_relation(relation)) and method.binning not in (None, "none"):
-        raise ValueError(f"{method.label}: its relation works on raw numbers, so leave binning out")
-    own = method._sorted_options()[1]
-    if isinstance(method.function, str):
-        for name in {*own, *method.goal()} - ({"relation"} if relation == Tolerance() else set()):
-            check_option(method.function, name)
-    elif not hasattr(method.function, "get_support"):
-        keywords(method.function, {}, own)
