@@ -1,4 +1,8 @@
-"""`roughkit reduct`: from a file to a reduct and its rules."""
+"""`roughkit reduct`: from a file to a reduct and its rules.
+
+`options` is the parsed command line. The *raw* table is the file as it was read. It is then
+*prepared*: numbers are binned, and missing cells are treated as `--on-missing` says.
+"""
 
 import argparse
 import json
@@ -20,12 +24,19 @@ from ..relations import (
     VariablePrecisionTolerance,
     wants_numbers,
 )
-from ..rules import reduct_rules, short_rules
+from ..rules import Rules, reduct_rules, short_rules
 from ..sources import READER_OPTIONS, load_table, with_costs
 from ..table import DecisionTable
 
+DEFAULT_SECONDS = 10  # for an exact search
+JSON_FORMAT = 1
 
-def add_options(add: Callable[..., Any]) -> None:
+AddArgument = Callable[..., argparse.Action]  # a parser's `add_argument`
+SEVERAL = {"action": "extend", "nargs": "+"}  # takes several values, and may be repeated
+
+
+def add_options(add: AddArgument) -> None:
+    """Declare the command's arguments, in the order in which `--help` lists them."""
     add(
         "file",
         metavar="FILE",
@@ -45,6 +56,28 @@ def add_options(add: Callable[..., Any]) -> None:
         metavar="NAME",
         help=f"{', '.join(METHODS)} (default: optimal)",
     )
+    _add_goal_options(add)
+    add(
+        "--discretize", metavar="|".join(BINNINGS), help="how to bin numeric columns (default: mdl)"
+    )
+    add(
+        "--on-missing", default="tolerance", metavar="|".join(ON_MISSING), help="default: tolerance"
+    )
+    add(
+        "--time-limit",
+        type=float,
+        metavar="S",
+        help=f"seconds for an exact search (default: {DEFAULT_SECONDS})",
+    )
+    add("--rules", action="store_true", help="also give the reduct's rules")
+    add(
+        "--json", action="store_true", help="print one JSON object; all else goes to standard error"
+    )
+    _add_reader_options(add)
+
+
+def _add_goal_options(add: AddArgument) -> None:
+    """The options that say what a reduct must keep: the relation, the measure, ε and include."""
     add(
         "--alpha",
         type=float,
@@ -77,24 +110,11 @@ def add_options(add: Callable[..., Any]) -> None:
         metavar="E",
         help="the share of what all attributes know that may be lost",
     )
-    add(
-        "--include",
-        action="extend",
-        nargs="+",
-        metavar="COLUMN",
-        help="force these into the reduct",
-    )
-    add(
-        "--discretize", metavar="|".join(BINNINGS), help="how to bin numeric columns (default: mdl)"
-    )
-    add(
-        "--on-missing", default="tolerance", metavar="|".join(ON_MISSING), help="default: tolerance"
-    )
-    add("--time-limit", type=float, metavar="S", help="seconds for an exact search (default: 10)")
-    add("--rules", action="store_true", help="also give the reduct's rules")
-    add(
-        "--json", action="store_true", help="print one JSON object; all else goes to standard error"
-    )
+    add("--include", **SEVERAL, metavar="COLUMN", help="force these into the reduct")
+
+
+def _add_reader_options(add: AddArgument) -> None:
+    """The options that say how to read the file."""
     add(
         "--header",
         action=argparse.BooleanOptionalAction,
@@ -104,120 +124,161 @@ def add_options(add: Callable[..., Any]) -> None:
     add("--decimal", metavar="CHAR", help="the decimal mark")
     add("--sheet", metavar="NAME", help="the worksheet, or a .mat file's arrays, as X,Y")
     add("--encoding", metavar="NAME", help="the text encoding")
-    several = {"action": "extend", "nargs": "+"}
-    add("--missing", **several, metavar="TEXT", help="also means missing")
+    add("--missing", **SEVERAL, metavar="TEXT", help="also means missing")
     add(
         "--numeric",
-        **several,
+        **SEVERAL,
         metavar="COLUMN",
         help="take only these as measurements; 'all' for all numbers",
     )
-    add("--drop", **several, metavar="COLUMN", help="leave these out")
-    add("--keep", **several, metavar="COLUMN", help="keep these, though they look like identifiers")
+    add("--drop", **SEVERAL, metavar="COLUMN", help="leave these out")
+    add("--keep", **SEVERAL, metavar="COLUMN", help="keep these, though they look like identifiers")
 
 
 def reduct(options: argparse.Namespace) -> None:
-    def say(text: str) -> None:
-        print(text, file=sys.stderr if options.json else sys.stdout)
-
+    """Read the table, search it, and print the answer."""
     relation = _relation(options)
-    binning = one_of(
-        "binning", options.discretize or ("none" if wants_numbers(relation) else "mdl"), BINNINGS
-    )
-    if wants_numbers(relation) and (binning != "none" or options.on_missing == "value"):
-        raise ValueError(
-            "--radius and --fuzzy take numbers as they are; leave out --discretize and --on-missing value"
-        )
-    raw = _table(options)
+    binning = _binning(options, relation)
+    raw = _read_table(options)
     table = prepare(raw, binning, options.on_missing)
-    if (
-        "missing" not in METHODS[one_of("method", options.method, METHODS)].honours
-        and not table.complete
-    ):
-        raise ValueError(
-            f"{options.method} needs a complete table; add --on-missing drop or --on-missing value"
-        )
+    _check_method(options.method, table)
     found = _search(table, relation, options)
-    say(raw.describe())
-    say(
-        f"\n{'reduct' if options.budget is None else 'within budget'}: {', '.join(found.attributes) or '(empty)'}"
-    )
-    say(
-        f"size: {len(found)} of {len(table.attributes)}, cost: {found.cost:g}, dependency: {found.dependency:.4g}"
-    )
-    measure = (
-        f"ziarko:{found.measure.beta:g}" if isinstance(found.measure, Ziarko) else found.measure
-    )
-    if found.epsilon or measure != "dependency":
-        say(f"loss: {found.loss:.4g} by {measure}, at epsilon {found.epsilon:g}")
-    proof = "proven optimal" if found.optimal else "not proven optimal"
-    say(
-        f"method: {found.method}, {proof}"
-        + (f", with binning {found.binning}" if found.binning else "")
-    )
+
+    # With --json, standard output must hold the JSON object alone.
+    stream = sys.stderr if options.json else sys.stdout
+    print(raw.describe(), end="\n\n", file=stream)
+    print(_summary(table, found), file=stream)
     for note in explain(raw, table, found, options.on_missing):
-        say(f"note: {note}")
-    # A block of equal measurements is one row, so unbinned numbers get rules with thresholds.
-    learn, seen = (
-        (short_rules, table.with_numbers()) if wants_numbers(relation) else (reduct_rules, table)
-    )
-    rules = learn(seen, found) if options.rules else None
+        print(f"note: {note}", file=stream)
+
+    rules = _rules(table, relation, found) if options.rules else None
     if options.json:
-        fields = [
-            "attributes",
-            "cost",
-            "dependency",
-            "optimal",
-            "lower_bound",
-            "method",
-            "loss",
-            "epsilon",
-            "binning",
-        ]
-        answer = {
-            "format": 1,
-            **{name: getattr(found, name) for name in fields},
-            "measure": measure,
-        }
-        answer |= {"rows": len(table), "decision": table.decision, "left_out": table.left_out}
-        answer |= {"rules": rules.to_frame().to_dict("records")} if rules else {}
-        print(json.dumps(answer))
+        print(json.dumps(_json_object(table, found, rules)))
     elif rules:
         print(f"\n{rules}")
 
 
 def _relation(options: argparse.Namespace) -> Relation | None:
-    if (options.alpha is not None) + (options.radius is not None) + options.fuzzy > 1:
+    """The relation that the options choose, or None for the default."""
+    chosen = [options.alpha is not None, options.radius is not None, options.fuzzy]
+    if sum(chosen) > 1:
         raise ValueError("--alpha, --radius and --fuzzy each choose a relation; give only one")
-    if options.p is not None and options.radius is None or options.t_norm and not options.fuzzy:
+    stray_p = options.p is not None and options.radius is None
+    stray_t_norm = options.t_norm and not options.fuzzy
+    if stray_p or stray_t_norm:
         raise ValueError("--p goes with --radius, and --t-norm with --fuzzy")
+
     if options.radius is not None:
         return Neighbourhood(options.radius, 2 if options.p is None else options.p)
     if options.fuzzy:
         return FuzzySimilarity(options.t_norm or "lukasiewicz")
-    return None if options.alpha is None else VariablePrecisionTolerance(options.alpha)
+    if options.alpha is not None:
+        return VariablePrecisionTolerance(options.alpha)
+    return None
+
+
+def _binning(options: argparse.Namespace, relation: Relation | None) -> str:
+    """How to bin numeric columns. A relation on numbers must get them as they are."""
+    default = "none" if wants_numbers(relation) else "mdl"
+    binning = one_of("binning", options.discretize or default, BINNINGS)
+    changes_numbers = binning != "none" or options.on_missing == "value"
+    if wants_numbers(relation) and changes_numbers:
+        raise ValueError(
+            "--radius and --fuzzy take numbers as they are; "
+            "leave out --discretize and --on-missing value"
+        )
+    return binning
+
+
+def _read_table(options: argparse.Namespace) -> DecisionTable:
+    """The raw table, with its costs."""
+    source = options.file
+    if Path(source).is_file():
+        source = Path(source)  # so that it wins over a bundled table of the same name
+    table = load_table(source, {name: getattr(options, name) for name in READER_OPTIONS})
+    if options.costs:
+        return with_costs(table, options.costs, options.drop)
+    return table
+
+
+def _check_method(method: str, table: DecisionTable) -> None:
+    """Refuse a method that cannot take the table, with a remedy in the command line's terms."""
+    one_of("method", method, METHODS)
+    if not table.complete and "missing" not in METHODS[method].honours:
+        raise ValueError(
+            f"{method} needs a complete table; add --on-missing drop or --on-missing value"
+        )
 
 
 def _search(table: DecisionTable, relation: Relation | None, options: argparse.Namespace) -> Reduct:
-    goal: dict[str, Any] = {"include": options.include, "measure": parse_measure(options.measure)}
-    goal |= {} if options.time_limit is None else {"time_limit": options.time_limit}
+    """Run the method, or with --budget the search within a budget."""
+    keywords = {"include": options.include, "measure": parse_measure(options.measure)}
+    # A method without a time limit refuses one that the user gives, but ignores the default.
+    if options.time_limit is not None:
+        keywords["time_limit"] = options.time_limit
     if options.budget is None:
-        return find_within(table, options.method, relation, 10, epsilon=options.epsilon, **goal)
+        return find_within(
+            table, options.method, relation, DEFAULT_SECONDS, epsilon=options.epsilon, **keywords
+        )
     if options.epsilon or options.method != "optimal":
         raise ValueError(
-            "--budget has its own search, and finds the least loss; leave out --method and --epsilon"
+            "--budget has its own search, and finds the least loss; "
+            "leave out --method and --epsilon"
         )
-    return budget_reduct(
-        table,
-        options.budget,
-        relation=relation,
-        **goal | {"time_limit": goal.get("time_limit", 10)},
-    )
+    keywords.setdefault("time_limit", DEFAULT_SECONDS)
+    return budget_reduct(table, options.budget, relation=relation, **keywords)
 
 
-def _table(options: argparse.Namespace) -> DecisionTable:
-    source = (
-        Path(options.file) if Path(options.file).is_file() else options.file
-    )  # before a bundled table of that name
-    table = load_table(source, {name: getattr(options, name) for name in READER_OPTIONS})
-    return with_costs(table, options.costs, options.drop) if options.costs else table
+def _summary(table: DecisionTable, found: Reduct) -> str:
+    """The lines that give the attributes, their worth, and how they were found."""
+    title = "within budget" if found.method == "budget" else "reduct"
+    names = ", ".join(found.attributes) or "(empty)"
+    size = f"{len(found)} of {len(table.attributes)}"
+    lines = [
+        f"{title}: {names}",
+        f"size: {size}, cost: {found.cost:g}, dependency: {found.dependency:.4g}",
+    ]
+    measure = _measure_as_typed(found)
+    if found.epsilon or measure != "dependency":
+        lines.append(f"loss: {found.loss:.4g} by {measure}, at epsilon {found.epsilon:g}")
+    how = [found.method, "proven optimal" if found.optimal else "not proven optimal"]
+    if found.binning:
+        how.append(f"with binning {found.binning}")
+    lines.append(f"method: {', '.join(how)}")
+    return "\n".join(lines)
+
+
+def _measure_as_typed(found: Reduct) -> str:
+    """The measure, in the form that --measure takes."""
+    if isinstance(found.measure, Ziarko):
+        return f"ziarko:{found.measure.beta:g}"
+    return str(found.measure)
+
+
+def _rules(table: DecisionTable, relation: Relation | None, found: Reduct) -> Rules:
+    if wants_numbers(relation):
+        # A rule for each distinct measurement would cover one row, so these get thresholds.
+        return short_rules(table.with_numbers(), found)
+    return reduct_rules(table, found)
+
+
+def _json_object(table: DecisionTable, found: Reduct, rules: Rules | None) -> dict[str, Any]:
+    answer = {
+        "format": JSON_FORMAT,
+        "attributes": found.attributes,
+        "cost": found.cost,
+        "dependency": found.dependency,
+        "optimal": found.optimal,
+        "lower_bound": found.lower_bound,
+        "method": found.method,
+        "loss": found.loss,
+        "epsilon": found.epsilon,
+        "binning": found.binning,
+        "measure": _measure_as_typed(found),
+        "rows": len(table),
+        "decision": table.decision,
+        "left_out": table.left_out,
+    }
+    if rules:
+        answer["rules"] = rules.to_frame().to_dict("records")
+    return answer

@@ -1,7 +1,18 @@
-"""The two exact searches. A set of attributes is a row of 64-bit words, a bit for each.
+"""The inner loops of the two exact searches. docs/exact-search.md works through an example.
 
-Both are depth-first and resumable: the caller owns their arrays. `cursor` holds the depth, whether that node is yet
-to be examined, and the nodes and steps so far. `limits` holds the budget and the least cost cut off for exceeding it.
+They share a file because they share the helpers on sets, and a kernel may call only its own file.
+
+**Sets.** An attribute is a column number, `a`. A set of attributes is an array of 64-bit words,
+in which attribute a is bit a % 64 (`a & 63`) of word a // 64 (`a >> 6`). Several sets are the rows
+of a matrix. A choice of attributes *hits* a set when it has at least one of the set's attributes.
+
+**Searches.** Both go depth first through a tree of choices, within a budget for the total cost of
+the attributes taken. The caller owns all their arrays, so a search can return and be called again
+to go on. It returns FOUND at a subset that it cannot rule out, EXHAUSTED at the end of the tree,
+and PAUSED after SLICE steps of work, so that Python hears time limits and Ctrl-C.
+
+**Speed.** An index is cast to `u64` in the hottest loops, which spares Numba's test for a negative
+one. `bit * u64(condition)` stands for an `if` whose outcome the processor could not predict.
 """
 
 from typing import Any, NamedTuple
@@ -11,375 +22,575 @@ from numba import int64
 from numba.extending import intrinsic
 from numpy import uint64 as u64
 
-from . import EXHAUSTED, FOUND, PAUSED, SLICE, kernel, part, step, walker
+from . import (
+    EXHAUSTED,
+    FOUND,
+    PAUSED,
+    SLICE,
+    helper,
+    inline_helper,
+    kernel,
+    non_allocating_kernel,
+)
 
-DEPTH, FRESH, NODES, STEPS = range(4)
-BUDGET, BEYOND = range(2)
-LONG = (
-    10**6
-)  # nodes, after which `hit` looks one attribute ahead; a shorter search has little to gain
+# The places in `Progress.cursor`.
+DEPTH = 0  # of the current node
+UNEXAMINED = 1  # 1 if the current node is yet to be examined; 0 to move on from it
+NODES = 2  # how many have been examined
+STEPS = 3  # the work so far, counted roughly in words read
 
+# The places in `Progress.limits`.
+BUDGET = 0
+CHEAPEST_CUT = 1  # the least cost of any branch that was cut for exceeding the budget
 
-class Walk(NamedTuple):
-    """Where a search stands. At depth d it has spent spent[d], and what is still unmet begins at start[d]."""
-
-    costs: np.ndarray
-    limits: np.ndarray
-    cursor: np.ndarray
-    spent: np.ndarray
-    start: np.ndarray
-
-
-class Branches(NamedTuple):
-    """The open nodes of `hit`. The node at depth d has taken the attributes path[:d], may still take those in
-    allowed[d], and has yet to branch on those in pending[d], lowest `rank` first. `scratch` has room for a list of
-    attributes, a cost for each, and a set."""
-
-    rank: np.ndarray
-    path: np.ndarray
-    allowed: np.ndarray
-    pending: np.ndarray
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray]
+LOOK_AHEAD_AFTER = 10**6  # nodes; a shorter search has little to gain from looking ahead
+NODE_OVERHEAD = 16  # a node takes as many steps as this many sets, besides its own sets
 
 
-class Conflicts(NamedTuple):
-    """`pairs` has a row for each pair (x, y) of rows with different decisions: `compare`'s three sets, and then x.
-    The rest are the relation's weights and allowance, and how many rows a set may lose."""
+class Progress(NamedTuple):
+    """Where either search stands."""
 
-    pairs: np.ndarray
-    rule: tuple[np.ndarray, float]
-    spare: int
-
-
-# A node of `branch` has four arrays. `chosen` is the attributes taken, and `possible` those taken or undecided.
-# live[start[d]:] lists the pairs that no taken attribute distinguishes. `stamp` has the node at which each row was last
-# found lost.
-Node = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+    costs: np.ndarray  # of each attribute
+    limits: np.ndarray  # at BUDGET and CHEAPEST_CUT
+    cursor: np.ndarray  # at DEPTH, UNEXAMINED, NODES and STEPS
+    spent: np.ndarray  # spent[d] is the cost of the attributes taken above depth d
+    start: np.ndarray  # the sets or pairs from start[d] on are those not yet hit at depth d
 
 
-@intrinsic
-def _popcount(context: Any, word: Any) -> Any:
-    return int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+# Sets of attributes
 
 
-@part
-def _lowest(word: np.uint64) -> int:
-    return _popcount(~word & (word - u64(1)))  # type: ignore[call-arg]
+def _popcount_instruction(typing_context: Any, word_type: Any) -> Any:
+    """Tell Numba to count a word's 1 bits by the processor's own instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return int64(word_type), generate
 
 
-@part
+_popcount: Any = intrinsic(_popcount_instruction)
+
+
+@helper
+def _lowest_bit(word: np.uint64) -> int:
+    """The place of the lowest 1 bit, found by counting the 0 bits below it."""
+    return _popcount(~word & (word - u64(1)))
+
+
+@helper
 def _bit(a: int) -> np.uint64:
+    """Attribute a's bit within its word."""
     return u64(1) << u64(a & 63)
 
 
-@step
+@inline_helper
 def _has(words: np.ndarray, a: int) -> bool:
     return words[u64(a >> 6)] & _bit(a) != 0
 
 
-@step
-def _overlap(one: np.ndarray, other: np.ndarray) -> int:
-    """How many attributes two sets share. The first word stands apart, since most tables need no loop."""
-    count: int = _popcount(one[0] & other[0])  # type: ignore[call-arg]
+@inline_helper
+def _add(words: np.ndarray, a: int) -> None:
+    words[u64(a >> 6)] |= _bit(a)
+
+
+@inline_helper
+def _remove(words: np.ndarray, a: int) -> None:
+    words[u64(a >> 6)] &= ~_bit(a)
+
+
+@inline_helper
+def _count_shared(one: np.ndarray, other: np.ndarray) -> int:
+    """How many attributes two sets share. Any words of `other` beyond those of `one` are ignored.
+
+    The first word stands apart, since a table of up to 64 attributes then needs no loop.
+    """
+    count: int = _popcount(one[0] & other[0])
     for w in range(1, len(one)):
         count += _popcount(one[w] & other[w])
     return count
 
 
-@step
-def _shared(one: np.ndarray, other: np.ndarray, members: np.ndarray) -> int:
-    """List in `members` the attributes that two sets share. Returns how many."""
+@inline_helper
+def _list_shared(one: np.ndarray, other: np.ndarray, room: np.ndarray) -> int:
+    """Write the attributes that two sets share at the start of `room`, in rising order.
+
+    Returns how many. The caller gives the room because a search may not allocate.
+    """
     count = 0
     for w in range(len(one)):
         word = one[w] & other[w]
         while word:
-            members[u64(count)] = 64 * w + _lowest(word)
-            word, count = word & (word - u64(1)), count + 1
+            room[u64(count)] = 64 * w + _lowest_bit(word)
+            count += 1
+            word &= word - u64(1)  # clears the lowest 1 bit
     return count
 
 
 @kernel
 def compare(codes: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
-    """Per pair, the attributes on which the rows differ, those known for x, and those known for x alone."""
-    sets = np.zeros((3, len(xs), (len(codes) + 63) >> 6), u64)
-    differ, known, lacking = sets[0], sets[1], sets[2]
+    """Three sets of attributes for each pair of rows x = xs[p] and y = ys[p].
+
+    `codes[a, row]` is a cell, and is negative if missing. In the answer, [0, p] has the attributes
+    on which both rows are known and differ, [1, p] those known for x, and [2, p] those known for x
+    but missing for y.
+    """
+    width = (len(codes) + 63) // 64
+    sets = np.zeros((3, len(xs), width), u64)
+    differing = sets[0]
+    known_for_x = sets[1]
+    lacking_in_y = sets[2]
     for a in range(len(codes)):
+        w = a >> 6
+        bit = _bit(a)
         for p in range(len(xs)):
-            mine, other = codes[a, xs[p]], codes[a, ys[p]]
-            differ[p, a >> 6] |= _bit(a) * u64((mine != other) & ((mine | other) >= 0))
-            known[p, a >> 6] |= _bit(a) * u64(mine >= 0)
-            lacking[p, a >> 6] |= _bit(a) * u64((mine >= 0) & (other < 0))
+            x_code = codes[a, xs[p]]
+            y_code = codes[a, ys[p]]
+            both_known = (x_code | y_code) >= 0  # neither has the sign bit
+            differing[p, w] |= bit * u64((x_code != y_code) & both_known)
+            known_for_x[p, w] |= bit * u64(x_code >= 0)
+            lacking_in_y[p, w] |= bit * u64((x_code >= 0) & (y_code < 0))
     return sets
 
 
 @kernel
 def absorb(sets: np.ndarray, order: np.ndarray, most: int) -> np.ndarray:
-    """Up to `most` of the sets, taken in this order, skipping each that contains one already taken."""
-    kept, sizes, count = np.empty((most, sets.shape[1]), u64), np.empty(most, np.int64), 0
+    """Up to `most` of the sets, taken in this order, skipping each that contains one already taken.
+
+    This is the absorption law: whatever hits the smaller set hits the larger one too.
+    """
+    kept = np.empty((most, sets.shape[1]), u64)
+    sizes = np.empty(most, np.int64)
+    count = 0
     for s in order:
-        k = 0
-        while k < count < most and _overlap(kept[k], sets[s]) < sizes[k]:
-            k += 1
-        if k == count < most:
-            for w in range(
-                sets.shape[1]
-            ):  # to assign a whole row takes three seconds more to compile
+        if count == most:
+            break
+        for k in range(count):
+            if _count_shared(kept[k], sets[s]) == sizes[k]:
+                break
+        else:  # it contains none of the kept sets
+            for w in range(sets.shape[1]):  # assigning a whole row takes 3 s more to compile
                 kept[count, w] = sets[s, w]
-            sizes[count], count = _overlap(sets[s], sets[s]), count + 1
+            sizes[count] = _count_shared(sets[s], sets[s])
+            count += 1
     return kept[:count]
 
 
-# A path hits a set when it has one of the set's attributes. The sets are kept in the order in which the path hits
-# them, so that those still unhit at depth d are sets[start[d]:].
+# The search for hitting sets, for a monotone objective
+#
+# The *path* is the attributes taken so far, and an *answer* is a path that hits every set. The
+# search reorders the sets as it goes, so that those which path[d] is the first to hit are
+# sets[start[d] : start[d + 1]], and those still unhit at depth d are sets[start[d] :].
 
 
-@step
+class Scratch(NamedTuple):
+    """Working space, which holds nothing from one use to the next."""
+
+    attributes: np.ndarray  # room to list all attributes
+    costs: np.ndarray  # room for a cost for each
+    words: np.ndarray  # room for one set
+
+
+class Branches(NamedTuple):
+    """The nodes from the root of the tree to the current one."""
+
+    rank: np.ndarray  # of each attribute; a node tries its branches lowest rank first
+    path: np.ndarray  # the node at depth d has taken the attributes path[:d]
+    allowed: np.ndarray  # allowed[d] is the set of attributes that may be taken below that node
+    pending: np.ndarray  # pending[d] is the set on which that node has yet to branch
+    scratch: Scratch
+
+
+@inline_helper
 def _packing_bound(
-    unhit: np.ndarray, first: int, allowed: np.ndarray, costs: np.ndarray, scratch: Any
+    unhit: np.ndarray, first: int, allowed: np.ndarray, costs: np.ndarray, scratch: Scratch
 ) -> float:
-    """A lower bound on hitting all the sets: each in turn, after `first`, pays the least cost `left` among its
-    attributes, and takes that much off them all. A set with an attribute that is fully paid pays nothing."""
-    members, left, paid = scratch
-    bound, paid[:] = 0.0, 0
+    """A lower bound on the cost of hitting all the sets with allowed attributes.
+
+    Each set in turn pays the least cost that is left on any of its attributes, and that much is
+    taken off them all. No part of a cost is paid twice, so the payments add up to a lower bound.
+    The set unhit[first] has an extra turn before the others.
+    """
+    cost_left = scratch.costs
     for a in range(len(costs)):
-        left[a] = costs[a]
+        cost_left[a] = costs[a]
+    fully_paid = scratch.words
+    fully_paid[:] = 0
+
+    bound = 0.0
     for turn in range(-1, len(unhit)):
         words = unhit[u64(first if turn < 0 else turn)]
-        if not _overlap(words, paid):
-            attributes, least = members[: _shared(words, allowed, members)], np.inf
-            for a in attributes:
-                least = min(least, left[a])
-            for a in attributes:
-                left[a] -= least
-                paid[a >> 6] |= _bit(a) * u64(left[a] <= 0)
-            bound += least
+        if _count_shared(words, fully_paid):
+            continue  # it would pay nothing
+        count = _list_shared(words, allowed, scratch.attributes)
+        attributes = scratch.attributes[:count]
+        payment = np.inf
+        for a in attributes:
+            payment = min(payment, cost_left[a])
+        for a in attributes:
+            cost_left[a] -= payment
+            fully_paid[a >> 6] |= _bit(a) * u64(cost_left[a] <= 0)
+        bound += payment
     return bound
 
 
-@step
+@inline_helper
 def _more_needed(unhit: np.ndarray, a: int, allowed: np.ndarray, look_ahead: bool) -> int:
-    """At least how many attributes must follow a: 0 if it hits all the sets; 2 if we look ahead, and no allowed
-    attribute is in all that it misses; otherwise 1."""
-    first = 0
-    while first < len(unhit) and _has(unhit[first], a):
-        first += 1
-    if first == len(unhit) or not look_ahead:
-        return 0 if first == len(unhit) else 1
+    """At least how many more attributes must follow a, to hit all the sets: 0, 1 or 2.
+
+    Only with `look_ahead` can it be 2. We then look for a *partner*, an allowed attribute that is
+    in every set that a misses.
+    """
+    first_missed = 0
+    while first_missed < len(unhit) and _has(unhit[first_missed], a):
+        first_missed += 1
+    if first_missed == len(unhit):
+        return 0
+    if not look_ahead:
+        return 1
     for w in range(len(allowed)):
-        partners, s = allowed[w], first
+        partners = allowed[w]
+        s = first_missed
         while partners and s < len(unhit):
-            partners, s = partners if _has(unhit[u64(s)], a) else partners & unhit[u64(s), w], s + 1
+            if not _has(unhit[u64(s)], a):
+                partners &= unhit[u64(s), w]
+            s += 1
         if partners:
             return 1
     return 2
 
 
-@step
-def _examine(
-    sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches, d: int, cheapest: float
+@inline_helper
+def _smallest_set(unhit: np.ndarray, allowed: np.ndarray) -> int:
+    """The place of the first set with the fewest allowed attributes."""
+    smallest = 0
+    fewest = _count_shared(unhit[0], allowed)
+    for s in range(1, len(unhit)):
+        size = _count_shared(unhit[s], allowed)
+        if size < fewest:
+            smallest = s
+            fewest = size
+    return smallest
+
+
+@inline_helper
+def _list_branches(
+    sets: np.ndarray, minimal: bool, progress: Progress, branches: Branches, cheapest: float
 ) -> None:
-    """Give a new node its branches. Any answer has an attribute of the smallest unhit set, so they are those; but for
-    any that cannot lead to an answer within the budget, which are barred below the node."""
-    costs, limits, cursor, spent, start = walk
-    unhit, allowed, members = sets[start[d] :], branches.allowed[d], branches.scratch[0]
-    smallest, fewest, floor = 0, len(costs) + 1, spent[d]
-    for s in range(len(unhit)):
-        if _overlap(unhit[s], allowed) < fewest:
-            smallest, fewest = s, _overlap(unhit[s], allowed)
-    if fewest and not minimal and spent[d] + 2 * cheapest <= limits[BUDGET]:
-        floor += _packing_bound(unhit, int(smallest), allowed, costs, branches.scratch)
-    for a in members[: _shared(unhit[smallest], allowed, members)]:
-        look_ahead = (
-            cursor[NODES] > LONG and cheapest <= limits[BUDGET] - spent[d] - costs[a] < 2 * cheapest
-        )
-        bound = max(
-            floor, spent[d] + costs[a] + cheapest * _more_needed(unhit, a, allowed, look_ahead)
-        )
+    """Put the branches of the current node in its `pending` set.
+
+    Every answer has an attribute of the smallest unhit set, so there is a branch for each of those.
+    One that cannot lead to an answer within the budget is cut, and is not allowed below this node.
+    `cheapest` is the least cost of any attribute.
+    """
+    costs, limits, cursor, spent, start = progress
+    d = cursor[DEPTH]
+    unhit = sets[start[d] :]
+    allowed = branches.allowed[d]
+    smallest = _smallest_set(unhit, allowed)
+    if not _count_shared(unhit[smallest], allowed):
+        return  # nothing can hit it any more
+
+    node_bound = spent[d]
+    # The packing bound is worth its time only where two more attributes may fit the budget.
+    if not minimal and spent[d] + 2 * cheapest <= limits[BUDGET]:
+        node_bound += _packing_bound(unhit, smallest, allowed, costs, branches.scratch)
+
+    count = _list_shared(unhit[smallest], allowed, branches.scratch.attributes)
+    for a in branches.scratch.attributes[:count]:
+        budget_left = limits[BUDGET] - spent[d] - costs[a]
+        look_ahead = cursor[NODES] > LOOK_AHEAD_AFTER and cheapest <= budget_left < 2 * cheapest
+        more = _more_needed(unhit, a, allowed, look_ahead)
+        bound = max(node_bound, spent[d] + costs[a] + cheapest * more)
         if bound <= limits[BUDGET]:
-            branches.pending[d, a >> 6] |= _bit(a)
+            _add(branches.pending[d], a)
         else:
-            limits[BEYOND] = min(limits[BEYOND], bound)
-            allowed[a >> 6] ^= _bit(a)
+            limits[CHEAPEST_CUT] = min(limits[CHEAPEST_CUT], bound)
+            _remove(allowed, a)
 
 
-@step
-def _best_ranked(words: np.ndarray, rank: np.ndarray, members: np.ndarray) -> int:
+@inline_helper
+def _best_ranked(words: np.ndarray, rank: np.ndarray, room: np.ndarray) -> int:
     """The set's attribute of lowest rank, or -1 if it is empty."""
     best = -1
-    for a in members[: _shared(words, words, members)]:
-        best = a if best < 0 or rank[a] < rank[best] else best
+    count = _list_shared(words, words, room)
+    for a in room[:count]:
+        if best < 0 or rank[a] < rank[best]:
+            best = a
     return best
 
 
-@step
-def _move_hit_to_front(unhit: np.ndarray, a: int) -> int:
-    """Returns how many of the sets hold attribute a."""
+@inline_helper
+def _move_hit_sets_to_front(unhit: np.ndarray, a: int) -> int:
+    """Reorder the sets so that those with attribute a come first. Returns how many they are."""
     count = 0
-    for s in range(
-        len(unhit)
-    ):  # every set is swapped, which beats a branch: an unhit one trades places with another
-        is_hit, words, front = _has(unhit[s], a), unhit[s], unhit[u64(count)]
-        words[0], front[0] = front[0], words[0]
+    for s in range(len(unhit)):
+        # Every set is swapped with the first one not known to be hit, which is faster than an
+        # `if`. When a misses this set too, the swap does no harm.
+        words = unhit[s]
+        front = unhit[u64(count)]
+        count += _has(words, a)
+        words[0], front[0] = front[0], words[0]  # apart, as in `_count_shared`
         for w in range(1, len(words)):
             words[w], front[w] = front[w], words[w]
-        count += is_hit
     return count
 
 
-@step
-def _all_needed(sets: np.ndarray, start: np.ndarray, path: np.ndarray, later: np.ndarray) -> bool:
-    """Whether each attribute on the path is the first to hit some set that no later one hits."""
+@inline_helper
+def _all_needed(sets: np.ndarray, start: np.ndarray, path: np.ndarray, room: np.ndarray) -> bool:
+    """Whether each attribute on the path is the only one there to hit some set.
+
+    Such a set is among those that the attribute was the first to hit, so only the later attributes
+    need a look. They are collected in `room`, from the end of the path backwards.
+    """
+    later = room
     later[:] = 0
     for d in range(len(path) - 1, -1, -1):
         s = start[d]
-        while s < start[d + 1] and _overlap(sets[u64(s)], later):
+        while s < start[d + 1] and _count_shared(sets[u64(s)], later):
             s += 1
         if s == start[d + 1]:
             return False
-        later[path[d] >> 6] |= _bit(path[d])
+        _add(later, path[d])
     return True
 
 
-@walker
-def hit(sets: np.ndarray, minimal: bool, walk: Walk, branches: Branches) -> int:
-    """Go on to the next path that hits every set within the budget. At any FOUND the caller can append sets that the
-    path misses, and the search goes on below it.
+@inline_helper
+def _try_branch(
+    sets: np.ndarray, minimal: bool, progress: Progress, branches: Branches, a: int
+) -> None:
+    """Take attribute a and move down to the new node, unless that branch is no longer of use.
 
-    To meet no path twice, a branch bars the attributes of the branches before it. With `minimal` it bars those after
-    it, and no attribute may be spare: that is Murakami and Uno's (2014) MMCS. Subsets then come first, so a path that
-    is cut off holds an answer already found, and sets learnt later bring none back (Birnick and others, 2020).
+    No path may be met twice. So ordinarily a branch may not take the attributes of the branches
+    tried before it. With `minimal` it may take those, but not the ones still pending.
     """
-    costs, limits, cursor, spent, start = walk
-    rank, path, allowed, pending, (members, _, later) = branches
-    stop, cheapest = cursor[STEPS] + SLICE, min(costs)
-    while cursor[DEPTH] >= 0 and cursor[STEPS] <= stop:
-        d = cursor[DEPTH]
-        cursor[STEPS] += (len(sets) - start[d] + 16) * sets.shape[1]
-        if cursor[FRESH]:
-            cursor[NODES] += 1
-            pending[d] = 0
-            if start[d] == len(sets):
-                return FOUND
-            _examine(sets, minimal, walk, branches, d, cheapest)
-        a, cursor[FRESH] = _best_ranked(pending[d], rank, members), 0
-        if a < 0:  # no branch is left, so back up
-            cursor[DEPTH] -= 1
-            continue
-        pending[d, a >> 6] ^= _bit(a)
-        allowed[d, a >> 6] ^= _bit(a)
-        path[d], spent[d + 1] = a, spent[d] + costs[a]
-        if (
-            spent[d + 1] > limits[BUDGET]
-        ):  # the budget has fallen to an answer's cost since this node was examined
-            continue
-        start[d + 1] = start[d] + _move_hit_to_front(sets[start[d] :], a)
-        if not minimal or _all_needed(sets, start, path[: d + 1], later):
-            for w in range(sets.shape[1]):
-                allowed[d + 1, w] = allowed[d, w] & ~pending[d, w] if minimal else allowed[d, w]
-            allowed[d, a >> 6] |= _bit(a) * u64(minimal)
-            cursor[DEPTH], cursor[FRESH] = d + 1, 1
-    return EXHAUSTED if cursor[DEPTH] < 0 else PAUSED
+    costs, limits, cursor, spent, start = progress
+    _, path, allowed, pending, scratch = branches
+    d = cursor[DEPTH]
+    _remove(pending[d], a)
+    _remove(allowed[d], a)
+    path[d] = a
+    spent[d + 1] = spent[d] + costs[a]
+    if spent[d + 1] > limits[BUDGET]:
+        return  # the caller has lowered the budget since this branch was listed
+    start[d + 1] = start[d] + _move_hit_sets_to_front(sets[start[d] :], a)
+
+    if minimal:
+        if not _all_needed(sets, start, path[: d + 1], scratch.words):
+            return
+        for w in range(sets.shape[1]):
+            allowed[d + 1, w] = allowed[d, w] & ~pending[d, w]
+        _add(allowed[d], a)
+    else:
+        for w in range(sets.shape[1]):
+            allowed[d + 1, w] = allowed[d, w]
+    cursor[DEPTH] = d + 1
+    cursor[UNEXAMINED] = 1
 
 
-@walker
-def hit_many(
-    sets: np.ndarray, walk: Walk, branches: Branches, columns: np.ndarray, ends: np.ndarray
+@non_allocating_kernel
+def next_hitting_set(
+    sets: np.ndarray, minimal: bool, progress: Progress, branches: Branches
 ) -> int:
-    """The next minimal paths, in column order: the k-th is columns[ends[k]:ends[k + 1]]. Returns how many."""
-    count, taken = 0, branches.scratch[2]
-    while count + 1 < len(ends) and hit(sets, True, walk, branches) == FOUND:
-        taken[:], walk.cursor[FRESH] = 0, 0
-        for a in branches.path[: walk.cursor[DEPTH]]:
-            taken[a >> 6] |= _bit(a)
-        ends[count + 1], count = (
-            ends[count] + _shared(taken, taken, columns[ends[count] :]),
-            count + 1,
-        )
+    """Go on to the next path that hits every set within the budget.
+
+    After FOUND the caller either clears cursor[UNEXAMINED], to move on, or appends sets that the
+    path misses, and then the search goes on below it.
+
+    With `minimal`, no attribute of a path may be spare: that is Murakami and Uno's (2014) MMCS.
+    Subsets then come first, so a path that is cut off holds an answer already found, and sets
+    learnt later bring none back (Birnick and others, 2020).
+    """
+    cursor = progress.cursor
+    pause_at = cursor[STEPS] + SLICE
+    cheapest = min(progress.costs)
+    while cursor[DEPTH] >= 0:
+        if cursor[STEPS] > pause_at:
+            return PAUSED
+        d = cursor[DEPTH]
+        unhit_count = len(sets) - progress.start[d]
+        cursor[STEPS] += (unhit_count + NODE_OVERHEAD) * sets.shape[1]
+        if cursor[UNEXAMINED]:
+            cursor[NODES] += 1
+            branches.pending[d] = 0
+            if unhit_count == 0:
+                return FOUND
+            _list_branches(sets, minimal, progress, branches, cheapest)
+            cursor[UNEXAMINED] = 0
+        a = _best_ranked(branches.pending[d], branches.rank, branches.scratch.attributes)
+        if a >= 0:
+            _try_branch(sets, minimal, progress, branches, a)
+        else:  # no branch is left, so back up
+            cursor[DEPTH] -= 1
+    return EXHAUSTED
+
+
+@non_allocating_kernel
+def next_minimal_hitting_sets(
+    sets: np.ndarray, progress: Progress, branches: Branches, columns: np.ndarray, ends: np.ndarray
+) -> int:
+    """Find a batch of minimal hitting sets, until `ends` is full or the search pauses or ends.
+
+    Returns how many. The k-th is written to columns[ends[k] : ends[k + 1]], in rising order.
+    """
+    count = 0
+    while count + 1 < len(ends):
+        if next_hitting_set(sets, True, progress, branches) != FOUND:
+            break
+        progress.cursor[UNEXAMINED] = 0
+        # Making a set of the path, and listing that, sorts it.
+        taken = branches.scratch.words
+        taken[:] = 0
+        for a in branches.path[: progress.cursor[DEPTH]]:
+            _add(taken, a)
+        size = _list_shared(taken, taken, columns[ends[count] :])
+        ends[count + 1] = ends[count] + size
+        count += 1
     return count
 
 
-@step
-def _weigh(word: np.uint64, weights: np.ndarray, w: int) -> float:
+# The search over subsets, for any objective
+#
+# Depth d decides the attribute order[d]: first it is left out, and then taken. The search may know
+# *conflicts*: pairs of rows (x, y) with different decisions. Row x is *lost* from the positive
+# region when such a y is related to it. Under variable precision tolerance that is when no
+# attribute of the subset tells them apart, and y lacks little of the weight that is known for x.
+
+
+class Conflicts(NamedTuple):
+    """The conflicts learnt so far, and what is needed to tell when they lose too many rows."""
+
+    pairs: np.ndarray  # a row for each: the three sets of `compare` side by side, and then x
+    rule: tuple[np.ndarray, float]  # each attribute's weight, and the share that y may lack
+    spare: int  # how many rows a subset may lose
+
+
+class SubsetNode(NamedTuple):
+    """The current node of the search over subsets."""
+
+    chosen: np.ndarray  # the set of attributes taken
+    possible: np.ndarray  # the set of those taken or still undecided
+    pair_order: np.ndarray  # places in `pairs`; from start[d] on, no chosen attribute differs
+    lost_at: np.ndarray  # for each row, the number of the last node at which it was found lost
+
+
+@inline_helper
+def _weight_of(word: np.uint64, w: int, weights: np.ndarray) -> float:
+    """The total weight of the attributes in `word`, which is word number w of its set."""
     total = 0.0
     while word:
-        total += weights[64 * w + _lowest(word)]
-        word &= word - u64(1)
+        total += weights[64 * w + _lowest_bit(word)]
+        word &= word - u64(1)  # clears the lowest 1 bit
     return total
 
 
-@step
-def _loses_too_many(conflicts: Conflicts, node: Node, first: int, number: int) -> bool:
-    """Whether every subset below this node loses more rows than it may, by the pairs live[first:].
+@inline_helper
+def _lacks_little(pair: np.ndarray, conflicts: Conflicts, node: SubsetNode) -> bool:
+    """Whether y lacks no more than the allowed share of x's weight, in every subset below the node.
 
-    A pair's x is lost if no possible attribute distinguishes the two, even with every undecided one that y lacks
-    weighing against y.
+    The worst case takes each undecided attribute that y lacks, and no other undecided one.
     """
-    pairs, (weights, allowance), spare = conflicts
-    chosen, possible, live, stamp = node
-    lost, width = 0, len(chosen)
-    for p in live[first:]:
-        pair = pairs[p]
-        if _overlap(possible, pair) or stamp[pair[-1]] == number:
-            continue
-        known, lacking, short, whole = pair[width:], pair[2 * width :], 0.0, 0.0
-        for w in range(width if _overlap(possible, lacking) else 0):
-            short += _weigh(lacking[w] & possible[w], weights, w)
-            whole += _weigh((known[w] & chosen[w]) | (lacking[w] & possible[w]), weights, w)
-        if short <= allowance * whole:
-            stamp[pair[-1]] = number
+    weights, allowance = conflicts.rule
+    width = len(node.chosen)
+    known_for_x = pair[width:]
+    lacking_in_y = pair[2 * width :]
+    if not _count_shared(node.possible, lacking_in_y):
+        return True
+    lacking_weight = 0.0
+    known_weight = 0.0
+    for w in range(width):
+        lacking = lacking_in_y[w] & node.possible[w]
+        known = (known_for_x[w] & node.chosen[w]) | lacking
+        lacking_weight += _weight_of(lacking, w, weights)
+        known_weight += _weight_of(known, w, weights)
+    return lacking_weight <= allowance * known_weight
+
+
+@inline_helper
+def _loses_too_many(conflicts: Conflicts, node: SubsetNode, first: int, node_number: int) -> bool:
+    """Whether every subset below this node loses more rows than it may, by the conflicts in
+    pair_order[first:]. Each row found lost is marked with the node's number, to count it once."""
+    lost = 0
+    for p in node.pair_order[first:]:
+        pair = conflicts.pairs[p]
+        if _count_shared(node.possible, pair):  # this reads the pair's first set
+            continue  # some possible attribute tells the two rows apart
+        x = pair[-1]
+        if node.lost_at[x] != node_number and _lacks_little(pair, conflicts, node):
+            node.lost_at[x] = node_number
             lost += 1
-            if lost > spare:
+            if lost > conflicts.spare:
                 return True
     return False
 
 
-@step
-def _set_aside(pairs: np.ndarray, live: np.ndarray, a: int) -> int:
-    """`_move_hit_to_front` for the pairs' numbers, since whole pairs take three times as long to swap."""
+@inline_helper
+def _move_hit_pairs_to_front(pairs: np.ndarray, places: np.ndarray, a: int) -> int:
+    """Reorder the places so that pairs which differ on attribute a come first. Returns how many.
+
+    It works as `_move_hit_sets_to_front` does, but whole pairs take three times as long to swap.
+    """
     count = 0
-    for k, p in enumerate(live):
-        live[k], live[u64(count)] = live[u64(count)], p
+    for k, p in enumerate(places):
+        places[k] = places[u64(count)]
+        places[u64(count)] = p
         count += _has(pairs[p], a)
     return count
 
 
-@walker
-def branch(conflicts: Conflicts, order: np.ndarray, walk: Walk, node: Node) -> int:
-    """Go on to the next subset within the budget that the conflicts do not rule out. No monotonicity is assumed.
+@inline_helper
+def _back_up_and_take(
+    pairs: np.ndarray, order: np.ndarray, progress: Progress, node: SubsetNode
+) -> bool:
+    """Undo decisions, back to the deepest attribute that was left out and fits the budget; then
+    take it, and move to that node. Returns False if there is none, so that the search is over."""
+    costs, limits, cursor, spent, start = progress
+    for d in range(cursor[DEPTH] - 1, -1, -1):
+        a = order[d]
+        if _has(node.chosen, a):  # both of its branches are done
+            _remove(node.chosen, a)
+            continue
+        _add(node.possible, a)
+        spent[d + 1] = spent[d] + costs[a]
+        if spent[d + 1] > limits[BUDGET]:
+            limits[CHEAPEST_CUT] = min(limits[CHEAPEST_CUT], spent[d + 1])
+            continue
+        _add(node.chosen, a)
+        start[d + 1] = start[d] + _move_hit_pairs_to_front(pairs, node.pair_order[start[d] :], a)
+        cursor[DEPTH] = d + 1
+        return True
+    return False
 
-    Attributes are decided in `order`, out before in. The caller can append conflicts at any FOUND.
+
+@non_allocating_kernel
+def next_subset(
+    conflicts: Conflicts, order: np.ndarray, progress: Progress, node: SubsetNode
+) -> int:
+    """Go on to the next subset within the budget that the conflicts do not rule out.
+
+    At FOUND the subset is `node.chosen`, and the caller may append conflicts before going on.
     """
-    costs, limits, cursor, spent, start = walk
-    chosen, possible, live, _ = node
-    d, stop = cursor[DEPTH], cursor[STEPS] + SLICE
-    while cursor[STEPS] <= stop:
-        if not cursor[FRESH]:  # back up to the deepest attribute left out, and take it
-            d -= 1
-            while d >= 0 and _has(chosen, order[d]):
-                chosen[order[d] >> 6] ^= _bit(order[d])
-                d -= 1
-            if d < 0:
-                return EXHAUSTED
-            a = order[d]
-            possible[a >> 6] |= _bit(a)
-            spent[d + 1] = spent[d] + costs[a]
-            if spent[d + 1] > limits[BUDGET]:
-                limits[BEYOND] = min(limits[BEYOND], spent[d + 1])
-                continue
-            chosen[a >> 6] |= _bit(a)
-            start[d + 1] = start[d] + _set_aside(conflicts.pairs, live[start[d] :], a)
-            d += 1
-        cursor[DEPTH], cursor[FRESH] = d, 0
+    _, _, cursor, spent, start = progress
+    pause_at = cursor[STEPS] + SLICE
+    while cursor[STEPS] <= pause_at:
+        if not cursor[UNEXAMINED] and not _back_up_and_take(conflicts.pairs, order, progress, node):
+            return EXHAUSTED
+        d = cursor[DEPTH]
+        cursor[UNEXAMINED] = 0
         cursor[NODES] += 1
-        cursor[STEPS] += (len(live) - start[d]) * len(chosen) + len(order)
-        # Taking an attribute seldom loses a row, so the next node can look for both.
-        just_taken = 0 < d < len(order) and _has(chosen, order[d - 1])
+        cursor[STEPS] += (len(node.pair_order) - start[d]) * len(node.chosen) + len(order)
+
+        # Taking an attribute seldom loses a row, so that test is left to the next node.
+        just_taken = 0 < d < len(order) and _has(node.chosen, order[d - 1])
         if not just_taken and _loses_too_many(conflicts, node, start[d], cursor[NODES]):
             continue
         if d == len(order):
             return FOUND
-        possible[order[d] >> 6] ^= _bit(order[d])  # leave the next attribute out
-        spent[d + 1], start[d + 1] = spent[d], start[d]
-        d += 1
-        cursor[DEPTH], cursor[FRESH] = d, 1
+
+        # Leave the next attribute out, and move down.
+        _remove(node.possible, order[d])
+        spent[d + 1] = spent[d]
+        start[d + 1] = start[d]
+        cursor[DEPTH] = d + 1
+        cursor[UNEXAMINED] = 1
     return PAUSED

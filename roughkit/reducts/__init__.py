@@ -1,4 +1,8 @@
-"""Reduct methods by name. To add one, write its function and give it a line in METHODS."""
+"""Reduct methods by name. To add one, write its function and give it a line in METHODS.
+
+A method is a function of a table, with keyword arguments as its *options*. What it supports is read
+from its signature.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -18,29 +22,38 @@ from .stochastic import ant_colony_reduct, genetic_reduct
 _signature = cache(inspect.signature)  # reading one takes a sixth as long as a search of mushroom
 
 
-class Method(NamedTuple):
+class BuiltInMethod(NamedTuple):
+    """An entry of `METHODS`."""
+
     function: Callable[..., Reduct]
 
     @property
     def honours(self) -> frozenset[str]:
-        """What it supports, of "relation", "measure" (and with it ε), "include", "time_limit" and "missing" (cells)."""
-        taken = _signature(self.function).parameters
-        goal = {"relation", "measure", "missing"} if "relation" in taken else set()
-        return frozenset(goal | taken.keys() & {"include", "time_limit"})
+        """What it supports, of "relation", "measure" (and with it ε), "include", "time_limit" and
+        "missing" (cells)."""
+        parameters = _signature(self.function).parameters
+        supported = {name for name in ("include", "time_limit") if name in parameters}
+        # A method that takes a relation works on any objective. A parameter called `measure`
+        # proves nothing: that of whole_table names its way of choosing.
+        if "relation" in parameters:
+            supported |= {"relation", "measure", "missing"}
+        return frozenset(supported)
 
 
 METHODS = {
-    "decomposition": Method(decomposition_reduct),
-    "whole_table": Method(whole_table_reduct),
-    "greedy": Method(greedy_reduct),
-    "backtracking": Method(backtracking_reduct),
-    "cost_sensitive": Method(cost_sensitive_reduct),
-    "forward": Method(forward_reduct),
-    "genetic": Method(genetic_reduct),
-    "ant_colony": Method(ant_colony_reduct),
-    "optimal": Method(optimal_reduct),
+    "decomposition": BuiltInMethod(decomposition_reduct),
+    "whole_table": BuiltInMethod(whole_table_reduct),
+    "greedy": BuiltInMethod(greedy_reduct),
+    "backtracking": BuiltInMethod(backtracking_reduct),
+    "cost_sensitive": BuiltInMethod(cost_sensitive_reduct),
+    "forward": BuiltInMethod(forward_reduct),
+    "genetic": BuiltInMethod(genetic_reduct),
+    "ant_colony": BuiltInMethod(ant_colony_reduct),
+    "optimal": BuiltInMethod(optimal_reduct),
 }
-# The values of shared options that ask nothing of a method.
+
+# The values of shared options that mean the default. They ask nothing of a method, so any method
+# may be given them, even one without that option.
 PLAIN: dict[str, list[Any]] = {
     "relation": [None, Tolerance(), VariablePrecisionTolerance(0)],
     "measure": ["dependency"],
@@ -52,17 +65,30 @@ PLAIN: dict[str, list[Any]] = {
 
 def options_of(method: str) -> list[str]:
     """The keyword arguments that a method takes."""
-    return list(_signature(METHODS[one_of("method", method, METHODS)].function).parameters)[1:]
+    one_of("method", method, METHODS)
+    _table, *options = _signature(METHODS[method].function).parameters
+    return options
 
 
 def check_option(method: str, name: str) -> None:
-    """`method` may also be a name outside `METHODS`, which then takes no option."""
-    if name not in (taken := options_of(method) if method in METHODS else []):
-        if able := ", ".join(other for other in METHODS if name in options_of(other)):
-            raise ValueError(
-                f"{method} does not support {name}; leave it out, or use one of {able}"
-            )
-        raise unknown(f"option of {method}", name, taken)
+    """Refuse an option that the method does not take, and name the methods that do take it.
+
+    `method` may also be a name outside `METHODS`, which then takes no option.
+    """
+    options = options_of(method) if method in METHODS else []
+    if name in options:
+        return
+    others = [other for other in METHODS if name in options_of(other)]
+    if others:
+        raise ValueError(
+            f"{method} does not support {name}; leave it out, or use one of {', '.join(others)}"
+        )
+    raise unknown(f"option of {method}", name, options)
+
+
+def _means_default(name: str, value: Any) -> bool:
+    is_array = getattr(value, "ndim", 0) > 0  # `in` would compare it item by item, and fail
+    return not is_array and value in PLAIN.get(name, ())
 
 
 def find_reduct(
@@ -80,8 +106,8 @@ def find_reduct(
     table : DecisionTable
         The data. Bin its measurements first, unless the relation takes numbers.
     method : str
-        "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic", "ant_colony", "optimal" or
-        "backtracking".
+        "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic",
+        "ant_colony", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
@@ -96,14 +122,12 @@ def find_reduct(
     >>> rk.find_reduct(rk.datasets.load("weather"), "decomposition", prune=False).attributes
     ('outlook', 'humidity', 'wind')
     """
-    function = METHODS[one_of("method", method, METHODS)].function
+    one_of("method", method, METHODS)
     options |= {"relation": relation, "time_limit": time_limit}
-    for name, value in list(options.items()):
-        if getattr(value, "ndim", 0) or value not in PLAIN.get(name, ()):
-            check_option(method, name)
-        else:
-            del options[name]
-    return function(table, **options)
+    asked = {name: value for name, value in options.items() if not _means_default(name, value)}
+    for name in asked:
+        check_option(method, name)
+    return METHODS[method].function(table, **asked)
 
 
 def find_within(
@@ -113,15 +137,16 @@ def find_within(
     seconds: float | None,
     **options: Any,
 ) -> Reduct:
-    """`find_reduct` for a time limit that is a default, and so binds only the methods that support one.
+    """`find_reduct` for a time limit that is a default, and so binds only the methods that support
+    one.
 
     Parameters
     ----------
     table : DecisionTable
         The data. Bin its measurements first, unless the relation takes numbers.
     method : str
-        "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic", "ant_colony", "optimal" or
-        "backtracking".
+        "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic",
+        "ant_colony", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
@@ -130,7 +155,6 @@ def find_within(
     **options
         Further arguments of that method, such as `measure`, `epsilon` and `include`.
     """
-    limited = "time_limit" in options_of(method)
-    return find_reduct(
-        table, method, relation=relation, **{"time_limit": seconds if limited else None} | options
-    )
+    if "time_limit" in options_of(method):
+        options.setdefault("time_limit", seconds)
+    return find_reduct(table, method, relation=relation, **options)

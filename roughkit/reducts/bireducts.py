@@ -1,8 +1,14 @@
-"""Bireducts, after Ślęzak and Janusz (2011): attributes, together with the rows that they decide without conflict."""
+"""Bireducts, after Ślęzak and Janusz (2011): attributes, together with the rows that they decide
+without conflict.
+
+Two rows *conflict* on some attributes when they are equal on those but have different decisions.
+A *partition* is an array with a number for each row, shared by the rows of one *block*: those that
+are equal on its attributes. `meet` gives the partition by the attributes of two partitions
+together, and numbers its blocks in order of first appearance.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,19 +17,22 @@ import pandas as pd
 from .._checks import number
 from .._coding import meet
 from ..table import DecisionTable
-from .decomposition import complete
+from .decomposition import begin_complete
+from .result import names_of
 
 
 @dataclass(frozen=True, eq=False)
 class Bireduct:
-    """No two of the `rows`, which are positions, conflict on the `attributes`. No attribute can go, and no row join."""
+    """No two of the `rows`, which are positions, conflict on the `attributes`. No attribute can go,
+    and no row join."""
 
     attributes: tuple[Any, ...]
     rows: np.ndarray
 
     def __eq__(self, other: object) -> bool:
-        same = isinstance(other, Bireduct) and self.attributes == other.attributes
-        return same and np.array_equal(self.rows, other.rows)  # type: ignore[attr-defined]
+        if not isinstance(other, Bireduct):
+            return False
+        return self.attributes == other.attributes and np.array_equal(self.rows, other.rows)
 
     def __hash__(self) -> int:
         return hash((self.attributes, self.rows.tobytes()))
@@ -32,8 +41,8 @@ class Bireduct:
 def bireducts(
     table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0
 ) -> list[Bireduct]:
-    """Shuffle rows and attributes together; going through them, add each row and drop each attribute where no conflict
-    results.
+    """Shuffle rows and attributes together; going through them, add each row and drop each
+    attribute where no conflict results.
 
     Parameters
     ----------
@@ -42,7 +51,8 @@ def bireducts(
     count : int
         How many bireducts to draw.
     ratio : float, at least 0
-        An attribute is this many times as likely as a row to come next. A higher ratio gives fewer of both.
+        An attribute is this many times as likely as a row to come next. A higher ratio gives fewer
+        of both.
     seed : int
         The same seed gives the same bireducts.
 
@@ -53,41 +63,70 @@ def bireducts(
     >>> len(found.attributes), len(found.rows)
     (3, 14)
     """
-    count, ratio = number("count", count, 1, whole=True), number("ratio", ratio, 0)
+    count = number("count", count, 1, whole=True)
+    ratio = number("ratio", ratio, 0)
     rng = np.random.default_rng(number("seed", seed, 0, whole=True))
-    complete(table, "bireducts")
-    return [_bireduct(table, ratio, rng) for _ in range(count)]
+    begin_complete(table, "bireducts")  # only to refuse missing cells and unbinned measurements
+    return [_draw_bireduct(table, ratio, rng) for _ in range(count)]
 
 
-def _bireduct(table: DecisionTable, ratio: float, rng: np.random.Generator) -> Bireduct:
-    # Everything arrives after an exponential wait, in which a row's rate is 1 and an attribute's `ratio`.
-    arrivals = np.sort(rng.exponential(size=len(table))) * ratio
-    turns = arrivals.searchsorted(np.sort(rng.exponential(size=len(table.attributes))))
-    *waves, last = np.split(rng.permutation(len(table)), turns)
-    order, kept = rng.permutation(len(table.attributes)), list[int]()
-    rows, blocks = last[:0], np.zeros(len(table), np.int32)
-    # `blocks` is the partition by the attributes kept so far, and later[k] that by those from turn k on.
-    later = list(accumulate((table.codes[:, a] for a in order[::-1]), meet, initial=blocks))[::-1]
+def _draw_bireduct(table: DecisionTable, ratio: float, rng: np.random.Generator) -> Bireduct:
+    """Start with all attributes and no rows. Attributes take turns in a random order, and a batch
+    of rows arrives before each turn and after the last. A row joins if it conflicts with none that
+    has joined. An attribute is dropped if the rows that have joined have no conflict without it."""
+    batches = _shuffled_rows(table, ratio, rng)
+    order = rng.permutation(len(table.attributes))
+    by_undecided = _partitions_by_tails(table, order)
+    kept = []
+    by_kept = np.zeros(len(table), np.int32)  # the partition by the attributes in `kept`
 
-    def agreeing(rows: np.ndarray, turn: int) -> np.ndarray:
-        """Those that have the decision of the first in their block."""
-        joint, labels = meet(blocks[rows], later[turn][rows]), table.decision_codes[rows]
-        return rows[labels == labels[~pd.Index(joint).duplicated()][joint]]
+    def without_conflicts(rows: np.ndarray, turn: int) -> np.ndarray:
+        """The rows that have the decision of the first in their block, where blocks are by the kept
+        attributes and order[turn:]."""
+        blocks = meet(by_kept[rows], by_undecided[turn][rows])
+        decisions = table.decision_codes[rows]
+        first_decisions = decisions[~pd.Index(blocks).duplicated()]  # one for each block
+        return rows[decisions == first_decisions[blocks]]
 
-    for turn, (attribute, wave) in enumerate(zip(order, waves, strict=True)):
-        rows = agreeing(np.append(rows, wave), turn) if len(wave) else rows
-        if len(agreeing(rows, turn + 1)) < len(rows):
-            kept, blocks = [*kept, attribute], meet(blocks, table.codes[:, attribute])
-    return Bireduct(
-        tuple(table.attributes[a] for a in sorted(kept)),
-        np.sort(agreeing(np.append(rows, last), -1)),
-    )
+    rows = np.empty(0, np.int64)
+    for turn, column in enumerate(order):
+        if len(batches[turn]):
+            rows = without_conflicts(np.append(rows, batches[turn]), turn)
+        is_needed = len(without_conflicts(rows, turn + 1)) < len(rows)
+        if is_needed:
+            kept.append(column)
+            by_kept = meet(by_kept, table.codes[:, column])
+    rows = without_conflicts(np.append(rows, batches[-1]), len(order))
+    return Bireduct(names_of(table, sorted(kept)), np.sort(rows))
+
+
+def _shuffled_rows(
+    table: DecisionTable, ratio: float, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """The rows in random order, cut into a batch before each attribute's turn and one at the end.
+
+    Everything arrives after an exponential wait. A row's wait is `ratio` times as long on average,
+    so an attribute is `ratio` times as likely as a row to come next.
+    """
+    row_times = np.sort(rng.exponential(size=len(table))) * ratio
+    attribute_times = np.sort(rng.exponential(size=len(table.attributes)))
+    rows_before_each_turn = row_times.searchsorted(attribute_times)
+    return np.split(rng.permutation(len(table)), rows_before_each_turn)
+
+
+def _partitions_by_tails(table: DecisionTable, order: np.ndarray) -> list[np.ndarray]:
+    """Item k is the partition by the columns order[k:]. The last, by no column, is one block."""
+    partitions = [np.zeros(len(table), np.int32)]
+    for column in order[::-1]:
+        partitions.append(meet(partitions[-1], table.codes[:, column]))
+    return partitions[::-1]
 
 
 def bireduct_ranking(
     table: DecisionTable, *, count: int = 100, ratio: float = 1, seed: int = 0
 ) -> pd.Series:
-    """The share of `bireducts` in which each attribute appears, highest first; ties stay in column order.
+    """The share of `bireducts` in which each attribute appears, highest first; ties stay in column
+    order.
 
     Parameters
     ----------
@@ -96,13 +135,13 @@ def bireduct_ranking(
     count : int
         How many bireducts to draw.
     ratio : float, at least 0
-        An attribute is this many times as likely as a row to come next. A higher ratio gives fewer of both.
+        An attribute is this many times as likely as a row to come next. A higher ratio gives fewer
+        of both.
     seed : int
         The same seed gives the same bireducts.
     """
     found = bireducts(table, count=count, ratio=ratio, seed=seed)
     times = Counter(name for bireduct in found for name in bireduct.attributes)
     shares = [times[name] / len(found) for name in table.attributes]
-    return pd.Series(shares, list(table.attributes), float, "share").sort_values(
-        ascending=False, kind="stable"
-    )
+    ranking = pd.Series(shares, index=list(table.attributes), dtype=float, name="share")
+    return ranking.sort_values(ascending=False, kind="stable")

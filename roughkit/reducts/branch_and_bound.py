@@ -1,142 +1,210 @@
-"""Resumable searches over subsets, which learn about the table only from the subsets that fail on it.
+"""Resumable searches over subsets, which learn about the table only from subsets that fail on it.
 
-So neither lists all pairs of rows. `advance` proposes a subset that nothing learnt so far rules out; `judge` asks the
-objective, and learns why if it fails. Every subset holds the included attributes, which no budget pays for.
+So neither lists all pairs of rows. The caller runs this loop: `advance` goes on to a subset within
+the budget that nothing learnt so far rules out; `proposal` gives that subset; and `judge` asks the
+objective about it, and learns why if it fails. Every proposal holds the included attributes, which
+no budget pays for.
+
+These classes own the arrays on which the loops of `kernels/search.py` work. There a set of
+attributes is a row of 64-bit words, with a bit for each column.
 """
 
 import math
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from ..kernels import search
-from ..kernels.search import BEYOND, BUDGET, DEPTH, FRESH, NODES, STEPS, Branches, Walk
+from ..kernels.search import BUDGET, CHEAPEST_CUT, DEPTH, NODES, STEPS, UNEXAMINED
 from ..objectives import Objective
 from ..objectives.sets import as_array, as_bits, by_size
 
+STEPS_PER_ROW = 20  # judging a subset on the table is about this much work for each row
+SETS_FOR_RANKING = 256  # attributes are ranked by how many of the smallest sets they are in
 
-class Search:
+# From one failing subset we keep so many conflicts, and so many more for each row that may be lost.
+CONFLICTS_KEPT = 128
+CONFLICTS_KEPT_PER_SPARE_ROW = 4
+
+
+class Search(ABC):
+    """What the two searches share: a budget, and counts of their work."""
+
     def __init__(self, objective: Objective) -> None:
-        self.objective, self.costs, self.m = objective, objective.table.costs, len(objective.all)
-        self.free = sorted(set(objective.all).difference(objective.include))
-        self.limits, self.cursor, self.judged = np.zeros(2), np.zeros(4, np.int64), 0
-        self.walk = Walk(
-            self.costs,
-            self.limits,
-            self.cursor,
-            np.zeros(self.m + 1),
-            np.zeros(self.m + 1, np.int64),
+        self.objective = objective
+        self.costs = objective.table.costs
+        self.n_attributes = len(objective.all)
+        self.optional = sorted(set(objective.all).difference(objective.include))
+        self.judged = 0
+        self.progress = search.Progress(
+            costs=self.costs,
+            limits=np.zeros(2),
+            cursor=np.zeros(4, np.int64),
+            spent=np.zeros(self.n_attributes + 1),
+            start=np.zeros(self.n_attributes + 1, np.int64),
         )
 
     @property
     def nodes(self) -> int:
-        return int(self.cursor[NODES])
+        """The nodes examined, over all restarts."""
+        return int(self.progress.cursor[NODES])
 
     @property
     def work(self) -> int:
-        """Steps so far, at 20 a row for each subset judged."""
-        return int(self.cursor[STEPS]) + 20 * self.objective.n * self.judged
+        """The steps taken by the kernel and in judging: a measure of time that needs no clock."""
+        return int(self.progress.cursor[STEPS]) + STEPS_PER_ROW * self.objective.n * self.judged
+
+    @property
+    def cheapest_cut(self) -> float:
+        """No branch that was cut for its cost since the last restart costs less than this."""
+        return float(self.progress.limits[CHEAPEST_CUT])
 
     def restart(self, budget: float) -> None:
-        self.limits[BUDGET], self.limits[BEYOND] = budget, math.inf
-        self.cursor[DEPTH], self.cursor[FRESH] = 0, 1
+        """Go back to the root with a new budget, keeping all that was learnt."""
+        self.progress.limits[BUDGET] = budget
+        self.progress.limits[CHEAPEST_CUT] = math.inf
+        self.progress.cursor[DEPTH] = 0
+        self.progress.cursor[UNEXAMINED] = 1
 
-    def restrict(self, budget: float) -> None:
-        self.limits[BUDGET] = min(self.limits[BUDGET], budget)
+    def lower_budget_to(self, budget: float) -> None:
+        self.progress.limits[BUDGET] = min(self.progress.limits[BUDGET], budget)
+
+    @abstractmethod
+    def advance(self) -> int:
+        """Search on. Returns FOUND at a proposal, PAUSED after a while, or EXHAUSTED at the end."""
+
+    @abstractmethod
+    def proposal(self) -> list[int]:
+        """The columns at which `advance` returned FOUND, in rising order."""
+
+    @abstractmethod
+    def judge(self, proposal: list[int]) -> bool:
+        """Whether the proposal keeps the objective. If not, learn from it."""
 
 
 class HittingSearch(Search):
-    """For a monotone objective, where a reduct is a minimal set that hits every set that some failing one missed."""
+    """For a monotone objective.
+
+    From a failing subset the objective gives sets that the subset misses, and that every answer
+    must *hit*: share an attribute with. Each proposal hits all the `sets` learnt so far. With
+    `minimal`, it also has no attribute to spare.
+    """
 
     def __init__(self, objective: Objective, minimal: bool = False) -> None:
         super().__init__(objective)
-        allowed, pending = np.zeros((2, self.m + 1, (self.m + 63) // 64), np.uint64)
-        scratch = np.zeros(self.m, np.int64), np.zeros(self.m), allowed[0].copy()
-        self.branches = Branches(
-            np.zeros(self.m), np.zeros(self.m, np.int64), allowed, pending, scratch
+        n_attributes = self.n_attributes
+        n_words = (n_attributes + 63) // 64
+        self.minimal = minimal
+        self.sets = np.zeros((0, n_words), np.uint64)
+        self.branches = search.Branches(
+            rank=np.zeros(n_attributes),
+            path=np.zeros(n_attributes, np.int64),
+            allowed=np.zeros((n_attributes + 1, n_words), np.uint64),
+            pending=np.zeros((n_attributes + 1, n_words), np.uint64),
+            scratch=search.Scratch(
+                attributes=np.zeros(n_attributes, np.int64),
+                costs=np.zeros(n_attributes),
+                words=np.zeros(n_words, np.uint64),
+            ),
         )
-        self.minimal, self.sets = minimal, allowed[:0]
+
+    @property
+    def is_exhausted(self) -> bool:
+        return bool(self.progress.cursor[DEPTH] < 0)
 
     def restart(self, budget: float) -> None:
         super().restart(budget)
-        self.branches.allowed[0] = as_bits(self.free, self.m)
-        # Small sets first tighten the bound, and attributes that hit many of them cheaply lead to good answers early.
+        self.branches.allowed[0] = as_bits(self.optional, self.n_attributes)
+        # With the small sets first, the kernel's lower bound is tighter.
         self.sets = self.sets[by_size(self.sets)]
-        members = np.unpackbits(self.sets[:256].view(np.uint8), axis=1, bitorder="little")[
-            :, : self.m
-        ]
-        self.branches.rank[:] = self.costs / (members.sum(axis=0) + 1.0)
+        # Attributes that hit many of them cheaply are tried first, to meet good answers early.
+        sets_hit = _as_flags(self.sets[:SETS_FOR_RANKING]).sum(axis=0)
+        self.branches.rank[:] = self.costs / (sets_hit[: self.n_attributes] + 1.0)
 
     def advance(self) -> int:
-        return search.hit(self.sets, self.minimal, self.walk, self.branches)
+        return search.next_hitting_set(self.sets, self.minimal, self.progress, self.branches)
 
-    def subset(self) -> list[int]:
-        return sorted(self.objective.include + self.branches.path[: self.cursor[DEPTH]].tolist())
+    def proposal(self) -> list[int]:
+        taken = self.branches.path[: self.progress.cursor[DEPTH]]
+        return sorted(self.objective.include + taken.tolist())
 
-    def judge(self, subset: list[int]) -> bool:
+    def judge(self, proposal: list[int]) -> bool:
         self.judged += 1
-        missed = self.objective.missed(subset)
+        missed = self.objective.missed(proposal)
         if missed is None:
-            self.cursor[FRESH] = 0  # move on
-        else:
-            self.sets = np.concatenate([self.sets, missed])
-        return missed is None
+            self.progress.cursor[UNEXAMINED] = 0  # move on from this node
+            return True
+        # The kernel will examine the node again, and branch on these sets.
+        self.sets = np.concatenate([self.sets, missed])
+        return False
 
 
 class BranchingSearch(Search):
-    """For any objective. It learns conflicting pairs where the objective gives them; otherwise only cost bounds it."""
+    """For any objective: leave out or take each attribute in turn, the most expensive first.
+
+    Where the objective gives them, it learns *conflicts*: pairs of rows (x, y) with different
+    decisions that a subset fails to tell apart, so that x is lost from the positive region. It
+    then cuts branches that must lose too many rows. Otherwise only cost bounds it.
+    """
 
     def __init__(self, objective: Objective) -> None:
         super().__init__(objective)
-        self.order = as_array(self.free)[np.argsort(-self.costs[self.free], kind="stable")]
-        self.conflicts = objective.scorer.conflicts(None, objective.slack)
-        self.live, self.stamp = np.empty(0, np.uint32), np.zeros(objective.n, np.int64)
-        self.failed: set[tuple[int, ...]] = set()
+        by_falling_cost = np.argsort(-self.costs[self.optional], kind="stable")
+        self.order = as_array(self.optional)[by_falling_cost]
+        self.conflicts = objective.scorer.conflicts(None, objective.slack)  # with no pairs yet
+        self.failed: set[tuple[int, ...]] = set()  # a later pass may propose these again
+        self.node = search.SubsetNode(
+            chosen=as_bits([], self.n_attributes),
+            possible=as_bits([], self.n_attributes),
+            pair_order=np.empty(0, np.uint32),
+            lost_at=np.zeros(objective.n, np.int64),
+        )
 
     def restart(self, budget: float) -> None:
         super().restart(budget)
-        self.chosen, self.possible = (
-            as_bits(self.objective.include, self.m),
-            as_bits(self.objective.all, self.m),
-        )
+        self.node.chosen[:] = as_bits(self.objective.include, self.n_attributes)
+        self.node.possible[:] = as_bits(self.objective.all, self.n_attributes)
 
     def advance(self) -> int:
-        return search.branch(
-            self.conflicts,
-            self.order,
-            self.walk,
-            (self.chosen, self.possible, self.live, self.stamp),
-        )
+        return search.next_subset(self.conflicts, self.order, self.progress, self.node)
 
-    def subset(self) -> list[int]:
-        return np.unpackbits(self.chosen.view(np.uint8), bitorder="little").nonzero()[0].tolist()
+    def proposal(self) -> list[int]:
+        return _as_flags(self.node.chosen).nonzero()[0].tolist()
 
-    def judge(self, subset: list[int]) -> bool:
-        if tuple(subset) in self.failed:
+    def judge(self, proposal: list[int]) -> bool:
+        if tuple(proposal) in self.failed:
             return False
         self.judged += 1
-        lost = self._learn(subset)
-        if self.objective.accepts(
-            lost / self.objective.n if lost else self.objective.uncounted_loss(subset)
-        ):
+        objective = self.objective
+        pairs = objective.scorer.conflicts(proposal, objective.slack).pairs
+        if len(pairs):
+            # A pair ends with its x, and the pairs of one x stand together.
+            xs = pairs[:, -1].astype(np.int64)
+            self._learn(pairs, xs)
+            rows_lost = 1 + int(np.count_nonzero(xs[1:] != xs[:-1]))
+            loss = rows_lost / objective.n
+        else:  # there are none, or this objective gives none
+            loss = objective.uncounted_loss(proposal)
+        if objective.accepts(loss):
             return True
-        self.failed.add(tuple(subset))
+        self.failed.add(tuple(proposal))
         return False
 
-    def _learn(self, subset: list[int]) -> int:
-        """Keep the subset's closest conflicts, which rule out most other subsets. Returns the rows that have any."""
-        found = self.objective.scorer.conflicts(subset, self.objective.slack).pairs
-        if not len(owners := found[:, -1].astype(np.int64)):
-            return 0
-        news = found.compress(
-            self.stamp.take(owners) != self.nodes, axis=0
-        )  # the kernel stamped the rows it knew of
-        closest = news.take(
-            by_size(news[:, : len(self.chosen)])[: 4 * self.conflicts.spare + 128], axis=0
-        )
-        self.conflicts = self.conflicts._replace(
-            pairs=np.concatenate([self.conflicts.pairs, closest])
-        )
-        self.live = np.append(
-            self.live, np.arange(len(self.live), len(self.conflicts.pairs), dtype=np.uint32)
-        )
-        return 1 + int(np.count_nonzero(owners[1:] != owners[:-1]))
+    def _learn(self, pairs: np.ndarray, xs: np.ndarray) -> None:
+        """Keep the conflicts whose rows differ on fewest attributes: they rule out most subsets."""
+        # The kernel has marked the rows that it already knew to be lost at this node.
+        is_new = self.node.lost_at.take(xs) != self.nodes
+        new = pairs.compress(is_new, axis=0)  # `compress` and `take` are faster than indexing
+        differing = new[:, : len(self.node.chosen)]  # a pair begins with this set
+        most = CONFLICTS_KEPT + CONFLICTS_KEPT_PER_SPARE_ROW * self.conflicts.spare
+        closest = new.take(by_size(differing)[:most], axis=0)
+
+        known = self.conflicts.pairs
+        places = np.arange(len(known), len(known) + len(closest), dtype=np.uint32)
+        self.conflicts = self.conflicts._replace(pairs=np.concatenate([known, closest]))
+        self.node = self.node._replace(pair_order=np.append(self.node.pair_order, places))
+
+
+def _as_flags(sets: np.ndarray) -> np.ndarray:
+    """Unpack a set's words, or each set's, to a 0 or 1 for every bit: entry a is attribute a's."""
+    return np.unpackbits(sets.view(np.uint8), axis=-1, bitorder="little")

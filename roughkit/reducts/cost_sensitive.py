@@ -1,12 +1,18 @@
-"""The two heuristics of Ju et al., "Test-cost-sensitive variable precision classification rough sets in incomplete
-information systems". It credits the first to Min et al. Its Algorithm 2 is with the other exact search.
+"""The two heuristics of Ju et al., "Test-cost-sensitive variable precision classification rough
+sets in incomplete information systems". It credits the first to Min et al. Its Algorithm 2 is with
+the other exact search.
 
-The paper's significance is a change in dependency. Taking the fall in any other loss for it is our extension.
+Both are forward selection on column numbers, by the *fused* score 0.1 · significance + 0.9 ·
+cost^θ. At θ = 0 costs play no part, and that is the first heuristic. A *run* is one such selection,
+for one θ, and its pruning.
+
+The paper's significance is a change in dependency. Taking the fall in any other loss for it is our
+extension.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,11 +21,17 @@ from ..measures import Measure
 from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
-from .forward import Choice, Steps, forward
+from .forward import Choice, Selection, forward
 from .result import Reduct, begin, result
 
 THETAS = tuple(-k / 2 for k in range(11))
-MANY_IDLE = 100  # constant columns; beyond this many, a run no longer takes them one by one only to prune them
+SIGNIFICANCE_WEIGHT = 0.1
+COST_WEIGHT = 0.9
+
+# With more constant columns than this, a run no longer takes them one by one only to prune them.
+MANY_CONSTANT_COLUMNS = 100
+
+Answer = TypeVar("Answer")
 
 
 def greedy_reduct(
@@ -30,8 +42,9 @@ def greedy_reduct(
     epsilon: float = 0,
     include: Names = (),
 ) -> Reduct:
-    """Ju et al.'s Algorithm 1, in our reconstruction: start from the attribute whose removal costs most dependency,
-    add the one that gains most until dependency is kept, then prune. It ignores costs, and takes O(|C|²) evaluations.
+    """Ju et al.'s Algorithm 1, in our reconstruction: start from the attribute whose removal costs
+    most dependency, add the one that gains most until dependency is kept, then prune. It ignores
+    costs, and takes O(|C|²) evaluations.
 
     Parameters
     ----------
@@ -41,10 +54,11 @@ def greedy_reduct(
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
     measure : str or callable, default "dependency"
-        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your
-        own.
+        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
+        `Ziarko(beta)`, or your own.
     epsilon : float, default 0
-        The share of what all attributes know that the answer may lose, from 0 to 1. Try 0.05 on noisy data.
+        The share of what all attributes know that the answer may lose, from 0 to 1. Try 0.05 on
+        noisy data.
     include : list of names, optional
         Attributes that must be in the answer.
 
@@ -55,8 +69,8 @@ def greedy_reduct(
     ('outlook', 'humidity', 'wind')
     """
     objective = begin(table, relation, measure, epsilon, include)
-    columns, steps = next(fused_runs(objective, [0.0]))
-    return result(objective, columns, "greedy", steps)
+    [run] = fused_runs(objective, thetas=[0.0])
+    return result(objective, run.columns, "greedy", run.steps)
 
 
 def cost_sensitive_reduct(
@@ -68,8 +82,9 @@ def cost_sensitive_reduct(
     epsilon: float = 0,
     include: Names = (),
 ) -> Reduct:
-    """Ju et al.'s Algorithm 3: run the greedy search once per θ, scoring by 0.1 · significance + 0.9 · cost^θ, and
-    return the cheapest reduct, the first on a tie. With 0 among the thetas, it never costs more than `greedy_reduct`.
+    """Ju et al.'s Algorithm 3: run the greedy search once per θ, scoring by 0.1 · significance +
+    0.9 · cost^θ, and return the cheapest reduct, the first on a tie. With 0 among the thetas, it
+    never costs more than `greedy_reduct`.
 
     Parameters
     ----------
@@ -81,10 +96,11 @@ def cost_sensitive_reduct(
     thetas : list of float, default 0, -0.5, ..., -5
         The exponents of cost to try. Each is at most 0, and 0 ignores costs.
     measure : str or callable, default "dependency"
-        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your
-        own.
+        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
+        `Ziarko(beta)`, or your own.
     epsilon : float, default 0
-        The share of what all attributes know that the answer may lose, from 0 to 1. Try 0.05 on noisy data.
+        The share of what all attributes know that the answer may lose, from 0 to 1. Try 0.05 on
+        noisy data.
     include : list of names, optional
         Attributes that must be in the answer.
 
@@ -94,88 +110,106 @@ def cost_sensitive_reduct(
     >>> rk.cost_sensitive_reduct(rk.datasets.load("weather").with_costs([10, 20, 90, 10])).cost
     40.0
     """
-    checked = [
-        number("theta", theta, high=0)
-        for theta in (thetas if isinstance(thetas, Iterable) else [thetas])
-    ]
-    if not checked:
+    if not isinstance(thetas, Iterable):
+        thetas = [thetas]
+    thetas = [number("theta", theta, high=0) for theta in thetas]
+    if not thetas:
         raise ValueError("thetas is empty; give at least one value, such as 0")
     objective = begin(table, relation, measure, epsilon, include)
-    columns, steps = min(fused_runs(objective, checked), key=lambda run: objective.cost(run[0]))
-    return result(objective, columns, "cost_sensitive", steps)
+    cheapest = min(fused_runs(objective, thetas), key=lambda run: objective.cost(run.columns))
+    return result(objective, cheapest.columns, "cost_sensitive", cheapest.steps)
 
 
-def fused_runs(objective: Objective, thetas: Iterable[float]) -> Iterator[tuple[list[int], Steps]]:
-    """Each θ's reduct and steps."""
-    objective.evaluated += 1  # the test of the empty set
-    idle, significance, prune = (
-        objective.scorer.idle,
-        _Significance(objective),
-        _shared(objective, objective.prune),
-    )
+def fused_runs(objective: Objective, thetas: Iterable[float]) -> Iterator[Selection]:
+    """For each θ, the pruned columns in the order chosen, and the steps before pruning."""
+    objective.evaluated += 1  # for the test of the empty set, which `forward` does not count
+    constant_columns = objective.scorer.idle
+    skipped = constant_columns if len(constant_columns) > MANY_CONSTANT_COLUMNS else ()
+    chooser = _FusedChooser(objective)
+    prune = _remembering(objective, objective.prune)
     for theta in thetas:
-        with np.errstate(divide="ignore", over="ignore"):  # a free attribute outranks every other
-            thrift = 0.9 * objective.table.costs**theta
-        choose = partial(significance.best_fused, theta, thrift)
-        chosen, steps = forward(objective, choose, skipped=idle if len(idle) > MANY_IDLE else ())
+        # An attribute that costs nothing gets infinity, and so outranks every other.
+        with np.errstate(divide="ignore", over="ignore"):
+            cost_terms = COST_WEIGHT * objective.table.costs**theta
+        chosen, steps = forward(objective, partial(chooser.choose, theta, cost_terms), skipped)
+        # A remembered answer has the order of an earlier run, so restore that of this one.
         kept = prune(chosen)
-        yield [a for a in chosen if a in kept], steps
+        yield Selection([a for a in chosen if a in kept], steps)
 
 
-class _Significance:
-    """The paper's two measures of an attribute's worth, and the losses that the runs for all θ share."""
+class _FusedChooser:
+    """Chooses attributes by the fused score. It remembers losses, which the runs for all θ share.
+
+    The paper has two kinds of significance. The first attribute is chosen by Sig_in: the rise in
+    loss when it is dropped from all attributes. Each later one is chosen by Sig_out: the fall in
+    loss when it is added to those chosen.
+    """
 
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
-        self.dropping = _shared(objective, lambda _: objective.dropping())
-        self.adding = _shared(objective, objective.adding)
-        self.losses: dict[frozenset[int], float] = {}
+        self.losses_dropping = _remembering(objective, lambda chosen: objective.dropping())
+        self.losses_adding = _remembering(objective, objective.adding)
+        self.known_losses: dict[frozenset[int], float] = {}
 
-    def loss(self, columns: list[int]) -> float:
-        if frozenset(columns) not in self.losses:
-            self.losses[frozenset(columns)] = self.objective.uncounted_loss(columns)
-        return self.losses[frozenset(columns)]
-
-    def best_fused(
-        self, theta: float, thrift: np.ndarray, chosen: list[int], unused: list[int]
+    def choose(
+        self, theta: float, cost_terms: np.ndarray, chosen: list[int], unused: list[int]
     ) -> Choice:
-        objective, n = self.objective, self.objective.n
-        if chosen:  # Sig_out: the fall in loss when an attribute is added
-            candidates, losses = unused, self.adding(chosen, unused)
-            significance = self.loss(chosen) - losses
-        else:  # Sig_in: the rise when it is dropped from all attributes
-            candidates, significance = objective.all, self.dropping([]) - objective.full
-        rows = (significance * n).round(
-            6
-        )  # under dependency these are counts, so that ties are exact
-        best = int(np.argmax(0.1 * rows / n + thrift[candidates]))
+        """The first candidate of highest fused score. `cost_terms` is 0.9 · cost^θ, by column."""
+        objective = self.objective
+        if chosen:
+            candidates = unused
+            losses = self.losses_adding(chosen, unused)
+            significance = self._loss(chosen) - losses
+        else:
+            candidates = objective.all
+            significance = self.losses_dropping(chosen) - objective.full
+        # Times the number of rows, a change in dependency is a whole number but for float error.
+        # Rounding that away makes ties exact.
+        n_rows = objective.n
+        rows_gained = (significance * n_rows).round(6)
+        scores = SIGNIFICANCE_WEIGHT * rows_gained / n_rows + cost_terms[candidates]
+        best = int(np.argmax(scores))
+
         grown = [*chosen, candidates[best]]
         if chosen:
-            self.losses[frozenset(grown)] = float(losses[best])
-        loss = self.loss(grown)
+            self.known_losses[frozenset(grown)] = float(losses[best])
+        loss = self._loss(grown)
         record = {
             "theta": theta,
-            "significance": rows[best] / n,
-            "highest_significance": rows.max() / n,
+            "significance": rows_gained[best] / n_rows,
+            "highest_significance": rows_gained.max() / n_rows,
         }
-        record |= (
-            {"dependency": round((1 - loss) * n, 6) / n}
-            if objective.scorer.by_region
-            else {"loss": loss}
-        )
+        if objective.scorer.by_region:  # the measure is dependency
+            record["dependency"] = round((1 - loss) * n_rows, 6) / n_rows
+        else:
+            record["loss"] = loss
         return Choice(candidates[best], objective.accepts(loss), record)
 
+    def _loss(self, columns: list[int]) -> float:
+        subset = frozenset(columns)
+        if subset not in self.known_losses:
+            self.known_losses[subset] = self.objective.uncounted_loss(columns)
+        return self.known_losses[subset]
 
-def _shared(objective: Objective, question: Callable[..., Any]) -> Callable[..., Any]:
-    """Runs often pass through the same subsets. Ask once, but count the work every time, as the paper would."""
-    answers: dict[frozenset[int], tuple[Any, int]] = {}
 
-    def ask(columns: list[int], *more: Any) -> Any:
-        subset, before = frozenset(columns), objective.evaluated
-        if subset not in answers:
-            answers[subset] = question(columns, *more), objective.evaluated - before
-        answer, work = answers[subset]
-        objective.evaluated = before + work
-        return answer
+def _remembering(objective: Objective, question: Callable[..., Answer]) -> Callable[..., Answer]:
+    """Wrap a question to the objective, so that it is computed once for each set of columns.
+
+    Runs for different θ often pass through the same sets. `objective.evaluated` still counts the
+    work every time, as the paper's algorithm would do it. The set, which is the first argument,
+    must determine any other arguments.
+    """
+    answers: dict[frozenset[int], Answer] = {}
+    work: dict[frozenset[int], int] = {}
+
+    def ask(columns: list[int], *others: list[int]) -> Answer:
+        subset = frozenset(columns)
+        if subset in answers:
+            objective.evaluated += work[subset]
+        else:
+            evaluated_before = objective.evaluated
+            answers[subset] = question(columns, *others)
+            work[subset] = objective.evaluated - evaluated_before
+        return answers[subset]
 
     return ask

@@ -71,18 +71,18 @@ def test_both_match_brute_force(model, measure, examples):
         points = undominated(every_point(slow))
         last = next(i for i, (_, loss) in enumerate(points) if loss <= slow.full + 1e-9)
         found = rk.frontier(table, **goal)
-        assert list(found) == ["cost", "loss", "attributes", "optimal"] and found["optimal"].all()
+        assert list(found) == ["cost", "loss", "attributes", "optimal"]
+        assert found["optimal"].all()
         assert len(found) == last + 1
         for row, point in zip(found.itertuples(), points, strict=False):
             assert (row.cost, row.loss) == pytest.approx(point)
             check_set(slow, table, row.attributes, *point)
 
         budget = round(slow.cost(slow.include) + spare, 9)
-        best, point = (
-            rk.budget_reduct(table, budget, **goal),
-            max(p for p in points if p[0] <= budget),
-        )
-        assert best.optimal and (best.cost, best.loss) == pytest.approx(point)
+        best = rk.budget_reduct(table, budget, **goal)
+        point = max(p for p in points if p[0] <= budget)
+        assert best.optimal
+        assert (best.cost, best.loss) == pytest.approx(point)
         assert best.dependency == pytest.approx(1 - slow.loss(table.columns(best), "dependency"))
         check_set(slow, table, best.attributes, *point)
 

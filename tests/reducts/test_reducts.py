@@ -76,14 +76,16 @@ def test_exact_answers(name, complete, positive, core, reducts, size, cost):
     ],
 )
 def test_variable_precision_costs(name, alpha, positive, costs):
-    table, relation = priced(name), Precision(alpha)
+    table = priced(name)
+    relation = Precision(alpha)
     assert rk.positive_region(table, relation=relation).sum() == positive
     methods = ["greedy", "cost_sensitive", "backtracking", "optimal"]
     assert [rk.find_reduct(table, method, relation=relation).cost for method in methods] == costs
 
 
 def test_dependency_is_not_monotone_between_0_and_1():
-    table, relation = typed("111>0 1?1>1"), Precision(0.6)
+    table = typed("111>0 1?1>1")
+    relation = Precision(0.6)
     assert [rk.dependency(table, names, relation=relation) for names in (["a", "b"], None)] == [
         0.5,
         0,
@@ -107,11 +109,12 @@ def test_alpha_behaves_as_typed():
     ],
 )
 def test_ctrl_c_stops_a_search_that_would_take_hours(call):
-    """The same call on a small table comes first, so that the signal meets the search and not the compiler."""
+    """A small table comes first, so that the signal meets the search and not the compiler."""
     script = f"""
 import os, signal, threading, numpy, pandas, roughkit as rk
 signal.signal(signal.SIGINT, signal.default_int_handler)
-hard = rk.DecisionTable.from_frame(pandas.DataFrame(numpy.random.default_rng(0).integers(2, size=(3000, 100))))
+cells = numpy.random.default_rng(0).integers(2, size=(3000, 100))
+hard = rk.DecisionTable.from_frame(pandas.DataFrame(cells))
 for table in hard.select(range(9)).take(slice(30)), hard:
     if table is hard:
         threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
@@ -119,7 +122,8 @@ for table in hard.select(range(9)).take(slice(30)), hard:
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
-    assert done.stdout == "True\n" and done.stderr.endswith("KeyboardInterrupt\n")
+    assert done.stdout == "True\n"
+    assert done.stderr.endswith("KeyboardInterrupt\n")
 
 
 @pytest.mark.parametrize(("search", "alpha"), [(HittingSearch, 0), (BranchingSearch, 0.5)])
@@ -130,9 +134,10 @@ def test_a_search_returns_to_python_every_few_million_steps(search, alpha):
     running = search(rk.objective(gappy if alpha else table, relation=Precision(alpha)))
     running.restart(7)
     while (status := running.advance()) == FOUND:
-        running.judge(running.subset())
-        before = running.cursor[STEPS]
-    assert status == PAUSED and running.cursor[STEPS] - before < 10**7
+        running.judge(running.proposal())
+        before = running.progress.cursor[STEPS]
+    assert status == PAUSED
+    assert running.progress.cursor[STEPS] - before < 10**7
 
 
 @posix_only
@@ -162,6 +167,10 @@ def test_the_empty_set_comes_first(method):
     ):
         found = rk.find_reduct(table, method)
         assert (found.attributes, found.cost, found.optimal, len(found.steps)) == ((), 0, True, 0)
+
+
+def test_a_reduct_built_by_hand_is_not_called_proven():
+    assert not rk.Reduct((), 0, 0, "mine", rk.Tolerance()).optimal
 
 
 def test_a_neighbourhood_relation_on_raw_numbers():

@@ -1,7 +1,7 @@
 """An exact search that is cut short tells the truth, and does no worse than the quick answer."""
 
 import math
-from collections import Counter
+from itertools import chain, count, repeat
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,11 @@ import pytest
 from test_frontier import priced
 
 import roughkit as rk
-from roughkit.objectives import OutOfTime
-from roughkit.objectives.scorer import Scorer
-from roughkit.reducts.time_limit import TimeLimit
+from roughkit.kernels import use_clock
+from roughkit.reducts.time_limit import GRACE
 
-LONG = 10**6  # seconds: only the injected deadline ends a search
+LIMIT = 100  # seconds, on an injected clock
+TICK = GRACE / 10**6  # so short that the greedy methods always finish within the grace
 GOALS = {
     "tolerance": ("hepatitis", {}),
     "alpha": ("hepatitis", {"relation": rk.VariablePrecisionTolerance(0.5)}),
@@ -24,33 +24,32 @@ GOALS = {
 }
 
 
-@pytest.fixture
-def cut_short(monkeypatch):
-    """Each stretch of a search ends after so many questions, and the greedy methods after `greedy` of them."""
+def time_is_up_after(readings):
+    """A clock that stands at 0, and then just past LIMIT, where the greedy methods have grace."""
+    return use_clock(chain(repeat(0, 1 + readings), repeat(LIMIT + GRACE / 2)).__next__)
 
-    def inject(questions, greedy=math.inf):
-        asked, running = Counter(), TimeLimit.running
-        allowed = [math.inf]
 
-        def check_time(scorer):
-            asked[len(allowed)] += 1
-            if scorer.deadline < math.inf and asked[len(allowed)] > allowed[-1]:
-                raise OutOfTime
+def ticking(tick):
+    """A clock that moves on by one tick at each reading."""
+    return use_clock(count(0, tick).__next__)
 
-        def counted(limit, share=1, grace=0):
-            allowed.append(greedy if grace else questions)
-            return running(limit, share, grace)
 
-        monkeypatch.setattr(Scorer, "check_time", check_time)
-        monkeypatch.setattr(TimeLimit, "running", counted)
-
-    return inject
+def run_for(ticks, search, *arguments, **goal):
+    """Run a frontier's or a budget's search with so many ticks left after the greedy methods."""
+    clock = count(0, TICK)
+    with use_clock(clock.__next__):
+        search(*arguments, time_limit=0, **goal)
+    greedy_seconds = next(clock)
+    with ticking(TICK):
+        return search(*arguments, time_limit=greedy_seconds + ticks * TICK if ticks else 0, **goal)
 
 
 def case(name):
     dataset, goal = GOALS[name]
     table = priced(rk.datasets.load(dataset))
-    return table if getattr(goal.get("relation"), "numeric", False) else rk.discretize(table), goal
+    if getattr(goal.get("relation"), "numeric", False):
+        return table, goal
+    return rk.discretize(table), goal
 
 
 def quickest(table, goal):
@@ -60,85 +59,84 @@ def quickest(table, goal):
     )
 
 
-@pytest.mark.parametrize("questions", [0, 8, 30])
+@pytest.mark.parametrize("readings", [0, 8, 20, 60])
 @pytest.mark.parametrize("name", GOALS)
-def test_the_bound_is_true_wherever_the_search_stops(name, questions, cut_short):
+def test_the_bound_is_true_wherever_the_search_stops(name, readings):
     table, goal = case(name)
-    least, quick = rk.optimal_reduct(table, **goal).cost, quickest(table, goal)
-    cut_short(questions)
-    found = rk.optimal_reduct(table, time_limit=LONG, **goal)
-    assert found.lower_bound <= least <= found.cost <= quick and (
-        questions > 8 or not found.optimal
-    )
+    least = rk.optimal_reduct(table, **goal).cost
+    with time_is_up_after(readings):
+        found = rk.optimal_reduct(table, time_limit=LIMIT, **goal)
+    assert found.lower_bound <= least <= found.cost <= quickest(table, goal)
+    if readings <= 8:
+        assert not found.optimal
     assert rk.is_reduct(table, found, **goal)
 
 
 @pytest.mark.parametrize("name", ["alpha", "entropy", "fuzzy"])
-def test_backtracking_falls_back_on_the_quick_answer(name, cut_short):
+def test_backtracking_falls_back_on_the_quick_answer(name):
     table, goal = case(name)
-    cut_short(1)
-    found = rk.backtracking_reduct(table, time_limit=LONG, **goal)
-    assert (
-        not found.optimal
-        and found.cost <= quickest(table, goal)
-        and rk.is_reduct(table, found, **goal)
-    )
+    with time_is_up_after(5):
+        found = rk.backtracking_reduct(table, time_limit=LIMIT, **goal)
+    assert not found.optimal
+    assert found.cost <= quickest(table, goal)
+    assert rk.is_reduct(table, found, **goal)
 
 
-@pytest.mark.parametrize("questions", [0, 150])
+@pytest.mark.parametrize("ticks", [0, 250])
 @pytest.mark.parametrize("name", ["entropy", "ziarko", "neighbourhood", "fuzzy"])
-def test_a_frontier_marks_only_true_points_as_proven(name, questions, cut_short):
+def test_a_frontier_marks_only_true_points_as_proven(name, ticks):
     table, goal = case(name)
-    true, quick, steps = (
-        rk.frontier(table, **goal),
-        quickest(table, goal),
-        rk.forward_reduct(table, **goal).steps,
-    )
-    cut_short(questions)
-    found, losses = rk.frontier(table, time_limit=LONG, **goal), true.set_index("cost")["loss"]
+    true_losses = rk.frontier(table, **goal).set_index("cost")["loss"]
+    found = run_for(ticks, rk.frontier, table, **goal)
     proven = found[found["optimal"]]
-    assert not found["optimal"].all() and (len(proven) > 1 or not questions)
-    assert losses[proven["cost"]].tolist() == pytest.approx(proven["loss"].tolist())
-    assert found["cost"].is_monotonic_increasing and found["loss"].is_monotonic_decreasing
-    assert found["cost"].iloc[-1] <= quick
+    assert not found["optimal"].all()
+    if ticks:
+        assert len(proven) > 1
+    assert true_losses[proven["cost"]].tolist() == pytest.approx(proven["loss"].tolist())
+    assert found["cost"].is_monotonic_increasing
+    assert found["loss"].is_monotonic_decreasing
+    assert found["cost"].iloc[-1] <= quickest(table, goal)
     objective = rk.objective(table, **goal)
-    assert [objective.loss(table.columns(names)) for names in found["attributes"]] == pytest.approx(
-        list(found["loss"])
-    )
+    measured = [objective.loss(table.columns(names)) for names in found["attributes"]]
+    assert measured == pytest.approx(list(found["loss"]))
 
+    # Within the cost of forward selection's first two steps, neither does worse than those.
+    steps = rk.forward_reduct(table, **goal).steps
     budget = objective.cost(objective.include + table.columns(steps["attribute"][:2]))
-    best = rk.budget_reduct(table, budget, time_limit=LONG, **goal)
-    assert (
-        best.cost <= budget
-        and max(best.loss, found["loss"][found["cost"] <= budget].min()) <= steps["loss"][1] + 1e-9
-    )
-    assert not best.optimal or best.loss == pytest.approx(losses[:budget].min())
+    best = run_for(ticks, rk.budget_reduct, table, budget, **goal)
+    assert best.cost <= budget
+    assert best.loss <= steps["loss"][1] + 1e-9
+    assert found["loss"][found["cost"] <= budget].min() <= steps["loss"][1] + 1e-9
+    if best.optimal:
+        assert best.loss == pytest.approx(true_losses[:budget].min())
 
 
-def test_an_empty_answer_is_not_called_proven(cut_short):
-    cut_short(0)
-    found = rk.budget_reduct(rk.datasets.load("tic-tac-toe"), 1, time_limit=LONG)
-    assert (found.attributes, found.optimal) == ((), False)
+def test_an_empty_answer_is_not_called_proven():
+    with time_is_up_after(0):
+        found = rk.budget_reduct(rk.datasets.load("tic-tac-toe"), 1, time_limit=LIMIT)
+    assert found.attributes == ()
+    assert not found.optimal
 
 
-def test_forward_selection_by_pairs_is_among_the_quick_answers(cut_short):
-    """Columns with a rare value settle a few rows at once, and so mislead the other greedy searches."""
+def test_forward_selection_by_pairs_is_among_the_quick_answers():
+    """Columns with a rare value settle a few rows at once, and so mislead the other searches."""
     cells = np.random.default_rng(0).random((200, 300)) < [0.02, 0.5] * 150
     table = rk.DecisionTable.from_frame(pd.DataFrame(cells))
     by_pairs = rk.forward_reduct(table, measure="pairs")
-    cut_short(0)
-    assert len(rk.optimal_reduct(table, time_limit=LONG)) <= len(by_pairs) < quickest(table, {})
+    with time_is_up_after(0):
+        found = rk.optimal_reduct(table, time_limit=LIMIT)
+    assert len(found) <= len(by_pairs) < quickest(table, {})
 
 
-def test_a_greedy_search_that_is_cut_short_keeps_its_work(cut_short):
-    table, goal = rk.datasets.load("sonar"), {"relation": rk.Neighbourhood(0.2)}
+def test_a_greedy_search_that_is_cut_short_keeps_its_work():
+    table = rk.datasets.load("sonar")
+    goal = {"relation": rk.Neighbourhood(0.2)}
     unpruned = rk.forward_reduct(table, prune=False, **goal)
-    cut_short(0, greedy=6)
-    with pytest.warns(UserWarning, match="too short for even a greedy search"):
-        assert len(rk.optimal_reduct(table, time_limit=LONG, **goal)) > 50
-    cut_short(0, greedy=6)
-    with pytest.warns(UserWarning, match="too short for even a greedy search"):
-        first = rk.frontier(table, time_limit=LONG, **goal)["attributes"][1]
+    too_short = "too short for even a greedy search"
+    with ticking(GRACE / 10), pytest.warns(UserWarning, match=too_short):
+        assert len(rk.optimal_reduct(table, time_limit=0, **goal)) > 50
+    with ticking(GRACE / 10), pytest.warns(UserWarning, match=too_short):
+        first = rk.frontier(table, time_limit=0, **goal)["attributes"][1]
     assert first == unpruned.attributes[:1]
 
 
@@ -151,9 +149,8 @@ def test_pruning_that_is_cut_short_returns_what_it_has():
 def test_a_real_limit_on_a_hard_table():
     table = rk.datasets.load("splice")
     found = rk.optimal_reduct(table, time_limit=0.3)
-    assert not found.optimal and 0 < found.lower_bound <= 9 <= found.cost <= len(
-        rk.forward_reduct(table)
-    )
+    assert not found.optimal
+    assert 0 < found.lower_bound <= 9 <= found.cost <= len(rk.forward_reduct(table))
     assert rk.is_reduct(table, found)
 
 
