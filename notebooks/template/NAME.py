@@ -1,4 +1,8 @@
-"""The units of work and the claims of NAME.ipynb."""
+"""The units of work and the claims of NAME.ipynb.
+
+A unit of work is one call that `run.sweep` makes. It returns a list of rows, each a dict, and the
+sweep stacks them in a DataFrame. A claim turns that DataFrame into a verdict, by a fixed rule.
+"""
 
 import pandas as pd
 
@@ -16,19 +20,19 @@ def reduct_sizes(
     time_limit: float,
     seed: int,
 ) -> Rows:
-    """One unit of work: a row for each method, on one sample of one table."""
-    rows = rng_for(seed, dataset, repeat).permutation(len(table))[: round(share * len(table))]
-    sample = rk.prepare(table.take(rows), binning)
-    found = {
+    """One unit of work: a row for each method, on one random sample of one table's rows."""
+    shuffled = rng_for(seed, dataset, repeat).permutation(len(table))
+    sample_size = round(share * len(table))
+    sample = rk.prepare(table.take(shuffled[:sample_size]), binning)
+    reducts = {
         "greedy": rk.greedy_reduct(sample),
         "optimal": rk.optimal_reduct(sample, time_limit=time_limit),
     }
-    cacheable = found[
-        "optimal"
-    ].optimal  # a search that ran out of time may do better on another day
+    # A search that ran out of time may do better on another day, so the cache must not keep it.
+    cacheable = reducts["optimal"].optimal
     return [
         {"method": name, "size": len(reduct), "proven": reduct.optimal, "cacheable": cacheable}
-        for name, reduct in found.items()
+        for name, reduct in reducts.items()
     ]
 
 
@@ -39,5 +43,8 @@ def greedy_is_smallest(runs: pd.DataFrame) -> Finding:
         raise NotRun("a time_limit long enough to prove every optimum")
     sizes = runs.pivot(index=["dataset", "repeat"], columns="method", values="size")
     extra = sizes["greedy"] - sizes["optimal"]
-    measured = f"Greedy is smallest on {(extra == 0).sum()} of {len(extra)} samples, and at most {extra.max()} larger."
+    measured = (
+        f"Greedy is smallest on {(extra == 0).sum()} of {len(extra)} samples, "
+        f"and at most {extra.max()} larger."
+    )
     return Finding(measured, holds=extra.max() == 0, weaker_holds=extra.max() <= 1)

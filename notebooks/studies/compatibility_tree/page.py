@@ -1,0 +1,178 @@
+"""The figures, tables and sentences of compatibility_tree.ipynb, in the page's order.
+
+Each `show_` function puts its part on the page. Those that take the `run` also save it there. They
+read the frames of experiment.py, and follow the criteria that those hold:
+
+- `scores` has a tree's `accuracy` on each fold. `tested` has the means, and tests against ID3.
+- `bias` has the `wins` of each useless attribute: how often, in per cent, a criterion picks it in
+  random tables of so many `rows` and `classes`. The attribute is known by its number of `values`.
+- `times` has the `seconds` to score an attribute, for each round, `dataset` and `criterion`.
+"""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+import roughkit as rk
+from roughkit.experiments import Run, bars, counted, curves, dots, say, show
+from roughkit.trees import Tree, best_attribute
+
+from studies.compatibility_tree.experiment import (
+    FAIR_SHARE,
+    FORMULA_1,
+    FORMULA_2,
+    ID3,
+    LABELS,
+    RIVALS,
+    USUAL_CLASSES,
+    USUAL_ROWS,
+    pruned_accuracy,
+    typical_seconds,
+    usual_wins,
+)
+
+# Seven curves of bias would hide each other, so these rivals are only in the table.
+WITHOUT_A_CURVE = ("coordination", "roughness", "significance")
+
+
+def label(criterion: str) -> str:
+    """A reader's name for the criterion."""
+    return LABELS.get(criterion, criterion)
+
+
+def show_accuracy_figure(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -> None:
+    figure = dots(
+        scores, x="accuracy", y="criterion", hue="pruning", panel="dataset", xlabel="accuracy (%)"
+    )
+    accuracy = pruned_accuracy(tested)
+    caption = (
+        "Mean accuracy and standard deviation over the folds; further right is better. "
+        f"Pruned trees average {accuracy[FORMULA_1]:.1f}% with the first formula, "
+        f"{accuracy[FORMULA_2]:.1f}% with the second and {accuracy[ID3]:.1f}% for ID3."
+    )
+    run.figure("accuracy", figure, caption, main=True)
+
+
+def show_accuracy_tables(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -> None:
+    """A short table, without the rivals and the unpruned trees, and then the whole one, folded."""
+    headings = {
+        "dataset": "table",
+        "accuracy": "mean accuracy (%)",
+        "sd": "standard deviation (points)",
+        "leaves": "mean leaves",
+        "gap": "lead over ID3 (points)",
+        "p": "p-value",
+    }
+    table = tested.assign(criterion=tested["criterion"].map(label)).rename(columns=headings)
+    in_short_table = (tested["pruning"] == "pruned") & ~tested["criterion"].isin(RIVALS)
+    show(table[in_short_table].drop(columns="pruning"))
+    run.table("accuracy", table, rows=200, folded="Every score, pruned and unpruned")
+
+    rounds = counted(scores["repeat"].nunique(), "round")
+    sentences = [f"These are means over {rounds} of {scores['fold'].nunique()} folds."]
+    if run.priced:
+        priced = ", ".join(sorted(run.priced))
+        sentences.append(f"No score looks at costs, so those given for {priced} play no part.")
+    say(*sentences)
+
+
+def show_weather_scores(run: Run, weather: rk.DecisionTable, criteria: Sequence[str]) -> None:
+    """Each criterion's score for each attribute at the root, and the attribute that it picks."""
+    table = pd.DataFrame([rk.split_scores(weather, criterion) for criterion in criteria])
+    table["attribute chosen"] = [best_attribute(weather, criterion) for criterion in criteria]
+    run.table("weather_scores", table.rename(index=label).rename_axis("criterion"))
+
+
+def show_weather_tree(run: Run, criterion: str, tree: Tree) -> None:
+    caption = (
+        f"{label(criterion)} splits first on {tree.root}, and needs {tree.n_leaves} leaves. "
+        "Brackets count rows."
+    )
+    run.figure(f"weather_{criterion}", tree.plot(), caption)
+
+
+def show_bias_table(run: Run, bias: pd.DataFrame) -> None:
+    tables = counted(bias["tables"].iloc[0], "table")
+    say(
+        f"How often each attribute is picked, in {tables}",
+        f"of {USUAL_ROWS} rows and {USUAL_CLASSES} classes:",
+    )
+    wins = usual_wins(bias)
+    run.table("bias", wins.rename(index=label).add_suffix(" values (% of tables)"))
+
+
+def show_bias_curves(run: Run, bias: pd.DataFrame) -> None:
+    """How often each criterion picks its favourite attribute, against rows and against classes."""
+    drawn = bias[~bias["criterion"].isin(WITHOUT_A_CURVE)]
+    most_wins = drawn.groupby(["rows", "classes", "criterion"], sort=False)["wins"].idxmax()
+    favourites = drawn.loc[most_wins]
+    show_bias_against(run, favourites[favourites["classes"] == USUAL_CLASSES], "rows", log="x")
+    show_bias_against(run, favourites[favourites["rows"] == USUAL_ROWS], "classes", log="")
+
+
+def show_bias_against(run: Run, favourites: pd.DataFrame, varied: str, log: str) -> None:
+    """One figure of `wins` against the column `varied`. `log` names the logarithmic axes."""
+    figure = curves(
+        favourites,
+        x=varied,
+        y="wins",
+        hue="criterion",
+        xlabel=varied,
+        ylabel="picks its favourite (% of tables)",
+        log=log,
+    )
+    figure.axes[0].axhline(FAIR_SHARE, color="0.5", linewidth=1)
+    wins = favourites.loc[favourites["criterion"] == FORMULA_1, "wins"]
+    caption = (
+        f"Bias as the {varied} increase; a fair score would lie on the grey line. "
+        f"The first formula picks its favourite {wins.min():.0f}% to {wins.max():.0f}% of the time."
+    )
+    run.figure(f"bias_against_{varied}", figure, caption)
+
+
+def show_scoring_time(run: Run, times: pd.DataFrame) -> None:
+    figure = bars(
+        times.assign(ns=1e9 * times["seconds"]),
+        x="ns",
+        y="dataset",
+        hue="criterion",
+        xlabel="time to score one attribute (ns)",
+        log=False,
+    )
+    nanoseconds = 1e9 * typical_seconds(times)
+    caption = (
+        f"Median time and range over {times['repeat'].nunique()} rounds; a shorter bar is faster. "
+        f"On average the first formula takes {nanoseconds[FORMULA_1]:.0f} ns, "
+        f"and information gain {nanoseconds[ID3]:.0f} ns."
+    )
+    run.figure("scoring_time", figure, caption)
+
+
+def summary(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> str:
+    """The page's three opening sentences, on formula 1."""
+    accuracy = pruned_accuracy(tested)
+    wins = usual_wins(bias).loc[FORMULA_1]
+    seconds = typical_seconds(times)
+    return (
+        "With our reconstruction of the paper's score, "
+        f"trees are right {accuracy[FORMULA_1]:.1f}% of the time, "
+        f"against {accuracy[ID3]:.1f}% for ID3. "
+        f"Among five useless attributes it picks the one with {wins.idxmax()} values "
+        f"{wins.max():.0f}% of the time, where a fair score would give {FAIR_SHARE:.0f}%. "
+        f"It takes {seconds[FORMULA_1] / seconds[ID3]:.0%} of the time that information gain takes."
+    )
+
+
+def show_conclusion(tested: pd.DataFrame, bias: pd.DataFrame) -> None:
+    accuracy = pruned_accuracy(tested)
+    wins = usual_wins(bias)
+    fairest = wins.max(axis=1).idxmin()  # it picks its favourite attribute least often
+    its_wins = wins.loc[fairest]
+    say(
+        f"The most accurate score in this run is {label(accuracy.idxmax())},",
+        f"at {accuracy.max():.1f}%.",
+        f"The least biased is {label(fairest)}.",
+        f"It picks the attribute with {its_wins.idxmax()} values",
+        f"{its_wins.max():.0f}% of the time, where {FAIR_SHARE:.0f}% would be fair.",
+        "These results judge our two formulas; the authors' own may differ.",
+    )

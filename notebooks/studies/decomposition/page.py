@@ -1,0 +1,189 @@
+"""The figures, tables and sentences of decomposition.ipynb, in the page's order.
+
+Each `show_` function puts its part on the page. Those that take the `run` also save it there. They
+read the frames of experiment.py's units of work, and show every method that those hold:
+
+- `times` and `grown` have a row for each timing of a `method`, in `seconds`: on a `dataset`, or on
+  a synthetic table of so many `rows` and `redundant` attributes, of which one is `varied`.
+- `sizes` has a row for each table, and the number of attributes that each method chose.
+
+The *speed-up* is the baseline's median time over the decomposition's.
+"""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+
+import roughkit as rk
+from roughkit.experiments import Run, bars, counted, curves, interval, say, show
+
+from studies.decomposition.experiment import (
+    BASELINE,
+    DECOMPOSITION,
+    Methods,
+    Tables,
+    median_seconds,
+    resampled_speed_ups,
+    speed_ups,
+)
+
+
+def show_runtime_bars(run: Run, times: pd.DataFrame) -> None:
+    in_milliseconds = times.assign(ms=1000 * times["seconds"])
+    figure = bars(in_milliseconds, x="ms", y="dataset", hue="method", xlabel="time (ms)")
+    rounds = counted(times["repeat"].nunique(), "round")
+    speed_up = speed_ups(times, "dataset")
+    caption = (
+        f"Median time and range over {rounds}; a shorter bar is faster. "
+        f"The decomposition is from {speed_up.min():.1f} times ({speed_up.idxmin()}) "
+        f"to {speed_up.max():.1f} times ({speed_up.idxmax()}) as fast as the baseline."
+    )
+    run.figure("runtime_bars", figure, caption, main=True)
+
+
+def show_runtime_table(run: Run, times: pd.DataFrame) -> None:
+    """Each method's median time on each table, and the speed-up with its 95% interval."""
+    milliseconds = 1000 * median_seconds(times, "dataset")
+    table = milliseconds.add_suffix(" (ms)").rename_axis("table")
+    table["speed-up"] = resampled_speed_ups(times, "dataset").apply(interval, form="{:.1f}×")
+    run.table("runtimes", table, timings=table.columns)
+
+
+def show_steps(table: rk.DecisionTable, found: rk.Reduct) -> None:
+    """The table, and then each step of the decomposition with the sub-tables that it leaves."""
+    show(table.to_frame().rename_axis("object").reset_index())
+    for number, step in enumerate(found.steps.itertuples(), 1):
+        say(
+            f"Step {number}: {step.attribute} decides {counted(step.settled, 'row')}",
+            f"and leaves {step.remaining}. Its gain is {step.gain:.4f} bits.",
+        )
+        if step.remaining:
+            show(sub_tables(table, found.attributes[:number]))
+
+
+def sub_tables(table: rk.DecisionTable, chosen: Sequence[Hashable]) -> pd.DataFrame:
+    """The rows that the chosen attributes leave undecided, grouped by their values on them.
+
+    Each group is a sub-table, with a name such as "d = 1, b = 0".
+    """
+    names = []
+    for _, row in table.to_frame().iterrows():
+        names.append(", ".join(f"{attribute} = {row[attribute]}" for attribute in chosen))
+    frame = table.drop(chosen).to_frame().rename_axis("object").reset_index()
+    frame.insert(0, "sub-table", names)
+
+    undecided = np.flatnonzero(~rk.positive_region(table, chosen))
+    blocks = rk.partition(table, chosen)[undecided]
+    return frame.iloc[undecided[np.argsort(blocks, kind="stable")]]
+
+
+def show_datasets(run: Run, complete: Tables) -> None:
+    """The size of each table, and what of it this paper ignores."""
+    rows = [
+        {
+            "table": name,
+            "rows": len(run.tables[name]),
+            "complete rows": len(table),
+            "attributes": len(table.attributes),
+            "classes": len(set(table.decision_codes)),
+        }
+        for name, table in complete.items()
+    ]
+    run.table("datasets", pd.DataFrame(rows))
+
+    numeric = [name for name, table in run.tables.items() if table.numeric]
+    if numeric and run.parameters.binning == "none":
+        say(
+            f"In {', '.join(numeric)}, each distinct number is treated as a category.",
+            "Set binning to group the numbers.",
+        )
+    if run.priced:
+        priced = ", ".join(sorted(run.priced))
+        say(f"This paper counts attributes, so the costs given for {priced} play no part.")
+
+
+def show_sizes(run: Run, sizes: pd.DataFrame, methods: Methods) -> None:
+    headings = {
+        "dataset": "table",
+        **{name: f"{name} (attributes)" for name in methods},
+        "ties to first": "without gain (attributes)",
+        "pruned": "pruned (attributes)",
+        "optimum": "smallest (attributes)",
+        "proven": "smallest is proven",
+        "is a reduct": "unpruned is a reduct",
+    }
+    run.table("reduct_sizes", sizes[list(headings)].rename(columns=headings))
+
+
+def show_rows_left(run: Run, steps: pd.DataFrame) -> None:
+    """The share of each table's rows that are `remaining` after each `iteration`."""
+    at_start = steps.groupby("dataset")["remaining"].transform("first")
+    steps = steps.assign(share=100 * steps["remaining"] / at_start, method=DECOMPOSITION)
+    figure = curves(
+        steps,
+        x="iteration",
+        y="share",
+        hue="method",
+        panel="dataset",
+        xlabel="step",
+        ylabel="rows left (%)",
+    )
+    # A step reads what the one before it left, so nothing reads what the last one leaves.
+    read = steps.groupby("dataset")["share"].agg(lambda shares: shares.iloc[:-1].mean())
+    caption = "The share of rows that remain after each step."
+    if read.notna().any():
+        caption += f" On {read.idxmin()}, an average step reads only {read.min():.0f}% of them."
+    run.figure("objects_remaining", figure, caption)
+
+
+def show_growth(run: Run, grown: pd.DataFrame, varied: str, *, label: str, log: str) -> None:
+    """Time against the size that is `varied`, which readers know as `label`.
+
+    `log` names the logarithmic axes.
+    """
+    timings = grown[grown["varied"] == varied]
+    figure = curves(
+        timings.assign(ms=1000 * timings["seconds"]),
+        x=varied,
+        y="ms",
+        hue="method",
+        xlabel=label,
+        ylabel="time (ms)",
+        log=log,
+        timings=True,
+    )
+    speed_up = speed_ups(timings, varied)
+    caption = (
+        "Median time and range; parallel lines mean a steady speed-up. "
+        f"It is {speed_up.iloc[0]:.1f} with the fewest {label}, "
+        f"and {speed_up.iloc[-1]:.1f} with the most."
+    )
+    run.figure(f"time_against_{varied}", figure, caption)
+
+
+def summary(sizes: pd.DataFrame, times: pd.DataFrame) -> str:
+    """The page's three opening sentences."""
+    speed_up = speed_ups(times, "dataset")
+    same_size = (sizes[DECOMPOSITION] == sizes[BASELINE]).sum()
+    with_spare = (~sizes["is a reduct"]).sum()
+    if with_spare == 0:
+        with_spare = "none"
+    return (
+        f"The paper's method is {speed_up.min():.1f} to {speed_up.max():.1f} times as fast as a "
+        "search on the whole table. "
+        f"It chooses the same number of attributes on {same_size} of "
+        f"{counted(len(sizes), 'table')}. "
+        f"On {with_spare} of the {len(sizes)}, it keeps an attribute that is not needed."
+    )
+
+
+def show_conclusion(sizes: pd.DataFrame, times: pd.DataFrame) -> None:
+    faster = (speed_ups(times, "dataset") > 1).sum()
+    smallest = (sizes[DECOMPOSITION] == sizes["optimum"]).sum()
+    smallest_if_pruned = (sizes["pruned"] == sizes["optimum"]).sum()
+    say(
+        f"Splitting the table saves time on {faster} of {counted(len(sizes), 'table')}.",
+        f"Its answer is as small as the exact search's on {smallest} of them,",
+        f"and on {smallest_if_pruned} after pruning.",
+    )
