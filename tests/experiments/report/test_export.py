@@ -103,7 +103,8 @@ def test_committed_tables_fit_an_article(tmp_path, results):
 
 def test_committed_figures_have_no_type_3_font(results):
     drawn = list(results.glob("*/*.pdf"))
-    assert drawn and not [path for path in drawn if b"/Type3" in path.read_bytes()]
+    assert drawn
+    assert not [path for path in drawn if b"/Type3" in path.read_bytes()]
 
 
 def test_two_level_headings(here, capsys):
@@ -147,10 +148,8 @@ def test_bold_and_deviations_are_for_readers_and_the_csv_stays_plain(here, capsy
 def test_show_gives_the_first_rows_with_a_named_index(capsys):
     export.show(pd.DataFrame({"size": range(9)}, pd.Index(list("abcdefghi"), name="table")), rows=2)
     shown = capsys.readouterr().out
-    assert (
-        re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"]
-        and "first 2 of 9 rows" in shown
-    )
+    assert re.findall(r"<td.*?>(.*?)</td>", shown) == ["a", "0", "b", "1"]
+    assert "first 2 of 9 rows" in shown
 
 
 def test_rows_keep_their_labels_in_any_frame_or_series(here):
@@ -170,9 +169,8 @@ def cells(frame):
 
 def test_columns_of_one_magnitude_share_their_decimals():
     frame = pd.DataFrame({"n": [3], "all": [2000.0], "a": [90.0], "b": [85.25], "share": [1.0]})
-    assert cells(frame) == ["3", "2000.0", "90.00", "85.25", "1.0"] and cells(
-        frame[["all", "a"]]
-    ) == ["2000", "90"]
+    assert cells(frame) == ["3", "2000.0", "90.00", "85.25", "1.0"]
+    assert cells(frame[["all", "a"]]) == ["2000", "90"]
 
 
 def test_a_spreadsheet_runs_no_cell_and_numbers_stay_numbers():
@@ -211,8 +209,10 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
         figures.set_style()
         figures.label_methods({"m7": "Ours"})
         first, later = looks(runs), looks(runs[::-3])
-    assert first["Ours"] == ("#0072b2", "o") and len({colour for colour, _ in first.values()}) == 20
-    assert len(later) == 7 and later.items() <= first.items()
+    assert first["Ours"] == ("#0072b2", "o")
+    assert len({colour for colour, _ in first.values()}) == 20
+    assert len(later) == 7
+    assert later.items() <= first.items()
 
 
 def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
@@ -226,10 +226,8 @@ def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
             )
     numbers = re.findall(r">Figure (\d\. \w+)", capsys.readouterr().out)
     assert numbers == ["1. A", "2. Away", "1. A"]
-    assert (
-        b"/FontFile2" in (tmp_path / "f.pdf").read_bytes()
-        and b"/Type3" not in (tmp_path / "f.pdf").read_bytes()
-    )
+    assert b"/FontFile2" in (tmp_path / "f.pdf").read_bytes()
+    assert b"/Type3" not in (tmp_path / "f.pdf").read_bytes()
 
 
 def test_a_tree_saved_by_its_user_has_no_type_3_font(tmp_path):

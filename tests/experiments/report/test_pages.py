@@ -1,16 +1,18 @@
-"""The pages in real browsers, offline: the committed ones, and those of an awkward notebook run now."""
+"""The pages in real browsers, offline: the committed ones, and those of an awkward notebook."""
 
+import copy
 import json
 import shutil
 import subprocess
 import time
+from base64 import b64encode
 from pathlib import Path
 from urllib.parse import unquote, urldefrag, urlsplit
 
 import nbformat
 import pytest
 from conftest import ROOT, roughkit
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from roughkit.experiments.report import pages
 from roughkit.experiments.report.claims import VERDICTS
@@ -33,7 +35,9 @@ FIREFOX_QUIET = {
     "network.connectivity-service.enabled": False,
     "network.trr.mode": 5,
 }
-PHONE, DESK, PAPER = 390, 1200, 700
+PHONE = 390
+DESK = 1200
+PAPER = 700
 
 SETUP = """
 import pandas as pd
@@ -44,17 +48,25 @@ from roughkit.experiments import curves
 run = Run("odd")
 """
 WORK = """
-runs = pd.DataFrame([(x, x * k, f"m{k}", t) for x in (1, 2) for k in (1, 2) for t in "abc"], columns=[*"xymt"])
+rows = [(x, x * k, f"m{k}", t) for x in (1, 2) for k in (1, 2) for t in "abc"]
+runs = pd.DataFrame(rows, columns=[*"xymt"])
 figure = curves(runs, x="x", y="y", hue="m", panel="t", xlabel="x", ylabel="y")
 run.figure("β #1", figure, 'A "caption" <b> [x](y).', main=True)
+figure = curves(runs, x="y", y="x", hue="m", xlabel="y", ylabel="x")
+run.figure("away", figure, "A folded figure.", folded="More")
 run.table("wide 100%", pd.DataFrame({f"column {k}": [1234.5 * k] for k in range(30)}))
 run.table("prose", pd.DataFrame({"<i>": ["word " * 40], "name": ["x" * 200], "n": [1]}))
 run.table("unshown", runs, rows=0)
-found = claim("X1", "It <b>works</b> | *well*", basis="reading", published="99 in all")(lambda: Finding("98", False))
+
+@claim("X1", "It <b>works</b> | *well*", basis="reading", published="99 in all")
+def found():
+    return Finding("98", False)
+
 run.finish(claims=[found()])
 """
 LOOK = """
-const all = selector => [...document.querySelectorAll(selector)], box = e => e.getBoundingClientRect();
+const all = selector => [...document.querySelectorAll(selector)];
+const box = e => e.getBoundingClientRect();
 const width = document.documentElement.clientWidth;
 return {
     width: window.innerWidth,
@@ -161,7 +173,9 @@ def test_every_link_leads_somewhere_and_every_page_is_readable(request, results,
         assert (page["width"], page["overflow"], page["cut"]) == (width, 0, []), path
         assert all(height > 4 for height in page["formulas"])
         for source, shown, natural, alt in page["images"]:
-            assert alt and natural and (source.startswith("data:") or path_of(source).is_file())
+            assert alt
+            assert natural
+            assert source.startswith("data:") or path_of(source).is_file()
             assert width == PHONE or shown / natural > 0.6, (
                 f"text of 9 points is under 9 pixels high: {alt}"
             )
@@ -182,9 +196,13 @@ def test_print_loses_no_column(results, chromium):
 def test_a_page_offers_files_beside_their_figure_and_sets_formulas(fresh):
     page = (fresh / "odd/odd.html").read_text(encoding="utf-8")
     body, _, _ = page.partition('<h2 id="page-files">')
-    assert 'href="%CE%B2%20%231.pdf"' in body and 'href="wide%20100%25.tex"' in body
-    assert "<title>Odd &amp; new</title>" in page and ">What β does</a>" in page
-    assert "<mfrac>" in page and "<code>$x$</code>" in page and "<script" not in page
+    assert 'href="%CE%B2%20%231.pdf"' in body
+    assert 'href="wide%20100%25.tex"' in body
+    assert "<title>Odd &amp; new</title>" in page
+    assert ">What β does</a>" in page
+    assert "<mfrac>" in page
+    assert "<code>$x$</code>" in page
+    assert "<script" not in page
 
 
 def test_a_run_without_an_index_has_no_link_to_one(fresh, tmp_path):
@@ -239,7 +257,8 @@ def test_the_index_explains_itself(fresh, name):
         *VERDICTS,
     ]
     assert [words for words in wanted if words not in text] == []
-    assert "It &lt;b&gt;works" in text and 'href="y"' not in text
+    assert "It &lt;b&gt;works" in text
+    assert 'href="y"' not in text
 
 
 def test_the_index_takes_a_first_release_record_and_skips_a_broken_one(tmp_path):
@@ -256,4 +275,42 @@ def test_the_index_takes_a_first_release_record_and_skips_a_broken_one(tmp_path)
     (tmp_path / "old/old.html").touch()
     pages.write_index(tmp_path, records_in(tmp_path))
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
-    assert 'href="old/old.html"' in page and "All well." in page and "broken" not in page
+    assert 'href="old/old.html"' in page
+    assert "All well." in page
+    assert "broken" not in page
+
+
+def test_the_index_leaves_its_records_as_they_were(fresh):
+    records = records_in(fresh)
+    before = copy.deepcopy(records)
+    pages.write_index(fresh, records)
+    assert records == before
+
+
+def test_a_page_links_its_figures_and_the_notebook_holds_them(fresh):
+    page = (fresh / "odd/odd.html").read_text(encoding="utf-8")
+    assert '<img src="%CE%B2%20%231.png"' in page
+    assert '<img src="away.png"' in page
+    assert "base64" not in page
+    notebook = (fresh / "odd/odd.ipynb").read_text(encoding="utf-8")
+    for name in ("β #1.png", "away.png"):
+        assert b64encode((fresh / "odd" / name).read_bytes()).decode() in notebook
+
+
+def test_an_image_that_no_file_holds_stays_in_the_page(tmp_path):
+    (tmp_path / "f.png").write_bytes(b"as it was saved later")
+    shown = b64encode(b"as it was shown").decode()
+    files = {"roughkit": {"files": ["f.png"]}}
+    output = new_output("display_data", {"image/png": shown}, metadata=files)
+    _, page = page_of(tmp_path, new_code_cell("draw()", outputs=[output]))
+    assert f'<img src="data:image/png;base64,{shown}"' in page
+
+
+def test_unchanged_figures_give_unchanged_bytes(fresh, tmp_path):
+    # Another process, at another time and in another folder.
+    shutil.copy(fresh.parent / "odd.ipynb", tmp_path)
+    done = roughkit("run", "odd.ipynb", "--out", "out", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    for name in ("β #1.png", "β #1.pdf", "away.png", "away.pdf", "odd.html", "odd.ipynb"):
+        again = (tmp_path / "out/odd" / name).read_bytes()
+        assert again == (fresh / "odd" / name).read_bytes(), name

@@ -25,9 +25,8 @@ def test_noise_changes_that_share_of_training_labels_alone():
         *(folds_of(wine, label_noise=share) for share in (0, 0.1, 0.3)), strict=True
     ):
         wrong = some.train.decision_codes != clean.train.decision_codes
-        assert wrong.sum() == round(0.1 * len(clean.train)) and not set(clean.train.index) & set(
-            clean.test.index
-        )
+        assert wrong.sum() == round(0.1 * len(clean.train))
+        assert not set(clean.train.index) & set(clean.test.index)
         assert (more.raw_train.decision_codes == some.train.decision_codes)[wrong].all()
         assert np.array_equal(more.test.decision_codes, clean.test.decision_codes)
 
@@ -39,9 +38,8 @@ def test_attribute_noise_changes_known_training_cells_alone_within_their_range()
     )
     before, after = (fold.raw_train.to_frame().astype(object) for fold in (clean, noisy))
     changed, numbers = (before != after) & before.notna(), list(table.numeric)
-    assert (
-        changed.iloc[:, :-1].mean().between(0.14, 0.26).all() and not changed[table.decision].any()
-    )
+    assert changed.iloc[:, :-1].mean().between(0.14, 0.26).all()
+    assert not changed[table.decision].any()
     assert after.isna().equals(before.isna())
     assert (after[numbers].min() >= before[numbers].min()).all()
     assert (after[numbers].max() <= before[numbers].max()).all()
@@ -64,7 +62,8 @@ def test_a_table_may_come_binned_wholly_or_in_part(binning):
     iris = rk.datasets.load("iris")
     for table in (rk.discretize(iris), rk.discretize(iris, cuts={iris.attributes[0]: [5.5]})):
         fold = folds_of(table, binning=binning)[0]
-        assert fold.test.cuts == fold.train.cuts and fold.accuracy(fold.predict(None)) > 80
+        assert fold.test.cuts == fold.train.cuts
+        assert fold.accuracy(fold.predict(None)) > 80
 
 
 def test_a_classifier_takes_grades_as_numbers_unless_they_are_nominal():
@@ -100,4 +99,5 @@ def test_knn_settles_ties_alike_on_any_number_of_threads():
         )
         for threads in ("1", "4")
     )
-    assert b"classes" in one and one == four
+    assert b"classes" in one
+    assert one == four

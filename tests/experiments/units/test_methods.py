@@ -140,7 +140,8 @@ def test_random_methods_are_seeded_by_the_unit():
 
     entries = ["genetic", "ant_colony", careless, SelectKBest(mutual_info_classif, k=20)]
     first, again, other = (selected(entries, "sonar", seed)["attributes"] for seed in (0, 0, 1))
-    assert first.equals(again) and (first != other)[:3].all()
+    assert first.equals(again)
+    assert (first != other)[:3].all()
 
 
 @pytest.mark.slow
@@ -185,16 +186,17 @@ def test_each_method_meets_the_optimum_of_its_own_goal(here):
             True,
             *expected,
         ]
-    assert runs.loc["own measure", "excess"] == 0 and runs.loc["<lambda>", "status"] == "invalid"
-    assert runs.loc["entropy", "goal"] == "entropy within ε = 0.3" and runs["optimum"].nunique() > 2
+    assert runs.loc["own measure", "excess"] == 0
+    assert runs.loc["<lambda>", "status"] == "invalid"
+    assert runs.loc["entropy", "goal"] == "entropy within ε = 0.3"
+    assert runs["optimum"].nunique() > 2
 
 
 def test_unbinned_numbers_get_a_warning_and_no_accuracy(here):
     with pytest.warns(UserWarning, match="each number of iris is a category"):
         runs = compared(["greedy"], datasets=["iris", "zoo"], binning="none", folds=2)
-    assert (
-        runs["accuracy"].isna().tolist() == [True, False] and "no accuracy" in runs["note"].iloc[0]
-    )
+    assert runs["accuracy"].isna().tolist() == [True, False]
+    assert "no accuracy" in runs["note"].iloc[0]
 
 
 @pytest.mark.slow
@@ -237,9 +239,8 @@ def test_compare_records_every_kind_of_failure(here):
     assert checks.tolist() == [True, True, False]
     valid = runs[runs["status"] == "ok"]
     assert np.allclose(valid["excess"], 100 * (valid["cost"] / valid["optimum"] - 1))
-    assert valid["accuracy"].between(1, 100).all() and r"{\char36}x\_1{\char36} &" in (
-        out / "summary.tex"
-    ).read_text("utf-8")
+    assert valid["accuracy"].between(1, 100).all()
+    assert r"{\char36}x\_1{\char36} &" in (out / "summary.tex").read_text("utf-8")
     assert "No test of significance" in (out / "compare.html").read_text("utf-8")
     assert "ZeroDivisionError" in json.loads((out / "run.json").read_text("utf-8"))["summary"]
 
@@ -362,3 +363,52 @@ def test_a_grid_tunes_the_arguments_of_a_measure():
         for variant in method.variants()
     ]
     assert [len(answer["attributes"]) for answer in answers] == [2, 3]
+
+
+def test_a_users_method_proves_nothing():
+    def nothing(table):
+        return []
+
+    def boasts(table):
+        return rk.optimal_reduct(table, epsilon=1)  # empty, and optimal for another goal
+
+    weather = rk.datasets.load("weather")
+    assert boasts(weather).optimal
+    for method in resolve_methods([nothing, boasts]):
+        row = method.select(weather, "none", rng_for(0), 60)
+        assert row["status"] == "ok"
+        assert row["attributes"] == ()
+        assert row["lower_bound"] is None
+    [exact] = resolve_methods(["optimal"])
+    assert exact.select(weather, "none", rng_for(0), 60)["lower_bound"] == 3
+
+
+def test_a_goal_is_built_once_for_a_check_and_once_for_a_search():
+    built = []
+
+    def near(radius):
+        built.append(radius)
+        return rk.Neighbourhood(radius)
+
+    [method] = resolve_methods(
+        [{"function": "forward", "relation": near, "options": {"radius": 0.1}}]
+    )
+    assert built == [0.1]
+    assert method.select(rk.datasets.load("iris"), "mdl", rng_for(0), 60)["status"] == "ok"
+    assert built == [0.1, 0.1]
+
+
+@pytest.mark.parametrize(
+    "entry, expected",
+    [
+        ({}, False),
+        ({"binning": "none"}, False),
+        ({"measure": "entropy"}, False),
+        ({"relation": "fuzzy"}, True),
+        ({"relation": "neighbourhood", "grid": {"radius": [0.1, 0.2]}}, True),
+        ({"measure": rk.subset_loss(lambda table, attributes: 0)}, True),
+    ],
+)
+def test_takes_numbers(entry, expected):
+    [method] = resolve_methods([{"function": "forward", **entry}])
+    assert method.takes_numbers is expected
