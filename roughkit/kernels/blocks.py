@@ -1,228 +1,71 @@
-"""Partitions of a complete table.
+"""Scoring the blocks of a complete table, and the attributes on which they might be split.
 
-Blocks are slices of one array: block b is rows[starts[b]:starts[b + 1]], with its rows in order of decision.
-Rows are also packed into 64-bit words, a field per attribute, so that one operation treats many attributes.
-Unsigned indices spare Numba its test for negative ones.
+A block is a set of rows that agree on the attributes chosen so far: block b is
+rows[starts[b]:starts[b + 1]]. Its rows are sorted by decision, so those of one decision form a run:
+run r is rows[runs[r]:runs[r + 1]]. A block is settled if it is one run. Splitting a block on an
+attribute gives a part for each value. Losses here are summed over the rows, and not averaged.
+
+`codes[a, x]` is the value of attribute a in row x, a number below `sizes[a]`. A one-hot attribute
+also has a bit for each value in words[w, x], where `layout[a]` gives the word w and the bits.
+
+Indices are cast to unsigned types, which spares Numba its test for negative ones. For speed, a
+comparison often serves as the number 0 or 1 in place of an `if`.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint32 as u32
 from numpy import uint64 as u64
+from numpy.typing import NDArray
 
-from . import kernel, part, xlogx
+from . import helper, inline_helper, kernel, xlogx
+from .arrays import Codes, Floats, Ints, Places, Rows, Words
+from .packing import PackedTable
 
-ONE_HOT = 16  # an attribute with at most this many values takes a bit for each; any other takes its binary code
-PACKED = 1 << 16  # rows in one call of `pack`
-SLOTS = 1 << 16  # values of several attributes that may be counted at once
 ENTROPY, GINI, PAIRS, MAJORITY, ZIARKO = range(5)
-SETTLED, GAIN, LOSS = range(3)  # the rows of `score`
-Packed = tuple[
-    np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray
-]  # codes, sizes, words, layout and decision
-Blocks = tuple[np.ndarray, np.ndarray]  # rows and starts
+SETTLED, GAIN, LOSS = range(3)  # the rows of the array that `score` returns
+TIE = 1e-9  # scores this close count as equal
+
+SLOTS = 1 << 16  # about how many values, of several attributes, are counted at once
+SMALL_XLOGX = xlogx(np.arange(4096))  # to look up is faster than to take a logarithm
+
+LOWEST_BIT_OF_EACH_BYTE = u64(0x0101010101010101)
+VECTOR = 16  # words that the compiled loop of `_count_bits` adds in one turn
+BATCH = 240  # rows: whole vectors, and few enough for their count to fit a byte
+
+# Rough times for `score`, in units of the time to count one cell by `_score_by_values`.
+ROW_BY_WORDS = 1.5  # for one word of one row
+RUN_BY_WORDS = 40  # a run of one decision costs as much as so many more rows
+RUN_BY_VALUES = 4
 
 
 class Formula(NamedTuple):
-    """One of the measures above, and its beta if it is Ziarko's."""
+    """A measure: ENTROPY, GINI, PAIRS, MAJORITY or ZIARKO. Only the last uses `beta`."""
 
     kind: int
     beta: float
 
 
 @kernel
-def lay_out(sizes: np.ndarray) -> np.ndarray:
-    """Each attribute's word, first bit and width."""
-    layout = np.empty((len(sizes), 3), np.int64)
-    word = bit = 0
-    for a in range(len(sizes)):
-        width = sizes[a] if sizes[a] <= ONE_HOT else int(np.ceil(np.log2(sizes[a])))
-        if bit < 32 < bit + width:  # no field straddles the halves of a word
-            bit = 32
-        if bit + width > 64 or bit == 64:
-            word, bit = word + 1, 0
-        layout[a, 0], layout[a, 1], layout[a, 2] = word, bit, width
-        bit += width
-    return layout
+def total_loss(measure: Formula, decision: Codes, rows: Rows, starts: Places) -> float:
+    """The loss of these blocks as they are."""
+    return _loss_from_runs(measure, starts, _find_runs(decision, rows, starts))
 
 
-@kernel
-def pack(
-    codes: np.ndarray, sizes: np.ndarray, layout: np.ndarray, words: np.ndarray, low: int
-) -> None:
-    """Fill the words of PACKED rows, from `low` on."""
-    high = min(low + PACKED, codes.shape[1])
-    halves = np.empty(
-        (2 * len(words), 512), u32
-    )  # twice as many 32-bit shifts fit one vector instruction
-    for begin in range(low, high, 512):
-        n = min(512, high - begin)
-        for h in range(len(halves)):
-            for i in range(n):
-                halves[h, i] = 0
-        for a in range(len(sizes)):
-            column, out = (
-                codes[a, begin : begin + n],
-                halves[2 * layout[a, 0] + (layout[a, 1] >> 5)],
-            )
-            unit = u32(1 << (layout[a, 1] & 31))
-            if sizes[a] <= ONE_HOT:
-                for i in range(n):
-                    out[i] |= u32(unit << (u32(column[i]) & u32(31)))
-            else:
-                for i in range(n):
-                    out[i] |= u32(unit * u32(column[i]))
-        for w in range(len(words)):
-            word = words[w, begin : begin + n]
-            for i in range(n):
-                word[i] = u64(halves[2 * w, i]) | u64(halves[2 * w + 1, i]) << u64(32)
-
-
-@kernel
-def match(
-    words: np.ndarray,
-    layout: np.ndarray,
-    columns: np.ndarray,
-    labels: np.ndarray,
-    rows: np.ndarray,
-    most: int,
-) -> np.ndarray:
-    """For each of the rows, the earliest of them that equals it on the columns; and after those, the places of the rows
-    whose label differs from that one's. Stops at the `most`-th such clash."""
-    mask, n, bits = (
-        np.zeros(len(words), u64),
-        len(rows),
-        int(np.ceil(np.log2(4 * max(len(rows), 4)))),
-    )
-    for a in columns:
-        mask[layout[a, 0]] |= ((u64(1) << u64(layout[a, 2])) - u64(1)) << u64(layout[a, 1])
-    hashes, slots, last = np.empty(n, u64), np.zeros(1 << bits, u32), u64((1 << bits) - 1)
-    answer, end = np.empty(n + most, u32), n
-    for low in range(
-        0, n, 256
-    ):  # hashing a stretch ahead lets the lookups overlap, yet wastes little on an early stop
-        some, mixed = rows[low : low + 256], hashes[low : low + 256]
-        for i in range(len(some)):
-            mixed[i] = 0
-        for w in range(len(words)):
-            word, keep = words[w], mask[w]
-            for i in range(len(some) if keep else 0):
-                product = (mixed[i] ^ (word[some[i]] & keep)) * u64(0x9E3779B97F4A7C15)
-                mixed[i] = (product ^ (product >> u64(29))) * u64(0xBF58476D1CE4E5B9)
-        for i in range(len(some)):
-            x = y = some[i]
-            slot = mixed[i] >> u64(64 - bits)
-            while slots[slot]:
-                other = u32(slots[slot] - 1)
-                if hashes[other] == mixed[i]:
-                    differ = u64(0)
-                    for w in range(len(words)):
-                        differ |= (words[w, rows[other]] ^ words[w, x]) & mask[w]
-                    if not differ:
-                        y = rows[other]
-                        break
-                slot = (slot + u64(1)) & last
-            answer[u32(low + i)] = y
-            if x == y:
-                slots[slot] = low + i + 1
-            elif labels[x] != labels[y]:
-                answer[end], end = low + i, end + 1
-                if end == len(answer):
-                    return answer
-    return answer[:end]
-
-
-@kernel
-def has_twin(words: np.ndarray, decision: np.ndarray, rows: np.ndarray) -> bool:
-    """Whether the first of the rows equals another of them that has another decision."""
-    x = rows[0]
-    for y in rows:
-        w = 0
-        while w < len(words) and words[w, x] == words[w, y]:
-            w += 1
-        if w == len(words) and decision[x] != decision[y]:
-            return True
-    return False
-
-
-@kernel
-def split(
-    table: Packed, columns: np.ndarray, blocks: Blocks, keep_settled: bool, parts: np.ndarray
-) -> np.ndarray:
-    """Split each block by the values of one column or more, discarding the parts with one decision unless asked to keep
-    them. Their rows go into `parts`, and their starts are returned."""
-    (codes, sizes, _, _, decision), (rows, starts) = table, blocks
-    rows, starts, c = rows[starts[0] : starts[-1]], starts - starts[0], 0
-    while c < len(columns) and starts[-1]:
-        rows = parts[: starts[-1]].copy() if c else rows
-        # Columns are read as the digits of one value, while such values are few enough to sort by counting.
-        values, size = np.zeros(len(rows), u32), 1
-        while c < len(columns) and (
-            size == 1 or size * sizes[columns[c]] <= min(4 * len(rows), SLOTS)
-        ):
-            column, base = codes[columns[c]], u32(sizes[columns[c]])
-            for i in range(len(rows)):
-                values[i] = values[i] * base + u32(column[rows[i]])
-            size, c = size * sizes[columns[c]], c + 1
-        starts = _sort(values, size, decision, (rows, starts), keep_settled, parts)
-    return starts
-
-
-@part
-def _sort(
-    values: np.ndarray,
-    size: int,
-    decision: np.ndarray,
-    blocks: Blocks,
-    keep_settled: bool,
-    parts: np.ndarray,
-) -> np.ndarray:
-    """`split` on one value below `size` for each of the rows."""
-    rows, starts = blocks
-    part_starts = np.empty(min(len(rows), (len(starts) - 1) * size) + 1, u32)
-    place, seen = np.zeros(size, u32), np.empty(size + 1, u32)
-    kept, count, part_starts[0] = np.int64(0), 0, 0
-    for b in range(len(starts) - 1):
-        block, own, distinct = (
-            rows[starts[b] : starts[b + 1]],
-            values[starts[b] : starts[b + 1]],
-            u64(0),
-        )
-        for v in own:
-            seen[distinct] = v
-            distinct += u64(place[v] == 0)
-            place[v] += 1
-        low = end = kept
-        for s in range(distinct):
-            end, place[seen[s]] = end + place[seen[s]], end
-        for i in range(len(block)):
-            parts[place[own[i]]] = block[i]
-            place[own[i]] += 1
-        for s in range(distinct):
-            high = np.int64(place[seen[s]])
-            place[seen[s]] = 0
-            if keep_settled or decision[parts[low]] != decision[parts[high - 1]]:
-                if kept < low:
-                    for i in range(high - low):
-                        parts[u64(kept + i)] = parts[u64(low + i)]
-                kept += high - low
-                count += 1
-                part_starts[count] = kept
-            low = high
-    return part_starts[: count + 1]
-
-
-@part
-def _class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Where each stretch of one block and one decision starts."""
-    runs, count = np.empty(starts[-1] - starts[0] + 1, u32), 0
+@helper
+def _find_runs(decision: Codes, rows: Rows, starts: Places) -> Places:
+    """Where each run starts, and where the last one ends. A binary search finds each run's end."""
+    runs = np.empty(starts[-1] - starts[0] + 1, u32)
     runs[0] = starts[0]
+    count = 0
     for b in range(len(starts) - 1):
-        low, end = np.int64(starts[b]), np.int64(starts[b + 1])
-        while low < end:
-            label, high = decision[rows[low]], end
+        low = np.int64(starts[b])
+        block_end = np.int64(starts[b + 1])
+        while low < block_end:
+            label = decision[rows[low]]
             low += 1
+            high = block_end
             while low < high:
                 middle = (low + high) >> 1
                 if decision[rows[middle]] == label:
@@ -234,248 +77,329 @@ def _class_runs(decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> n
     return runs[: count + 1]
 
 
-XLOGX = xlogx(np.arange(4096))
-
-
-@part
-def _xlogx(count: int) -> float:
-    return XLOGX[count] if count < len(XLOGX) else xlogx(count)
-
-
-@part
-def _term(measure: Formula, count: int) -> float:
-    """What one class of a block adds to the sum that `_block_loss` takes."""
-    return _xlogx(count) if measure.kind == ENTROPY else float(count) * count
-
-
-@part
-def _block_loss(measure: Formula, size: int, terms: float, largest: int) -> float:
-    """A block's loss, summed over its rows, from its size, its classes' terms and the size of its largest class."""
-    if measure.kind == ENTROPY:
-        return _xlogx(size) - terms
-    if measure.kind == GINI:
-        return size - terms / max(size, 1)
-    if measure.kind == PAIRS:
-        return float(size) * size - terms
-    if measure.kind == MAJORITY:
-        return float(size) - largest
-    return float(size) * (largest / max(size, 1) < measure.beta - 1e-9)
-
-
-@part
-def _left(measure: Formula, starts: np.ndarray, runs: np.ndarray) -> float:
-    loss, r = 0.0, 0
+@helper
+def _loss_from_runs(measure: Formula, starts: Places, runs: Places) -> float:
+    """The loss of the blocks. The lengths of a block's runs are the sizes of its classes."""
+    loss = 0.0
+    r = 0
     for b in range(len(starts) - 1):
-        terms, largest = 0.0, u32(0)
+        terms = 0.0
+        largest = u32(0)
         while runs[r] < starts[b + 1]:
             count = u32(runs[r + 1] - runs[r])
-            terms, largest, r = terms + _term(measure, count), max(largest, count), r + 1
+            terms += _class_term(measure, count)
+            largest = max(largest, count)
+            r += 1
         loss += _block_loss(measure, u32(starts[b + 1] - starts[b]), terms, largest)
     return loss
 
 
-@kernel
-def left_in(measure: Formula, decision: np.ndarray, rows: np.ndarray, starts: np.ndarray) -> float:
-    """The loss, summed over the rows of these blocks."""
-    return _left(measure, starts, _class_runs(decision, rows, starts))
+@helper
+def _xlogx(count: int) -> float:
+    """count · log₂ count."""
+    if count < len(SMALL_XLOGX):
+        return SMALL_XLOGX[count]
+    return xlogx(count)
 
 
-@part
-def _tally(
-    measure: Formula,
-    table: Packed,
-    columns: np.ndarray,
-    blocks: Blocks,
-    runs: np.ndarray,
-    sums: Any,
-) -> None:
-    """Add to sums[:, a], for each column a: the rows that splitting on it would settle, and the loss that is left.
+@helper
+def _class_term(measure: Formula, count: int) -> float:
+    """What a class of `count` rows in a block adds to the `terms` that `_block_loss` takes."""
+    if measure.kind == ENTROPY:
+        return _xlogx(count)
+    return float(count) * count
 
-    Each value of each column has a slot. The columns are counted side by side, since with short runs of one class most
-    of the time goes on entering and leaving loops.
+
+@helper
+def _block_loss(measure: Formula, size: int, terms: float, largest: int) -> float:
+    """The loss of a block of `size` rows, which may be 0, whose largest class has `largest` rows.
+
+    `terms` is the sum of `_class_term` over its classes.
     """
-    (codes, sizes, _, _, _), (rows, starts) = table, blocks
-    first = np.zeros(len(columns) + 1, u32)
+    if measure.kind == ENTROPY:
+        return _xlogx(size) - terms
+    if measure.kind == GINI:
+        return size - terms / max(size, 1)
+    if measure.kind == PAIRS:  # ordered pairs of rows with different decisions
+        return float(size) * size - terms
+    if measure.kind == MAJORITY:
+        return float(size) - largest
+    # Ziarko's: every row is lost, unless one class holds the share beta of the block.
+    return float(size) * (largest / max(size, 1) < measure.beta - TIE)
+
+
+@kernel
+def score(
+    measure: Formula, table: PackedTable, columns: Ints, rows: Rows, starts: Places
+) -> Floats:
+    """What splitting the blocks on each of the columns would do. They are in column order.
+
+    For columns[c], scores[SETTLED, c] counts the rows in settled parts, and scores[LOSS, c] is the
+    loss of all parts. If the measure is entropy, scores[GAIN, c] is the information gain for each
+    of `rows`. `starts` may cover only some blocks: the scores of such shares add up to the whole.
+    """
+    runs = _find_runs(table.decision, rows, starts)
+
+    # Divide the columns between the two ways of counting.
+    by_words = np.empty(len(columns), np.int64)
+    by_values = np.empty(len(columns), np.int64)
+    word_columns = 0
     for c in range(len(columns)):
-        first[c + 1] = first[c] + sizes[columns[c]]
-    room, cells, begins = first[-1], codes.ravel(), (columns * codes.shape[1]).view(u64)
-    in_run, in_block, largest, terms = (
-        np.zeros(room, u32),
-        np.zeros(room, u32),
-        np.zeros(room, u32),
-        np.zeros(room),
-    )
-    run_slots, block_slots, owner = (
-        np.empty(room + 1, u32),
-        np.empty(room + 1, u32),
-        np.empty(room, u32),
-    )
+        if table.layout[columns[c]]["one_hot"]:
+            by_words[word_columns] = columns[c]
+            word_columns += 1
+        else:
+            by_values[c - word_columns] = columns[c]
+    n = starts[-1] - starts[0]
+    time_by_words = ROW_BY_WORDS * len(table.words) * (n + RUN_BY_WORDS * len(runs))
+    time_by_values = word_columns * (n + RUN_BY_VALUES * len(runs))
+    if time_by_words >= time_by_values:  # words pay off only with long runs and many columns
+        word_columns = 0
+        by_values = columns
+    by_values = by_values[: len(columns) - word_columns]
+
+    settled = np.zeros(len(table.sizes))
+    loss = np.zeros(len(table.sizes))
+    if word_columns:
+        _score_by_words(measure, table, by_words[:word_columns], rows, starts, runs, settled, loss)
+    most_values = 1
+    for size in table.sizes:
+        most_values = max(most_values, size)
+    at_once = SLOTS // most_values + 1
+    for low in range(0, len(by_values), at_once):
+        some = by_values[low : low + at_once]
+        _score_by_values(measure, table, some, rows, starts, runs, settled, loss)
+
+    entropy_before = _loss_from_runs(Formula(ENTROPY, 0.0), starts, runs)
+    scores = np.empty((3, len(columns)))
     for c in range(len(columns)):
-        owner[first[c] : first[c + 1]] = columns[c]
+        scores[SETTLED, c] = settled[columns[c]]
+        scores[LOSS, c] = loss[columns[c]]
+        scores[GAIN, c] = (entropy_before - loss[columns[c]]) / max(len(rows), 1)
+    return scores
+
+
+@helper
+def _score_by_values(
+    measure: Formula,
+    table: PackedTable,
+    columns: Ints,
+    rows: Rows,
+    starts: Places,
+    runs: Places,
+    settled: Floats,
+    loss: Floats,
+) -> None:
+    """Add to settled[a] the rows that each column a settles, and to loss[a] its parts' loss.
+
+    Each value of each column has a slot, which gathers the counts of that value's part of the
+    current block. The columns are counted side by side, since with short runs most of the time goes
+    on entering and leaving loops.
+    """
+    first_slot = np.zeros(len(columns) + 1, u32)
+    first_cell = np.empty(len(columns), u64)  # where the column begins in `cells`
+    cells = table.codes.ravel()
+    for c in range(len(columns)):
+        first_slot[c + 1] = first_slot[c] + table.sizes[columns[c]]
+        first_cell[c] = columns[c] * table.codes.shape[1]
+    slots = first_slot[-1]
+    column_of = np.empty(slots, u32)
+    for c in range(len(columns)):
+        for slot in range(first_slot[c], first_slot[c + 1]):
+            column_of[slot] = columns[c]
+
+    in_run = np.zeros(slots, u32)  # the part's rows in the current run
+    in_block = np.zeros(slots, u32)  # the part's size
+    largest = np.zeros(slots, u32)  # the size of its largest class
+    terms = np.zeros(slots)
+    # Lists of the slots in use. To avoid a branch, every slot is written, but only a new one stays.
+    run_slots = np.empty(slots + 1, u32)
+    block_slots = np.empty(slots + 1, u32)
     r = 0
     for b in range(len(starts) - 1):
-        distinct = u64(0)
+        used_in_block = u64(0)
         while runs[r] < starts[b + 1]:
-            met = u64(0)
+            # Count the values of one run.
+            used_in_run = u64(0)
             for i in range(runs[r], runs[r + 1]):
                 row = u64(rows[i])
                 for c in range(len(columns)):
-                    v = u32(first[c] + u32(cells[begins[c] + row]))
-                    run_slots[met] = v
-                    met += u64(in_run[v] == 0)
+                    v = u32(first_slot[c] + u32(cells[first_cell[c] + row]))
+                    run_slots[used_in_run] = v
+                    used_in_run += u64(in_run[v] == 0)
                     in_run[v] += 1
-            for s in range(met):
+            # Each count is the size of one class of a part.
+            for s in range(used_in_run):
                 v = run_slots[s]
-                terms[v] += _term(measure, in_run[v])
-                block_slots[distinct] = v
-                distinct += u64(in_block[v] == 0)
+                terms[v] += _class_term(measure, in_run[v])
+                block_slots[used_in_block] = v
+                used_in_block += u64(in_block[v] == 0)
                 largest[v] = max(largest[v], in_run[v])
                 in_block[v] += in_run[v]
                 in_run[v] = 0
             r += 1
-        for s in range(distinct):
+        # The block's parts are complete. Score them, and clear their slots.
+        for s in range(used_in_block):
             v = block_slots[s]
-            sums[0, owner[v]] += in_block[v] * (in_block[v] == largest[v])
-            sums[1, owner[v]] += _block_loss(measure, in_block[v], terms[v], largest[v])
-            in_block[v], largest[v], terms[v] = 0, 0, 0.0
+            settled[column_of[v]] += in_block[v] * (in_block[v] == largest[v])
+            loss[column_of[v]] += _block_loss(measure, in_block[v], terms[v], largest[v])
+            in_block[v] = 0
+            largest[v] = 0
+            terms[v] = 0.0
 
 
-@part
-def _tally_words(
-    measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks, runs: np.ndarray
-) -> np.ndarray:
-    """`_tally` for one-hot columns, a word of them at once. Masking every eighth bit makes a word eight byte-wide
-    counters, so eight additions count all its 64 bits. Returns the sums."""
-    (_, _, words, layout, _), (rows, starts) = table, blocks
-    scores, stretch, lanes = np.zeros((2, len(layout))), np.empty(256, u64), u64(0x0101010101010101)
-    sums, c = np.empty(8, u64), 0
-    counters = sums.view(np.uint8)
-    in_run, in_block, largest, terms = (
-        np.zeros(64, u32),
-        np.zeros(64, u32),
-        np.zeros(64, u32),
-        np.zeros(64),
-    )
+@helper
+def _score_by_words(
+    measure: Formula,
+    table: PackedTable,
+    columns: Ints,
+    rows: Rows,
+    starts: Places,
+    runs: Places,
+    settled: Floats,
+    loss: Floats,
+) -> None:
+    """Do as `_score_by_values` does, for one-hot columns, and for all those of one word at once.
+
+    A bit of the word stands for one value of one column. So each of the 64 bits has a slot, which
+    gathers the counts of that value's part of the current block.
+    """
+    in_run = np.zeros(64, u32)  # the part's rows in the current run
+    in_block = np.zeros(64, u32)  # the part's size
+    largest = np.zeros(64, u32)  # the size of its largest class
+    terms = np.zeros(64)
+    batch = np.empty(BATCH + VECTOR, u64)
+    sums = np.empty(8, u64)
+    sum_bytes = sums.view(np.uint8)
+    c = 0
     while c < len(columns):
-        w = layout[columns[c], 0]
-        word, settled, loss, r = words[w], np.zeros(64, u32), np.zeros(64), 0
+        w = table.layout[columns[c]]["word"]
+        word = table.words[w]
+        settled_by_slot = np.zeros(64, u32)
+        loss_by_slot = np.zeros(64)
+        r = 0
         for b in range(len(starts) - 1):
             while runs[r] < starts[b + 1]:
-                for low in range(np.int64(runs[r]), np.int64(runs[r + 1]), 240):
-                    some = rows[low : min(low + 240, np.int64(runs[r + 1]))]
-                    for i in range(len(some)):
-                        stretch[i] = word[some[i]]
-                    for i in range(16):  # zeros round the stretch up to whole vectors
-                        stretch[u32(len(some) + i)] = 0
-                    for shift in range(8):
-                        total = u64(0)
-                        for i in range((len(some) + 15) & ~15):
-                            total += (stretch[i] >> u64(shift)) & lanes
-                        sums[shift] = total
-                    for k in range(64):
-                        in_run[k] += counters[k]
+                _count_bits(word, rows[runs[r] : runs[r + 1]], batch, sums, sum_bytes, in_run)
+                # Loops with and without a call stay apart, so that the latter are vectorised.
                 for k in range(64):
-                    terms[k] += _term(measure, in_run[k])
+                    terms[k] += _class_term(measure, in_run[k])
                 for k in range(64):
                     in_block[k] += in_run[k]
                     largest[k] = max(largest[k], in_run[k])
                     in_run[k] = 0
                 r += 1
+            # The block's parts are complete. Score them, and clear their slots.
             for k in range(64):
-                loss[k] += _block_loss(measure, in_block[k], terms[k], largest[k])
+                loss_by_slot[k] += _block_loss(measure, in_block[k], terms[k], largest[k])
             for k in range(64):
-                settled[k] += in_block[k] * (in_block[k] == largest[k])
-                in_block[k], largest[k], terms[k] = 0, 0, 0.0
-        while c < len(columns) and layout[columns[c], 0] == w:
-            for bit in range(layout[columns[c], 1], layout[columns[c], 1] + layout[columns[c], 2]):
-                scores[0, columns[c]] += settled[8 * (bit & 7) + (bit >> 3)]
-                scores[1, columns[c]] += loss[8 * (bit & 7) + (bit >> 3)]
+                settled_by_slot[k] += in_block[k] * (in_block[k] == largest[k])
+                in_block[k] = 0
+                largest[k] = 0
+                terms[k] = 0.0
+        # Each column of this word gets the sums of its own bits.
+        while c < len(columns) and table.layout[columns[c]]["word"] == w:
+            field = table.layout[columns[c]]
+            for bit in range(field["first_bit"], field["first_bit"] + field["width"]):
+                slot = 8 * (bit % 8) + bit // 8  # see `_count_bits`
+                settled[columns[c]] += settled_by_slot[slot]
+                loss[columns[c]] += loss_by_slot[slot]
             c += 1
-    return scores
 
 
-@kernel
-def score(measure: Formula, table: Packed, columns: np.ndarray, blocks: Blocks) -> np.ndarray:
-    """Per column, in column order: the rows of these blocks that it settles; under entropy, its information gain on
-    them; and the loss that it leaves, summed over them."""
-    (_, sizes, words, _, decision), (rows, starts) = table, blocks
-    runs = _class_runs(decision, rows, starts)
-    bits = _left(Formula(ENTROPY, 0.0), starts, runs)
-    narrow, wide, count = np.empty(len(columns), np.int64), np.empty(len(columns), np.int64), 0
-    for c in range(len(columns)):
-        narrow[count] = wide[c - count] = columns[c]
-        count += sizes[columns[c]] <= ONE_HOT
-    # Counting by words pays a toll on every run of one class, so it needs long runs and many columns.
-    n = starts[-1] - starts[0]
-    if 1.5 * len(words) * (n + 40 * len(runs)) >= count * (n + 4 * len(runs)):
-        count, wide = 0, columns
-    sums = (
-        _tally_words(measure, table, narrow[:count], blocks, runs)
-        if count
-        else np.zeros((2, len(sizes)))
-    )
-    wide, scores, group = (
-        wide[: len(columns) - count],
-        np.empty((3, len(columns))),
-        SLOTS // sizes.max() + 1,
-    )
-    for low in range(0, len(wide), group):
-        _tally(measure, table, wide[low : low + group], blocks, runs, sums)
-    for c, a in enumerate(columns):
-        scores[SETTLED, c], scores[LOSS, c] = sums[0, a], sums[1, a]
-        scores[GAIN, c] = (bits - sums[1, a]) / max(len(rows), 1)
-    return scores
+@inline_helper
+def _count_bits(
+    word: Words,
+    rows: Rows,
+    batch: Words,
+    sums: Words,
+    sum_bytes: NDArray[np.uint8],
+    counts: NDArray[np.uint32],
+) -> None:
+    """Add to counts[8 * i + j] how many of the rows have bit i of byte j of their word set.
+
+    Keeping only bit i of each byte turns a word into eight counters, a byte each. So one addition
+    counts eight bits, and eight additions count all 64. `batch` and `sums` are scratch space, and
+    `sum_bytes` is the memory of `sums`, seen as 64 bytes.
+    """
+    for low in range(0, len(rows), BATCH):
+        some = rows[low : low + BATCH]
+        for k in range(len(some)):
+            batch[k] = word[some[k]]
+        for k in range(VECTOR):  # zeros fill up the last vector
+            batch[u32(len(some) + k)] = 0
+        padded_length = (len(some) + VECTOR - 1) // VECTOR * VECTOR
+        for i in range(8):
+            total = u64(0)
+            for k in range(padded_length):
+                total += (batch[k] >> u64(i)) & LOWEST_BIT_OF_EACH_BYTE
+            sums[i] = total
+        for k in range(64):
+            counts[k] += sum_bytes[k]
 
 
 @kernel
 def entropies(
-    codes: np.ndarray,
-    size: int,
-    decision: np.ndarray,
-    columns: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-) -> np.ndarray:
-    """Per column, the entropy that splitting on it would leave, summed over fewer than 2¹⁶ rows in small blocks.
+    codes: Codes, most_values: int, decision: Codes, columns: Ints, rows: Rows, starts: Places
+) -> Floats:
+    """For each column, the entropy loss of the parts. Faster than `score` where blocks are small.
 
-    A row adds to the sum by how many earlier rows of its block, and of its run of one class, have its value. Each block
-    and run has its own counters, one for each of `size` values, so the loop over the rows has no branch.
+    A part's loss is xlogx(its size) less the sum of xlogx over the sizes of its classes. It is
+    built up row by row: a row makes one part and one class larger by 1. Each block and each run has
+    its own counter for each value, so the loop over the rows has no branch. Counters have 16 bits,
+    so there must be fewer than 2¹⁶ rows.
     """
-    block, run, runs, longest = np.empty(len(rows), u32), np.empty(len(rows), u32), 0, 0
+    block_counters = np.empty(len(rows), u32)  # for each row, where its block's counters begin
+    run_counters = np.empty(len(rows), u32)  # and where its run's do
+    run_count = 0
+    longest = np.int64(0)
     for b in range(len(starts) - 1):
-        longest = max(longest, int(starts[b + 1]) - int(starts[b]))
+        longest = max(longest, np.int64(starts[b + 1]) - np.int64(starts[b]))
         for i in range(starts[b], starts[b + 1]):
-            runs += i == starts[b] or decision[rows[i]] != decision[rows[i - 1]]
-            block[i], run[i] = b * size, (runs - 1) * size
-    rise, sums = (
-        np.array([_xlogx(k + 1) - _xlogx(k) for k in range(longest)]),
-        np.empty(len(columns)),
-    )
+            if i == starts[b] or decision[rows[i]] != decision[rows[i - 1]]:
+                run_count += 1
+            block_counters[i] = b * most_values
+            run_counters[i] = (run_count - 1) * most_values
+    rise = np.empty(longest)  # of xlogx, when a count goes from k to k + 1
+    for k in range(longest):
+        rise[k] = _xlogx(k + 1) - _xlogx(k)
+
+    losses = np.empty(len(columns))
     values = np.empty(len(rows), u32)
     for c in range(len(columns)):
-        column, total = codes[columns[c]], 0.0
-        in_block, in_run = np.zeros(len(starts) * size, np.uint16), np.zeros(runs * size, np.uint16)
+        column = codes[columns[c]]
         for i in range(len(rows)):
             values[i] = column[rows[i]]
+        in_block = np.zeros(len(starts) * most_values, np.uint16)
+        in_run = np.zeros(run_count * most_values, np.uint16)
+        loss = 0.0
         for i in range(len(rows)):
-            j, k = u32(block[i] + values[i]), u32(run[i] + values[i])
-            total += rise[in_block[j]] - rise[in_run[k]]
-            in_block[j] += 1
-            in_run[k] += 1
-        sums[c] = total
-    return sums
+            part = u32(block_counters[i] + values[i])
+            part_class = u32(run_counters[i] + values[i])
+            loss += rise[in_block[part]] - rise[in_run[part_class]]
+            in_block[part] += 1
+            in_run[part_class] += 1
+        losses[c] = loss
+    return losses
 
 
 @kernel
-def choose(scores: np.ndarray, by_settled: bool, by_gain: bool) -> tuple[int, int, float]:
-    """The earliest place with the most settled and, within 1e-9, the most gain; and those two scores."""
-    settled = gain = -np.inf
+def choose(scores: Floats, by_settled: bool, by_gain: bool) -> tuple[int, int, float]:
+    """The best column of what `score` returned: its place, its settled rows and its gain.
+
+    If `by_settled`, it must settle the most rows. If `by_gain`, it must have the most gain of those
+    that are left, to within TIE. The earliest such column wins.
+    """
+    most_settled = -np.inf
+    most_gain = -np.inf
     for c in range(scores.shape[1]):
-        if by_settled and scores[SETTLED, c] > settled:
-            settled, gain = scores[SETTLED, c], -np.inf
-        if by_gain and scores[SETTLED, c] >= settled:
-            gain = max(gain, scores[GAIN, c])
-    c = 0
-    while scores[SETTLED, c] < settled or scores[GAIN, c] < gain - 1e-9:
-        c += 1
-    return c, int(scores[SETTLED, c]), max(scores[GAIN, c], 0.0)
+        if by_settled and scores[SETTLED, c] > most_settled:
+            most_settled = scores[SETTLED, c]
+            most_gain = -np.inf
+        if by_gain and scores[SETTLED, c] >= most_settled:
+            most_gain = max(most_gain, scores[GAIN, c])
+    best = 0
+    while scores[SETTLED, best] < most_settled or scores[GAIN, best] < most_gain - TIE:
+        best += 1
+    gain = max(scores[GAIN, best], 0.0)  # rounding can leave it just below 0
+    return best, int(scores[SETTLED, best]), gain

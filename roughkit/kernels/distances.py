@@ -1,7 +1,15 @@
 """Rows as points, and the rows within reach of each. No matrix of pairs is ever held.
 
-A distance joins gaps by their sum (p = 1), the sum of their squares (2) or their maximum. A NaN is at no distance.
-A k-d tree on the chosen attributes skips far rows; each near one then updates all candidate attributes at once.
+The gap between two rows on an attribute is the difference of their coordinates, or 0 if either is
+missing (NaN). Their distance is the sum of the gaps (p = 1), the sum of their squares (p = 2; no
+root is taken), or the largest gap (p = ∞). A row's label is its decision, and its enemies are the
+rows with another label.
+
+A k-d tree on the chosen attributes skips far rows. Each near row then updates the answers for all
+candidate attributes at once.
+
+Indices are cast to unsigned types, which spares Numba its test for negative ones. `a if a < b else
+b` stands for `min` where it must compile to a vector instruction, or pass over an `a` that is NaN.
 """
 
 from typing import NamedTuple
@@ -9,132 +17,219 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint32 as u32
 
-from . import kernel, step
+from . import inline_helper, kernel
+from .arrays import Codes, Floats, Ints, Places, Rows
 
-LEAF = 32  # rows; a fixed number, so that a leaf's distances are a few vector instructions
+LEAF = 32  # rows in a leaf at most; being fixed, a leaf's distances are a few vector instructions
 DEEPEST = 128  # levels of a tree; each cuts off at least a quarter of the rows, or a whole class
-LOW, HIGH, LEFT, LABEL = range(
-    4
-)  # of a node: its rows, its first child or 0, and their one decision or -1
-NEAREST, COUNTS = range(2)
+
+# The columns of `KdTree.nodes`.
+LOW = 0  # the node holds the tree's rows from LOW up to, but not including, HIGH
+HIGH = 1
+LEFT = 2  # its first child, which the second follows; or 0 in a leaf
+LABEL = 3  # the label of all its rows, or MIXED
+
+MIXED = -1
+NO_LABEL = -2  # of no row and no node
+LEAST, MOST = range(2)  # the corners of a box
+NEAREST, COUNTS = range(2)  # the questions of a `Query`
 
 
-class Tree(NamedTuple):
-    """`points` has a row per attribute, padded by a leaf. `boxes` has each node's least and greatest coordinates."""
+class KdTree(NamedTuple):
+    """A k-d tree. It has its own order of the rows, in which each node's rows lie together."""
 
-    points: np.ndarray
-    labels: np.ndarray
-    nodes: np.ndarray
-    boxes: np.ndarray
+    points: Floats  # [attribute, row], with LEAF more rows, so that any leaf can be read in full
+    labels: Codes
+    nodes: Ints  # [node, LOW or HIGH or LEFT or LABEL]; the root is node 0
+    boxes: Floats  # [node, LEAST or MOST, attribute]: bounds on the coordinates of its rows
 
 
 class Query(NamedTuple):
-    """A question about each row x, asked with each column c of `candidates` added to the tree's attributes in turn.
+    """A question about each row x, asked with each candidate c added to the tree's attributes.
 
-    NEAREST puts in answer[0, c] the distance of x's nearest enemy, at most `reach`; unless `fuzzy`, any nearer than
-    that will do. COUNTS adds to answer[j, c] the memberships of the rows of decision j in x's class, leaving out its
-    own decision unless `friends`. So an answer starts at `reach`, or at 0. For p = 2, all distances are squared.
+    NEAREST lowers answer[0, c], from `reach`, to the distance of x's nearest enemy. Unless `fuzzy`,
+    any enemy within reach will do.
+
+    COUNTS adds to answer[d, c] the rows of label d within reach of x. If `fuzzy`, each counts as 1
+    less its distance.
     """
 
-    candidates: np.ndarray
+    candidates: Floats  # [row, candidate]: coordinates, in the tree's order of the rows
     p: float
-    reach: float
+    reach: float  # rows are related at any distance below this
     question: int
     fuzzy: bool
-    friends: bool
+    enemies_only: bool  # whether rows of x's own label are passed over
 
 
-Pile = tuple[
-    np.ndarray, np.ndarray
-]  # the nodes yet to visit, and for each a floor under its rows' distances
+class Stack(NamedTuple):
+    """The nodes that a search has yet to visit."""
+
+    nodes: Places
+    floors: Floats  # for each, a distance that none of its rows is nearer than
 
 
 @kernel
-def plant(
-    points: np.ndarray, labels: np.ndarray, by_class: bool, order: np.ndarray, tree: Tree
-) -> None:
-    """Fill in the tree and the order of its rows. A node is halved on its widest attribute, or first `by_class`."""
-    nodes, boxes, width = tree.nodes, tree.boxes, points.shape[1]
-    nodes[0, LOW], nodes[0, HIGH], node, size = 0, len(order), 0, 1
-    sums, known = np.empty(width), np.empty(width)
-    while node < size:
-        low, high, least, most = nodes[node, LOW], nodes[node, HIGH], boxes[node, 0], boxes[node, 1]
-        label = first = labels[order[low]]
-        for a in range(width):
-            least[a], most[a], sums[a], known[a] = np.inf, -np.inf, 0.0, 0.0
-        for i in range(low, high):
-            x = order[i]
-            label = label if labels[x] == label else -1
-            for a in range(width):
-                v = points[x, a]
-                least[a], most[a] = v if v < least[a] else least[a], v if v > most[a] else most[a]
-                sums[a], known[a] = sums[a] + (v if v == v else 0.0), known[a] + (v == v)
-        widest, span = 0, 0.0
-        for a in range(width):
-            if most[a] - least[a] > span:
-                widest, span = a, most[a] - least[a]
-            if known[a] < high - low:
-                least[a], most[a] = -np.inf, np.inf
-        nodes[node, LEFT], nodes[node, LABEL] = size if high - low > LEAF else 0, label
-        if high - low > LEAF:
-            middle, on_class = low, by_class and label < 0
-            for i in range(low, high if on_class or span else low):
-                x = order[i]
-                order[i], order[middle] = order[middle], x
-                middle += (
-                    labels[x] == first
-                    if on_class
-                    else points[x, widest] <= sums[widest] / known[widest]
-                )
-            if not on_class:  # any cut is right, and an even one keeps the tree shallow
-                margin = (high - low) // 4
-                middle = min(
-                    max(middle if span else (low + high) // 2, low + margin), high - margin
-                )
-            nodes[size, LOW], nodes[size, HIGH], nodes[size + 1, LOW], nodes[size + 1, HIGH] = (
-                low,
-                middle,
-                middle,
-                high,
-            )
-            size += 2
+def build_tree(points: Floats, labels: Codes, by_class: bool, order: Rows, tree: KdTree) -> None:
+    """Fill in the tree for points[row, attribute], and permute `order` into its order of the rows.
+
+    A node of more than LEAF rows gets two children. If `by_class`, one class is parted from the
+    rest while there are several, so that a search for enemies can skip a whole class. Otherwise the
+    cut is at the mean of the attribute on which the rows are spread widest.
+    """
+    nodes = tree.nodes
+    sums = np.empty(points.shape[1])
+    known = np.empty(points.shape[1])
+    nodes[0, LOW] = 0
+    nodes[0, HIGH] = len(order)
+    node_count = 1
+    node = 0
+    while node < node_count:
+        low = nodes[node, LOW]
+        high = nodes[node, HIGH]
+        rows = order[low:high]
+        label = labels[rows[0]]
+        for x in rows:
+            if labels[x] != label:
+                label = MIXED
+                break
+        nodes[node, LABEL] = label
+        nodes[node, LEFT] = 0
+        widest = _fit_box(
+            points, rows, tree.boxes[node, LEAST], tree.boxes[node, MOST], sums, known
+        )
+        if len(rows) > LEAF:
+            if by_class and label == MIXED:
+                left_size = _cut_by_class(labels, rows)
+            elif widest < 0:  # the rows are all alike
+                left_size = len(rows) // 2
+            else:
+                left_size = _cut_by_value(points, rows, widest, sums[widest] / known[widest])
+            left = node_count
+            nodes[node, LEFT] = left
+            nodes[left, LOW] = low
+            nodes[left, HIGH] = low + left_size
+            nodes[left + 1, LOW] = low + left_size
+            nodes[left + 1, HIGH] = high
+            node_count += 2
         node += 1
     for i in range(len(order)):
         tree.labels[i] = labels[order[i]]
-        for a in range(width):
+        for a in range(points.shape[1]):
             tree.points[a, i] = points[order[i], a]
 
 
+@inline_helper
+def _fit_box(
+    points: Floats, rows: Rows, least: Floats, most: Floats, sums: Floats, known: Floats
+) -> int:
+    """For each attribute, set the rows' bounds, and the sum and the number of their known values.
+
+    Returns the attribute whose known values are spread widest, or -1 if none varies.
+    """
+    width = points.shape[1]
+    for a in range(width):
+        least[a] = np.inf
+        most[a] = -np.inf
+        sums[a] = 0.0
+        known[a] = 0.0
+    for x in rows:
+        for a in range(width):
+            value = points[x, a]
+            is_known = value == value  # only NaN differs from itself
+            least[a] = value if value < least[a] else least[a]
+            most[a] = value if value > most[a] else most[a]
+            sums[a] += value if is_known else 0.0
+            known[a] += is_known
+    widest = -1
+    widest_span = 0.0
+    for a in range(width):
+        if most[a] - least[a] > widest_span:
+            widest = a
+            widest_span = most[a] - least[a]
+        if known[a] < len(rows):  # a missing value is near to every value
+            least[a] = -np.inf
+            most[a] = np.inf
+    return widest
+
+
+@inline_helper
+def _cut_by_class(labels: Codes, rows: Rows) -> int:
+    """Move to the front the rows with the first row's label. Returns how many they are."""
+    label = labels[rows[0]]
+    front = 0
+    for i in range(len(rows)):
+        # To avoid a branch, every row is swapped forward, but only a wanted one stays there.
+        x = rows[i]
+        rows[i] = rows[front]
+        rows[front] = x
+        front += labels[x] == label
+    return front
+
+
+@inline_helper
+def _cut_by_value(points: Floats, rows: Rows, attribute: int, threshold: float) -> int:
+    """Move to the front the rows at or below the threshold. Returns where to cut the rows in two.
+
+    That is after those rows, except that each side gets at least a quarter, to keep the tree
+    shallow. Any cut gives right answers, since each child's box is fitted to its own rows.
+    """
+    front = 0
+    for i in range(len(rows)):
+        # To avoid a branch, every row is swapped forward, but only a wanted one stays there.
+        x = rows[i]
+        rows[i] = rows[front]
+        rows[front] = x
+        front += points[x, attribute] <= threshold
+    quarter = len(rows) // 4
+    return min(max(front, quarter), len(rows) - quarter)
+
+
 @kernel
-def sweep(values: np.ndarray, orders: np.ndarray, labels: np.ndarray, nearest: np.ndarray) -> None:
-    """Lower nearest[c, x] to the gap from x to its nearest enemy on attribute c. `orders` sorts each, NaN last."""
+def nearest_by_sorting(values: Floats, orders: Ints, labels: Codes, nearest: Floats) -> None:
+    """Lower nearest[c, x] to the gap from row x to its nearest enemy on attribute c alone.
+
+    `orders[c]` sorts `values[c]`, with NaN last. In that order, a row's nearest enemy is the last
+    one before it or the first one after it. So one pass up and one pass down find them all.
+    """
     n = len(labels)
     for c in range(len(values)):
-        column, order, out, known = values[c], orders[c], nearest[c], n
+        column = values[c]
+        order = orders[c]
+        gaps = nearest[c]
+        known = n
         while known and np.isnan(column[order[known - 1]]):
             known -= 1
-        for upwards in (True, False):
-            enemy = np.nan  # the latest value of another decision than the current row's
+        for first, direction in ((0, 1), (known - 1, -1)):
+            enemy_value = np.nan  # of the latest row with another label than x
             for i in range(1, known):
-                x, before = (
-                    (order[i], order[i - 1])
-                    if upwards
-                    else (order[known - 1 - i], order[known - i])
-                )
-                enemy = enemy if labels[x] == labels[before] else column[before]
-                out[x] = abs(column[x] - enemy) if abs(column[x] - enemy) < out[x] else out[x]
-        if known < n:  # a missing value is at no distance from any row
-            lacking, mixed = labels[order[known:]], labels.min() < labels.max()
-            least, most = lacking.min(), lacking.max()
-            for x in range(n):
-                if (
-                    not least == labels[x] == most or mixed and np.isnan(column[x])
-                ):  # an enemy lacks it, or x does
-                    out[x] = 0.0
+                x = order[first + direction * i]
+                previous = order[first + direction * (i - 1)]
+                enemy_value = enemy_value if labels[x] == labels[previous] else column[previous]
+                gap = abs(column[x] - enemy_value)
+                gaps[x] = gap if gap < gaps[x] else gaps[x]
+        if known < n:
+            _close_missing_gaps(column, order[known:], labels, gaps)
 
 
-@step
-def _joined(distance: float, gap: float, p: float) -> float:
+@inline_helper
+def _close_missing_gaps(column: Floats, lacking: Ints, labels: Codes, gaps: Floats) -> None:
+    """Set gaps[x] to 0 if x has an enemy, and one of the two is in the rows `lacking` a value."""
+    lacking_label = labels[lacking[0]]
+    for x in lacking:
+        if labels[x] != lacking_label:
+            lacking_label = MIXED
+    several_classes = False
+    for label in labels:
+        several_classes |= label != labels[0]
+    for x in range(len(labels)):
+        enemy_lacks_it = labels[x] != lacking_label
+        if enemy_lacks_it or (several_classes and np.isnan(column[x])):
+            gaps[x] = 0.0
+
+
+@inline_helper
+def _add_gap(distance: float, gap: float, p: float) -> float:
     """The distance with one more attribute. A gap that is NaN or negative adds nothing."""
     gap = gap if gap > 0 else 0.0
     if p == 1:
@@ -144,97 +239,118 @@ def _joined(distance: float, gap: float, p: float) -> float:
     return gap if gap > distance else distance
 
 
-@step
-def _open(
-    tree: Tree, node: int, own: np.ndarray, p: float, skipped: int, pile: Pile, top: int
+@inline_helper
+def _push_children(
+    tree: KdTree, node: int, point: Floats, p: float, skipped: int, stack: Stack, height: int
 ) -> int:
-    """Put the node's children on the pile, the nearer on top, unless all their rows have the `skipped` decision.
-    Returns the pile's height."""
-    (nodes, floors), base, left = pile, top, u32(tree.nodes[node, LEFT])
+    """Push the node's children onto the stack, with the one nearer to the point on top.
+
+    A child whose rows all have the label `skipped` is left out. Returns the stack's new height.
+    """
+    nodes, floors = stack
+    base = height
+    left = u32(tree.nodes[node, LEFT])
     for child in range(left, left + u32(2)):
         if tree.nodes[child, LABEL] != skipped:
-            floor = 0.0
-            for a in range(len(own)):
-                below, above = tree.boxes[child, 0, a] - own[a], own[a] - tree.boxes[child, 1, a]
-                floor = _joined(floor, below if below > above else above, p)
-            nodes[top], floors[top], top = child, floor, top + 1
-    if top == base + 2 and floors[base] < floors[base + 1]:
-        nodes[base], nodes[base + 1] = nodes[base + 1], nodes[base]
-        floors[base], floors[base + 1] = floors[base + 1], floors[base]
-    return top
+            floor = 0.0  # the distance from the point to the child's box
+            for a in range(len(point)):
+                below = tree.boxes[child, LEAST, a] - point[a]
+                above = point[a] - tree.boxes[child, MOST, a]
+                floor = _add_gap(floor, below if below > above else above, p)
+            nodes[height] = child
+            floors[height] = floor
+            height += 1
+    if height == base + 2 and floors[base] < floors[base + 1]:
+        nodes[base] = left + 1
+        nodes[base + 1] = left
+        nearer = floors[base]
+        floors[base] = floors[base + 1]
+        floors[base + 1] = nearer
+    return height
 
 
-@step
+@inline_helper
 def _any_near(
-    points: np.ndarray, low: int, own: np.ndarray, p: float, bound: float, distances: np.ndarray
+    points: Floats, low: int, point: Floats, p: float, bound: float, distances: Floats
 ) -> bool:
-    """Whether any of LEAF rows from `low` on lies within the bound. If so, `distances` has those of all."""
+    """Whether any of the tree's LEAF rows from `low` on is nearer to the point than `bound`.
+
+    If so, `distances` has the distances of all of them. A distance only grows with each attribute,
+    so we can stop as soon as none is near.
+    """
     for i in range(LEAF):
         distances[i] = 0.0
-    for a in range(len(own)):
-        value, near = own[a], 0
+    for a in range(len(point)):
+        value = point[a]
+        near = 0
         for i in range(LEAF):
-            distances[i] = _joined(distances[i], abs(points[a, low + u32(i)] - value), p)
+            distances[i] = _add_gap(distances[i], abs(points[a, low + u32(i)] - value), p)
             near += distances[i] < bound
         if not near:
             return False
     return True
 
 
-@step
-def _meet(query: Query, x: int, y: int, distance: float, label: int, answer: np.ndarray) -> None:
-    """Enter row y, at this distance without any candidate, into the answer for x."""
+@inline_helper
+def _enter(query: Query, x: int, y: int, distance: float, label: int, answer: Floats) -> None:
+    """Enter row y, which has this label, into the answer for row x, under each candidate.
+
+    `distance` is that of the two rows on the tree's attributes alone.
+    """
     candidates, p, reach, question, fuzzy, _ = query
     if question == NEAREST:
         for c in range(candidates.shape[1]):
-            d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
-            answer[0, c] = d if d < answer[0, c] else answer[0, c]
+            total = _add_gap(distance, abs(candidates[y, c] - candidates[x, c]), p)
+            answer[0, c] = total if total < answer[0, c] else answer[0, c]
     else:
         for c in range(candidates.shape[1]):
-            d = _joined(distance, abs(candidates[y, c] - candidates[x, c]), p)
-            answer[u32(label), c] += (1.0 - d if fuzzy else 1.0) if d < reach else 0.0
+            total = _add_gap(distance, abs(candidates[y, c] - candidates[x, c]), p)
+            membership = 1.0 - total if fuzzy else 1.0
+            answer[u32(label), c] += membership if total < reach else 0.0
 
 
 @kernel
 def scan(
-    tree: Tree, query: Query, first: int, out: np.ndarray, witness: np.ndarray, needed: np.ndarray
+    tree: KdTree, query: Query, first: int, answers: Floats, witness: Rows, needed: Floats
 ) -> bool:
-    """Answer the query for the tree's rows from `first` on, each in its part of `out`.
+    """Answer the query for the tree's rows from `first` on: answers[i] is for row first + i.
 
-    Two things serve NEAREST with no candidate but a column of zeros. `witness` gets each row's enemy, from which the
-    exact search learns. And an enemy nearer than the row's `needed` shows that a set fails: False is returned at once.
+    Each row searches the tree depth first, and skips the nodes that are too far to matter.
+
+    Two more things serve NEAREST when its one candidate is a column of zeros, which stands for
+    none. witness[x] becomes the enemy that was found for x. And if that is nearer than needed[x],
+    False is returned at once: it shows that the attributes fail. Otherwise True is returned.
     """
     points, labels, nodes, _ = tree
-    pile, distances, own = (
-        (np.empty(DEEPEST, u32), np.empty(DEEPEST)),
-        np.empty(LEAF),
-        np.empty(len(points)),
-    )
-    for q in range(len(out)):
-        x, answer, bound = (
-            u32(first + q),
-            out[q],
-            query.reach,
-        )  # no row at `bound` or beyond can change the answer
-        skipped = -2 if query.friends else labels[x]  # no row or node has -2
-        for a in range(len(own)):
-            own[a] = points[a, x]
-        pile[0][0], pile[1][0], top = 0, 0.0, 1
-        while top and (
-            query.fuzzy or bound == query.reach
-        ):  # if crisp, one enemy for each candidate is enough
-            top -= 1
-            node = pile[0][top]
-            if pile[1][top] >= bound:
+    stack = Stack(np.empty(DEEPEST, u32), np.empty(DEEPEST))
+    distances = np.empty(LEAF)
+    point = np.empty(len(points))
+    for i in range(len(answers)):
+        x = u32(first + i)
+        answer = answers[i]
+        for a in range(len(point)):
+            point[a] = points[a, x]
+        skipped = labels[x] if query.enemies_only else NO_LABEL
+        bound = query.reach  # no row at this distance or beyond can change the answer
+        stack.nodes[0] = 0
+        stack.floors[0] = 0.0
+        height = 1
+        # Unless fuzzy, a lower bound means that every candidate has an enemy, and that is enough.
+        while height and (query.fuzzy or bound == query.reach):
+            height -= 1
+            node = stack.nodes[height]
+            if stack.floors[height] >= bound:
                 continue
-            low, high = u32(nodes[node, LOW]), u32(nodes[node, HIGH])
+            low = u32(nodes[node, LOW])
+            high = u32(nodes[node, HIGH])
             if nodes[node, LEFT]:
-                top = _open(tree, node, own, query.p, skipped, pile, top)
-            elif _any_near(points, low, own, query.p, bound, distances):
+                height = _push_children(tree, node, point, query.p, skipped, stack, height)
+            elif _any_near(points, low, point, query.p, bound, distances):
                 for y in range(low, high):
-                    if distances[y - low] < bound and labels[y] != skipped:
-                        witness[x] = y if distances[y - low] < answer[0, 0] else witness[x]
-                        _meet(query, x, y, distances[y - low], labels[y], answer)
+                    distance = distances[y - low]
+                    if distance < bound and labels[y] != skipped:
+                        witness[x] = y if distance < answer[0, 0] else witness[x]
+                        _enter(query, x, y, distance, labels[y], answer)
                 if query.question == NEAREST:
                     bound = answer[0].max()
         if answer[0, 0] < needed[x]:

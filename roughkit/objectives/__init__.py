@@ -1,4 +1,8 @@
-"""The objective that every search talks to, and a scorer for each way of computing its loss."""
+"""The objective that every search talks to, and a scorer for each way of computing its loss.
+
+`goal.py` has the `Objective`, which decides whether a set of attributes is good enough. It asks a
+`Scorer` (`scorer.py`) for losses, and `scorer_for` chooses the fastest one for the model.
+"""
 
 from ..measures import Measure, loss_of
 from ..relations import Relation, Tolerance, require_relation, wants_numbers
@@ -19,9 +23,10 @@ def objective(
     epsilon: float = 0,
     include: Names = (),
 ) -> Objective:
-    """What a search of your own needs to know of a table and a goal. Attributes are column numbers here.
+    """What a search of your own needs to know of a table and a goal.
 
-    It offers `loss`, `keeps`, `adding` and `prune`, and has `monotone`, `evaluated` and the columns of `include`.
+    It offers `loss`, `keeps`, `adding` and `prune`, and has `monotone`, `evaluated` and the columns
+    of `include`. Attributes are column numbers here.
 
     Parameters
     ----------
@@ -31,8 +36,8 @@ def objective(
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
     measure : str or callable, default "dependency"
-        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your
-        own.
+        What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
+        `Ziarko(beta)`, or your own.
     epsilon : float, default 0
         The share of what all attributes know that a set may lose, from 0 to 1.
     include : list of names, optional
@@ -46,6 +51,11 @@ def objective(
     ([0.48, 0.34, 0.34], True, [0, 2])
     """
     require_table(table)
-    relation = Tolerance() if relation is None else require_relation(relation)
-    table = table.with_numbers() if wants_numbers(relation, measure) else table
-    return Objective(scorer_for(table, relation, loss_of(measure)), epsilon, include)
+    if relation is None:
+        relation = Tolerance()
+    else:
+        require_relation(relation)
+    if wants_numbers(relation, measure):
+        table = table.with_numbers()
+    scorer = scorer_for(table, relation, loss_of(measure))
+    return Objective(scorer, epsilon, include)

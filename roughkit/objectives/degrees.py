@@ -1,11 +1,20 @@
-"""A relation's matrix, some rows at a time: joined from each attribute's degrees, or asked of `related` row by row."""
+"""A relation's matrix, a block at a time.
 
+The matrix has the degree, from 0 to 1, to which each row is related to each other. A block is a
+range of rows, and its part of the matrix has a line for each of them and a column for every row.
+Under a crisp relation, which is one that is not fuzzy, each degree is 0 or 1.
+
+Both classes here offer `blocks`, and `related(rows, columns)` for each of those.
+"""
+
+from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from .._checks import name_of
+from ..kernels.arrays import Floats
 from ..kernels.degrees import T_NORMS
 from ..relations import (
     COMBINE,
@@ -19,92 +28,135 @@ from ..relations import (
 from ..table import DecisionTable
 from .sets import Columns
 
-BLOCK = 1 << 17  # degrees in a block of rows, so that a few blocks fit the processor's cache
-BUDGET = (
-    680 * 10**6
-)  # bytes of degrees that are kept; those of later rows are computed anew each time
+BLOCK_DEGREES = 1 << 17  # in one block, so that a few blocks fit the processor's cache
+BLOCK_ROWS = 8  # where each row is a call of a user's code, so that a deadline is soon heard
+BUDGET = 680 * 10**6  # bytes of degrees that are kept
+BYTES_PER_DEGREE = 8
 
 
 def degrees_for(table: DecisionTable, relation: Relation) -> "ByAttribute | ByRow":
-    plain = is_tolerance(relation) and (table.complete or not getattr(relation, "alpha", 0))
-    if plain or type(relation) in (Pairwise, Neighbourhood, FuzzySimilarity):
-        return ByAttribute(table, Tolerance() if plain else relation)
+    """The faster way to the relation's matrix.
+
+    A relation's type must match exactly, since a user's subclass may have its own `related`.
+    """
+    if is_tolerance(relation):
+        alpha = getattr(relation, "alpha", 0)
+        if table.complete or alpha == 0:  # then variable precision is plain tolerance
+            return ByAttribute(table, Tolerance())
+    if type(relation) is Pairwise or type(relation) is Neighbourhood:
+        return ByAttribute(table, relation)
+    if type(relation) is FuzzySimilarity:
+        return ByAttribute(table, relation)
     return ByRow(table, relation)
 
 
+def _blocks_of(n: int, size: int) -> list[range]:
+    """The rows 0 to n - 1, in ranges of this size. The last may be shorter."""
+    return [range(low, min(low + size, n)) for low in range(0, n, size)]
+
+
 class ByRow:
-    """Any relation, through its `related` method."""
+    """The matrix of any relation, asked of its `related` method row by row."""
 
     def __init__(self, table: DecisionTable, relation: Relation) -> None:
-        self.table, self.relation, self.fuzzy = table, relation, getattr(relation, "fuzzy", False)
-        self.blocks = [range(low, min(low + 8, len(table))) for low in range(0, len(table), 8)]
+        self.table = table
+        self.relation = relation
+        self.fuzzy = getattr(relation, "fuzzy", False)
+        self.blocks = _blocks_of(len(table), BLOCK_ROWS)
 
-    def related(self, rows: range, columns: Columns) -> np.ndarray:
+    def related(self, rows: range, columns: Columns) -> Floats:
         names = [self.table.attributes[a] for a in sorted(columns)]
-        return np.array([self._members(row, names) for row in rows], float)
+        return np.array([self._line(row, names) for row in rows], float)
 
-    def _members(self, row: int, names: list[Any]) -> np.ndarray:
-        members = np.array(
-            self.relation.related(self.table, names, row), float if self.fuzzy else None
-        )
-        valid = ((members >= 0) & (members <= 1)).all() if self.fuzzy else members.dtype == bool
-        if members.shape != (len(self.table),) or not valid:
-            wanted = (
-                "degrees in [0, 1]" if self.fuzzy else "booleans (or degrees, with `fuzzy = True`)"
-            )
+    def _line(self, row: int, names: list[Hashable]) -> np.ndarray:
+        """One row's degrees to all rows, checked. A row is always related to itself."""
+        answer = self.relation.related(self.table, names, row)
+        if self.fuzzy:
+            line = np.array(answer, float)
+            valid = bool(((line >= 0) & (line <= 1)).all())
+            wanted = "degrees in [0, 1]"
+        else:
+            line = np.array(answer)
+            valid = line.dtype == bool
+            wanted = "booleans (or degrees, with `fuzzy = True`)"
+        if line.shape != (len(self.table),) or not valid:
             raise ValueError(
-                f"{name_of(self.relation)}.related must return {len(self.table)} {wanted}, one for each row; "
-                f"on {names} it returned {members.dtype} of shape {members.shape}"
+                f"{name_of(self.relation)}.related must return {len(self.table)} {wanted}, one for "
+                f"each row; on {names} it returned {line.dtype} of shape {line.shape}"
             )
-        members[row] = 1
-        return members
+        line[row] = 1
+        return line
+
+
+class Joined(NamedTuple):
+    """One block's degrees on a set of columns."""
+
+    columns: set[int]
+    degrees: Floats
 
 
 class ByAttribute:
-    """A relation that joins a degree on each attribute by a t-norm."""
+    """The matrix of a relation that has a degree on each attribute, and joins them by a t-norm.
 
-    def __init__(self, table: DecisionTable, relation: Any) -> None:
-        self.table, self.relation, n = table, relation, len(table)
-        self.join = COMBINE[relation.combine]
-        self.t_norm = T_NORMS.index(relation.combine)
-        step = max(1, BLOCK // n)
-        self.blocks = [range(low, min(low + step, n)) for low in range(0, n, step)]
-        room = BUDGET // (8 * n * (len(table.attributes) + 1))
-        self._kept_rows = (
-            min(n, room) if 4 * room >= n else 0
-        )  # a small share would save too little time
-        self._known: set[tuple[range, int]] = set()
-        self._latest: dict[range, tuple[set[int], np.ndarray]] = {}
+    For as many rows as BUDGET allows, it keeps each attribute's degrees, and their latest join.
+    Those of later rows are computed anew each time.
+    """
 
-    def related(self, rows: range, columns: Columns) -> np.ndarray:
-        return self.finish(self.joined(rows, columns).copy())
+    def __init__(
+        self, table: DecisionTable, relation: Tolerance | Neighbourhood | FuzzySimilarity | Pairwise
+    ) -> None:
+        n = len(table)
+        self.table = table
+        self.relation = relation
+        self.fuzzy = getattr(relation, "fuzzy", False)
+        self.join = COMBINE[relation.combine]  # the t-norm as a NumPy function
+        self.t_norm = T_NORMS.index(relation.combine)  # and as the kernel's number for it
+        self.blocks = _blocks_of(n, max(1, BLOCK_DEGREES // n))
 
-    def finish(self, joined: np.ndarray) -> np.ndarray:
-        """Under a crisp relation, any degree that is left counts in full."""
-        return joined if getattr(self.relation, "fuzzy", False) else np.ceil(joined)
+        matrices = len(table.attributes) + 1  # one for each attribute, and the join
+        self._kept_rows = min(n, BUDGET // (BYTES_PER_DEGREE * n * matrices))
+        if 4 * self._kept_rows < n:  # under a quarter of the rows would save too little time
+            self._kept_rows = 0
+        self._computed: set[tuple[range, int]] = set()  # the blocks and columns now in `_kept`
+        self._latest: dict[range, Joined] = {}
 
-    def joined(self, rows: range, columns: Columns) -> np.ndarray:
-        """The columns' degrees, joined. It goes on from the latest answer where it can, so that is only lent."""
-        done, joined = self._latest.pop(rows, (set(), None))
-        if joined is None or not done.issubset(columns):
-            done, joined = set(), np.ones((len(rows), len(self.table)))
-        for a in sorted(set(columns) - done):
-            self.join(joined, self.of(rows, a), out=joined)
+    def related(self, rows: range, columns: Columns) -> Floats:
+        """The block's part of the matrix, in an array that the caller may change."""
+        return self.memberships(self.joined(rows, columns).copy())
+
+    def memberships(self, joined: Floats) -> Floats:
+        """The relation's own degrees, from joined ones: if it is crisp, any above 0 becomes 1."""
+        if self.fuzzy:
+            return joined
+        return np.ceil(joined)
+
+    def joined(self, rows: range, columns: Columns) -> Floats:
+        """The block's degrees on the columns, joined by the t-norm.
+
+        If the columns include those of the block's latest join, only the new ones are joined to it,
+        in place. So the caller must not change the array, nor use it after the next call.
+        """
+        latest = self._latest.pop(rows, None)  # so that an error leaves no half-made join behind
+        if latest is None or not latest.columns.issubset(columns):
+            latest = Joined(set(), np.ones((len(rows), len(self.table))))
+        degrees = latest.degrees
+        for a in sorted(set(columns) - latest.columns):
+            self.join(degrees, self.on_attribute(rows, a), out=degrees)
         if rows.stop <= self._kept_rows:
-            self._latest[rows] = set(columns), joined
-        return joined
+            self._latest[rows] = Joined(set(columns), degrees)
+        return degrees
 
-    def of(self, rows: range, column: int) -> np.ndarray:
-        """The degrees on one attribute."""
+    def on_attribute(self, rows: range, column: int) -> Floats:
+        """The block's degrees on one attribute."""
         if rows.stop > self._kept_rows:
-            return self.relation._degrees(self.table, column, rows)
-        if (rows, column) not in self._known:
-            self._kept[column, rows.start : rows.stop] = self.relation._degrees(
-                self.table, column, rows
-            )
-            self._known.add((rows, column))
-        return self._kept[column, rows.start : rows.stop]
+            return self.relation.degrees(self.table, column, rows)
+        kept = self._kept[column, rows.start : rows.stop]
+        if (rows, column) not in self._computed:
+            kept[:] = self.relation.degrees(self.table, column, rows)
+            self._computed.add((rows, column))
+        return kept
 
     @cached_property
-    def _kept(self) -> np.ndarray:
+    def _kept(self) -> Floats:
+        """[attribute, row, other row], filled in as the degrees are asked for."""
         return np.empty((len(self.table.attributes), self._kept_rows, len(self.table)))

@@ -1,243 +1,248 @@
-"""The scorer for a neighbourhood or a fuzzy similarity. Dependency needs only each row's nearest enemy."""
+"""The scorer for a neighbourhood or a fuzzy similarity, in which rows are points.
+
+The gap between two rows on an attribute is the difference of their coordinates, or 0 if either is
+missing. Their distance is the sum of the gaps (p = 1), the sum of their squares (p = 2; no root is
+taken), or the largest gap (p = ∞). Rows are related at any distance below `reach`. Under a fuzzy
+similarity the reach is 1, and their degree is 1 less the distance.
+
+An enemy of a row is a row with another decision. Dependency needs only each row's distance to its
+nearest enemy, capped at the reach. A row with no enemy within reach is in the positive region, and
+under a fuzzy similarity that distance is the row's membership of the region.
+
+`slack` is how much more than all attributes a set may lose. `Scorer` says what each shortcut gives.
+"""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import distances, spread
-from ..kernels.distances import COUNTS, LEAF, NEAREST, Query, Tree
+from ..kernels import distances
+from ..kernels.arrays import Flags, Floats, Ints, Rows, Words
 from ..measures import MEASURES, Loss
-from ..relations import FAR, coordinates
+from ..relations import FAR, FuzzySimilarity, Neighbourhood, coordinates
 from ..table import DecisionTable
+from .neighbours import Enemies, Neighbours, Space, TooNear
 from .scorer import Scorer
-from .sets import Columns, as_array, smallest_sets
+from .sets import Columns, no_sets, smallest_sets, words_for
 
-THREADED_ROWS = 4000  # below this, starting threads costs more than they save
-STRETCH = (
-    2 * 10**8
-)  # gaps in one call of the kernel at worst, so that Ctrl-C and time limits are heard
+RADIUS_MARGIN = 1e-9  # as in `Neighbourhood.related`: a distance equal to the radius is within it
+SORTED_AT_ONCE = 10**5  # values, of several attributes
+MOST_BLAMED = 128  # rows from which `missed` learns
 
 
-class TooNear(Exception):
-    """One row's enemy is enough to show that a set fails."""
+class Added(NamedTuple):
+    """What a call of `adding` found."""
+
+    columns: set[int]
+    candidates: Columns
+    rows: Rows  # those that it searched
+    has_enemy: Flags  # [place in `rows`, candidate]: whether one is still within reach
 
 
 class Distances(Scorer):
-    def __init__(self, table: DecisionTable, relation: Any, measure: Loss) -> None:
+    def __init__(
+        self, table: DecisionTable, relation: Neighbourhood | FuzzySimilarity, measure: Loss
+    ) -> None:
         super().__init__(table, relation, measure)
-        self.points, self.p = (
-            np.ascontiguousarray(coordinates(relation, table, self.all)),
-            float(relation.p),
+        self.space = Space(
+            points=np.ascontiguousarray(coordinates(relation, table, self.all)),
+            decision=self.decision,
+            classes=len(table.classes),
+            p=float(relation.p),
+            reach=_reach_of(relation),
+            fuzzy=self.fuzzy,
         )
-        # Rows are related below this distance, in the kernel's terms: without the root, for p = 2.
-        radius = 1.0 if self.fuzzy else min(relation.radius + 1e-9, FAR / 2)
-        self.reach = (
-            1.0 if self.fuzzy else math.nextafter(radius**2 if self.p == 2 else radius, math.inf)
-        )
-        # From the latest `adding`: its columns and candidates, its rows, and which have an enemy under each candidate.
-        self._latest: tuple[set[int], Columns, np.ndarray, np.ndarray] = (
-            set(),
-            [],
-            self._rows,
-            np.empty(0),
-        )
+        self._gap_power = 2 if relation.p == 2 else 1  # to which a gap is raised in a distance
+        self._latest: Added | None = None
 
     @cached_property
     def positive(self) -> np.ndarray:
-        return self._membership(self._farthest)
+        return self._membership(self._nearest_under_all)
 
     def region(self, columns: Columns) -> np.ndarray:
-        if not columns:
-            return self._membership(np.full(self.n, self.reach * (np.ptp(self.decision) == 0)))
-        rows = self._exposed(columns)
-        nearest = np.full(self.n, self.reach)
-        nearest[rows] = self._nearest(columns, (), rows)[0][:, 0]
+        if not columns:  # all rows are one point
+            has_enemies = np.ptp(self.decision) > 0
+            return self._membership(np.full(self.n, 0.0 if has_enemies else self.space.reach))
+        rows = self._rows_at_risk(columns)
+        nearest = np.full(self.n, self.space.reach)
+        if len(rows):
+            nearest[rows] = self._neighbours(columns, rows).nearest_enemies().distances
         return self._membership(nearest)
 
     def measured(self, columns: Columns) -> float:
-        if not columns:
-            sizes = np.bincount(self.decision).astype(float)
-            labels = np.flatnonzero(sizes)
-            return (
-                float(
-                    self.measure.of_counts(np.tile(sizes, (len(labels), 1)), labels) @ sizes[labels]
-                )
-                / self.n
-            )
-        return float(self._summed(columns, [])[0])
-
-    def missed(self, columns: Columns, slack: float) -> np.ndarray | None:
-        """A pair that lies too close stays so while its smallest gaps are added. Every answer has one of the others."""
-        if not self.by_region:
-            return None
-        nearest, enemies = self._nearest(columns)
-        if self.outside(self._membership(nearest[:, 0])) <= self.full + slack:
-            return np.empty(0)
-        needed = self._needed(slack)
-        xs = np.flatnonzero(nearest[:, 0] < needed)
-        if not len(xs):  # no one row is to blame
-            return None
-        xs = xs[:: len(xs) // 128 + 1]
-        gaps = np.nan_to_num(np.abs(self.points[xs] - self.points[enemies[xs]])) ** (
-            2 if self.p == 2 else 1
-        )
-        gaps[:, columns] = -1
-        order = gaps.argsort(axis=1)
-        joined = np.take_along_axis(gaps, order, axis=1).clip(0)
-        joined[:, 0] = np.maximum(joined[:, 0], nearest[xs, 0])
-        joined = (np.maximum if self.p == math.inf else np.add).accumulate(joined, axis=1)
-        enough = np.zeros((len(xs), -(-len(self.all) // 64) * 64), bool)
-        np.put_along_axis(enough, order, joined >= needed[xs, None] * (1 - 1e-12), axis=1)
-        enough[:, columns] = False
-        return smallest_sets(np.packbits(enough, axis=1, bitorder="little").view(np.uint64))
-
-    @cached_property
-    def _farthest(self) -> np.ndarray:
-        """Each row's nearest enemy under all attributes, which no subset puts farther."""
-        return self._nearest(self.all)[0][:, 0]
-
-    def _needed(self, slack: float) -> np.ndarray:
-        """For each row, the distance within which one enemy alone costs more than the objective allows."""
-        rows = slack * self.n
-        return self._farthest - rows if self.fuzzy else self.reach * (self.positive & (rows < 1))
-
-    def _membership(self, nearest: np.ndarray) -> np.ndarray:
-        return nearest if self.fuzzy else nearest >= self.reach
+        if columns:
+            return float(self._losses_from_counts(columns, [])[0])
+        # Every row is related to all. So the rows of a class lose alike, and one stands for them.
+        sizes = np.bincount(self.decision).astype(float)
+        labels = np.flatnonzero(sizes)
+        counts = np.tile(sizes, (len(labels), 1))
+        return float(self.measure.of_counts(counts, labels) @ sizes[labels]) / self.n
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
+        """The search for enemies stops at the first that is, by itself, too near."""
         if not (self.by_region and columns):
             return None
+        needed = self._needed_distances(slack)
         try:
-            nearest = self._nearest(columns, needed=self._needed(slack))[0][:, 0]
+            enemies = self._neighbours(columns, self.all_rows).nearest_enemies(needed)
         except TooNear:
             return False
-        return self.outside(self._membership(nearest)) <= self.full + slack
+        return self._is_within(slack, enemies)
 
-    def adding(self, columns: Columns, candidates: Columns) -> np.ndarray:
+    def adding(self, columns: Columns, candidates: Columns) -> Floats:
         if not self.by_region:
-            return self._summed(columns, candidates)
-        rows = self._exposed(columns)
-        nearest = (
-            self._nearest(columns, candidates, rows)[0]
-            if columns
-            else self._nearest_on_each(candidates)
-        )
-        self._latest = set(columns), candidates, rows, nearest < self.reach
+            return self._losses_from_counts(columns, candidates)
+        rows = self._rows_at_risk(columns)
+        if not columns:
+            nearest = self._nearest_on_each(candidates)
+        elif len(rows):
+            nearest = self._neighbours(columns, rows).nearest_with_each(candidates)
+        else:
+            nearest = np.empty((0, len(candidates)))
+        self._latest = Added(set(columns), candidates, rows, nearest < self.space.reach)
         return (len(rows) - self._membership(nearest).sum(axis=0)) / self.n
 
-    def dropping(self) -> np.ndarray | None:
-        """Where half of the attributes do as well as all, none of the other half is missed."""
+    def dropping(self) -> Floats | None:
+        if not (self.monotone and self.all):
+            return None
+        return np.array(self._without_each(self.all))
 
-        def without_each(columns: Columns) -> list[float]:
-            loss = self.loss(sorted(set(self.all).difference(columns)))
-            if len(columns) == 1 or loss == self.full:
-                return [loss] * len(columns)
-            return without_each(columns[: len(columns) // 2]) + without_each(
-                columns[len(columns) // 2 :]
-            )
+    def missed(self, columns: Columns, slack: float) -> Words | None:
+        """For some rows whose enemy is too near, the attributes of which an answer needs one."""
+        if not self.by_region:
+            return None
+        enemies = self._neighbours(columns, self.all_rows).nearest_enemies()
+        if self._is_within(slack, enemies):
+            return no_sets()
+        needed = self._needed_distances(slack)
+        blamed = np.flatnonzero(enemies.distances < needed)
+        if not len(blamed):  # the set fails by many small losses, and no one row is to blame
+            return None
+        blamed = blamed[:: len(blamed) // MOST_BLAMED + 1]
+        return smallest_sets(self._separating_sets(columns, blamed, enemies, needed))
 
-        return np.array(without_each(self.all)) if self.monotone and self.all else None
+    def _separating_sets(
+        self, columns: Columns, xs: Ints, enemies: Enemies, needed: Floats
+    ) -> Words:
+        """For each row x, a set of attributes, as bits, without which its enemy stays too near.
 
-    def _exposed(self, columns: Columns) -> np.ndarray:
-        """The rows that may have an enemy within reach. A row that is safe stays so, and endangers no other."""
-        done, candidates, rows, exposed = self._latest
-        if columns and set(columns[:-1]) == done and columns[-1] in candidates:
-            return rows[exposed[:, candidates.index(columns[-1])]]
-        return self._rows
+        To the pair's distance on the columns we add its other gaps, smallest first, for as long as
+        it stays below needed[x]. The attributes that are then left over are the set.
+        """
+        points = self.space.points
+        gaps = np.nan_to_num(np.abs(points[xs] - points[enemies.rows[xs]])) ** self._gap_power
+        gaps[:, columns] = -1  # so that the columns sort first
+        order = gaps.argsort(axis=1)
+        steps = np.take_along_axis(gaps, order, axis=1).clip(0)
+        # The first step stands for all the columns. With no columns, the enemy's distance is 0.
+        steps[:, 0] = np.maximum(steps[:, 0], enemies.distances[xs])
+        if self.space.p == math.inf:
+            distance_so_far = np.maximum.accumulate(steps, axis=1)
+        else:
+            distance_so_far = np.add.accumulate(steps, axis=1)
+        # Where rounding leaves a doubt, the attribute goes into the set, which is the safe side.
+        far_enough = distance_so_far >= needed[xs, np.newaxis] * (1 - 1e-12)
 
-    def _nearest_on_each(self, candidates: Columns) -> np.ndarray:
-        """With no attribute chosen no row is far, but sorting finds the nearest enemies."""
-        nearest, step = np.full((len(candidates), self.n), FAR), 10**5 // self.n + 1
-        for low in range(0, len(candidates), step):
-            values = self.points.T[candidates[low : low + step]]
-            distances.sweep(
-                values, values.argsort(axis=1), self.decision, nearest[low : low + step]
-            )
-        nearest **= 2 if self.p == 2 else 1
-        return np.minimum(nearest, self.reach, out=nearest).T
+        in_set = np.zeros((len(xs), 64 * words_for(len(self.all))), bool)
+        np.put_along_axis(in_set, order, far_enough, axis=1)
+        in_set[:, columns] = False
+        return np.packbits(in_set, axis=1, bitorder="little").view(np.uint64)
 
-    def _nearest(
-        self,
-        columns: Columns,
-        candidates: Columns = (),
-        rows: np.ndarray | None = None,
-        needed: Any = 0,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's distance to its nearest enemy among the rows, with each candidate; and with none, that enemy."""
-        rows = self._rows if rows is None else rows
-        nearest, enemies = (
-            np.empty((len(rows), len(candidates) or 1)),
-            np.zeros(len(rows), np.uint32),
-        )
+    def _neighbours(self, columns: Columns, rows: Rows) -> Neighbours:
+        return Neighbours(self.space, columns, rows, self.check_time)
 
-        def keep(out: np.ndarray, places: np.ndarray) -> None:
-            nearest[places] = out[:, 0]
+    @cached_property
+    def _nearest_under_all(self) -> Floats:
+        """Each row's distance to its nearest enemy under all attributes. No subset gives more."""
+        return self._neighbours(self.all, self.all_rows).nearest_enemies().distances
 
-        if len(rows):
-            order, _, witness = self._scan(NEAREST, columns, candidates, rows, keep, needed)
-            enemies[order] = order[witness]
-        return nearest, enemies
+    def _membership(self, nearest: Floats) -> np.ndarray:
+        """Membership of the positive region, from the distance to the nearest enemy."""
+        if self.fuzzy:
+            return nearest
+        return nearest >= self.space.reach
 
-    def _part(self, rows: np.ndarray, columns: Columns) -> np.ndarray:
-        return self.points.take(as_array(columns), axis=1).take(rows, axis=0)
+    def _is_within(self, slack: float, enemies: Enemies) -> bool:
+        """Whether a set that leaves these nearest enemies loses no more than it may."""
+        return self.outside(self._membership(enemies.distances)) <= self.full + slack
 
-    def _summed(self, columns: Columns, candidates: Columns) -> np.ndarray:
-        def losses(out: np.ndarray, places: np.ndarray) -> np.ndarray:
-            labels = self.decision[places]
-            counts = out.transpose(0, 2, 1).reshape(-1, out.shape[1])
-            return (
-                self.measure.of_counts(counts, labels.repeat(out.shape[2]))
-                .reshape(len(out), -1)
-                .sum(axis=0)
-            )
+    def _needed_distances(self, slack: float) -> Floats:
+        """For each row, the distance below which its enemy alone costs more than the slack."""
+        spare_rows = slack * self.n
+        if self.fuzzy:
+            return self._nearest_under_all - spare_rows
+        if spare_rows >= 1:  # any one row may be lost
+            return np.zeros(self.n)
+        return self.space.reach * self.positive
 
-        return (
-            np.sum(self._scan(COUNTS, columns, candidates, self._rows, losses)[1], axis=0) / self.n
-        )
+    def _rows_at_risk(self, columns: Columns) -> Rows:
+        """The rows that may have an enemy within reach under the columns.
 
-    def _scan(
-        self,
-        question: int,
-        columns: Columns,
-        candidates: Columns,
-        rows: np.ndarray,
-        digest: Callable[[np.ndarray, np.ndarray], Any],
-        needed: Any = 0,
-    ) -> tuple[np.ndarray, list[Any], np.ndarray]:
-        """Ask the kernel, a stretch of rows at a time. Returns the rows' order, the digests, and the witnesses."""
-        n, classes, count = len(rows), len(self.table.classes), len(candidates) or 1
-        order, witness = np.arange(n, dtype=np.uint32), np.zeros(n, np.uint32)
-        room = (
-            n // 4 + 16
-        )  # nodes; a leaf has at least a quarter of LEAF rows, but for those of a small class
-        tree = Tree(
-            np.zeros((len(columns), n + LEAF)),
-            np.empty(n, np.int32),
-            np.empty((room, 4), np.int64),
-            np.empty((room, 2, len(columns))),
-        )
-        distances.plant(self._part(rows, columns), self.decision[rows], classes <= 4, order, tree)
-        # Padding to whole vectors repeats a candidate. With none, a column of zeros stands for one.
-        padded = list(candidates) + list(candidates[:1]) * (-count % 8)
-        others = self._part(rows[order], padded) if padded else np.zeros((n, 1))
-        shape = (1 if question == NEAREST else classes, others.shape[1])
-        friends = question == COUNTS and self.measure != MEASURES["pairs"]
-        query, needed = (
-            Query(others, self.p, self.reach, question, self.fuzzy, friends),
-            (np.zeros(n) + needed)[order],
-        )
-        step = max(1, min(STRETCH // (n * (len(columns) + count)), 10**6 // math.prod(shape), 600))
+        If the latest `adding` tried just these columns, it knows them. Otherwise any row may. The
+        other rows need no search: they stay safe as columns are added, and are no row's near enemy.
+        """
+        latest = self._latest
+        if latest is None or not columns:
+            return self.all_rows
+        if set(columns[:-1]) == latest.columns and columns[-1] in latest.candidates:
+            place = latest.candidates.index(columns[-1])
+            return latest.rows[latest.has_enemy[:, place]]
+        return self.all_rows
 
-        def stretch(first: int) -> Any:
-            self.check_time()
-            out = np.full(
-                (min(step, n - first), *shape), self.reach if question == NEAREST else 0.0
-            )
-            if not distances.scan(tree, query, first, out, witness, needed):
-                raise TooNear
-            return digest(out[:, :, :count], order[first : first + step])
+    def _nearest_on_each(self, candidates: Columns) -> Floats:
+        """[row, candidate]: the distance to the nearest enemy on that one attribute.
 
-        return order, spread(stretch, range(0, n, step), n > THREADED_ROWS), witness
+        With no attribute chosen, a k-d tree could skip no row. So sorting finds the enemies.
+        """
+        nearest = np.full((len(candidates), self.n), FAR)
+        at_once = SORTED_AT_ONCE // self.n + 1
+        for low in range(0, len(candidates), at_once):
+            some = slice(low, low + at_once)
+            values = self.space.points.T[candidates[some]]
+            orders = values.argsort(axis=1)
+            distances.nearest_by_sorting(values, orders, self.decision, nearest[some])
+        nearest **= self._gap_power
+        return np.minimum(nearest, self.space.reach, out=nearest).T
+
+    def _losses_from_counts(self, columns: Columns, candidates: Columns) -> Floats:
+        """The loss with each candidate added, by a measure of the class counts around each row.
+
+        With no candidates, it has one item: the loss of the columns themselves.
+        """
+
+        def summed_losses(counts: Floats, rows: Rows) -> Floats:
+            # The measure takes a line of counts for each case: here, a row with a candidate.
+            _, classes, sets = counts.shape
+            lines = counts.transpose(0, 2, 1).reshape(-1, classes)
+            losses = self.measure.of_counts(lines, self.decision[rows].repeat(sets))
+            return losses.reshape(len(rows), sets).sum(axis=0)
+
+        enemies_only = self.measure == MEASURES["pairs"]  # it ignores a row's own class
+        neighbours = self._neighbours(columns, self.all_rows)
+        sums = neighbours.count_classes(candidates, enemies_only, summed_losses)
+        return np.sum(sums, axis=0) / self.n
+
+    def _without_each(self, columns: Columns) -> list[float]:
+        """For each of the columns, the loss under all attributes but that one. Monotone only.
+
+        If dropping all of them at once loses nothing, then neither does dropping any one. Otherwise
+        each half is tried in the same way.
+        """
+        loss = self.loss(sorted(set(self.all).difference(columns)))
+        if len(columns) == 1 or loss == self.full:
+            return [loss] * len(columns)
+        middle = len(columns) // 2
+        return self._without_each(columns[:middle]) + self._without_each(columns[middle:])
+
+
+def _reach_of(relation: Neighbourhood | FuzzySimilarity) -> float:
+    """The least distance at which two rows are not related at all."""
+    if isinstance(relation, FuzzySimilarity):
+        return 1.0
+    # Two categories lie FAR apart, and stay unrelated however large the radius is.
+    radius = min(relation.radius + RADIUS_MARGIN, FAR / 2)
+    if relation.p == 2:
+        radius = radius**2
+    return math.nextafter(radius, math.inf)

@@ -1,15 +1,22 @@
-"""The one objective that every search talks to."""
+"""The one objective that every search talks to.
+
+Attributes are column numbers here. The loss of a set of them says what it fails to know of the
+decision, and a `Scorer` computes it. The objective adds ε and `include`, checks what it is asked,
+and counts the questions. Where a scorer has no shortcut for a question, it returns None, and the
+objective works the answer out from single losses.
+"""
 
 import math
 import operator
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import overload
 
 import numpy as np
 
 from .._checks import number
+from ..kernels.arrays import Flags, Floats, Words
 from ..measures import MEASURES, TIE, Loss, Measure, loss_of
 from ..relations import RELATIONS, FuzzySimilarity, Neighbourhood, Pairwise, Relation, is_tolerance
 from ..table import DecisionTable, Names
@@ -17,48 +24,64 @@ from .distances import Distances
 from .matrix import Matrix
 from .monotone import MonotoneCheck
 from .partitions import Partitions
-from .scorer import OutOfTime, Scorer
+from .scorer import Outcome, OutOfTime, Scorer
 from .sets import Columns, as_bits
 from .subsets import Subsets
 from .tolerance import Tolerances
 
+# A function that is told the columns, the new candidates and the losses of each call of `adding`.
+Watcher = Callable[[list[int], list[int], Floats], None]
+
 
 def scorer_for(table: DecisionTable, relation: Relation, measure: Loss) -> Scorer:
-    """The fastest scorer for a model. Types must match exactly, since a user's subclass may have its own `related`."""
+    """The fastest scorer for a model.
+
+    A relation's type must match exactly, since a user's subclass may have its own `related`.
+    """
     if measure.sees == "subset":
         return Subsets(table, relation, measure)
-    if measure.sees == "counts" and is_tolerance(relation):
-        return (Partitions if table.complete else Tolerances)(table, relation, measure)
-    if measure.sees == "counts" and type(relation) in (Neighbourhood, FuzzySimilarity):
-        return Distances(table, relation, measure)
+    if measure.sees == "counts":
+        if is_tolerance(relation) and table.complete:
+            return Partitions(table, relation, measure)
+        if is_tolerance(relation):
+            return Tolerances(table, relation, measure)
+        if type(relation) is Neighbourhood or type(relation) is FuzzySimilarity:
+            return Distances(table, relation, measure)
     return Matrix(table, relation, measure)
 
 
 class Objective:
-    """A set keeps the objective when L(A) ≤ L(C) + ε · max(0, L(∅) − L(C)), for the loss L and all attributes C.
+    """A set A keeps the objective when L(A) ≤ L(C) + ε · max(0, L(∅) − L(C)).
 
-    Dependency at ε = 0 under a crisp relation is `strict`: the set must have exactly as many positive rows as C.
-    `monotone` says that adding an attribute never raises the loss, and `evaluated` counts the subsets asked about.
+    L is the loss, and C is the set of all attributes. Dependency at ε = 0 under a crisp relation is
+    `strict`: the set must have exactly as many positive rows as C. `monotone` says that adding an
+    attribute never raises the loss, and `evaluated` counts the subsets asked about.
     """
 
     def __init__(self, scorer: Scorer, epsilon: float = 0, include: Names | None = ()) -> None:
-        self.scorer, self.epsilon = scorer, number("epsilon", epsilon, 0, 1)
-        self.table, self.relation, self.n, self.all = (
-            scorer.table,
-            scorer.relation,
-            scorer.n,
-            scorer.all,
-        )
-        built_in = scorer.measure in MEASURES.values()
-        self.measure: Measure = scorer.measure.name if built_in else scorer.measure.function
+        self.scorer = scorer
+        self.epsilon = number("epsilon", epsilon, 0, 1)
+        self.table = scorer.table
+        self.relation = scorer.relation
+        self.n = scorer.n
+        self.all = scorer.all
         self.include = [] if include is None else self.table.columns(include)
         self.strict = scorer.by_region and not self.epsilon and not scorer.fuzzy
-        self.monotone, self.evaluated = scorer.monotone, 0
-        self.watcher: Callable[[list[int], list[int], np.ndarray], None] | None = (
-            None  # hears each answer of `adding`
-        )
-        trusted = built_in and type(self.relation) in (*RELATIONS.values(), Pairwise)
-        self._check = MonotoneCheck(scorer) if self.monotone and not trusted else None
+        self.monotone = scorer.monotone
+        self.evaluated = 0
+        self.watcher: Watcher | None = None
+
+        # The measure as a user gives it: by name if it is built in, and else as a function.
+        built_in_measure = scorer.measure in MEASURES.values()
+        self.measure: Measure = scorer.measure.function
+        if built_in_measure:
+            self.measure = scorer.measure.name
+
+        # Our own models are known to be monotone where they say so. A user's claim is checked.
+        built_in_relation = type(self.relation) in (*RELATIONS.values(), Pairwise)
+        self._monotone_check: MonotoneCheck | None = None
+        if self.monotone and not (built_in_measure and built_in_relation):
+            self._monotone_check = MonotoneCheck(scorer)
 
     # What any search may ask.
 
@@ -85,7 +108,7 @@ class Objective:
         return self.uncounted_keeps(self._checked(columns))
 
     def adding(self, columns: Iterable[int], candidates: Iterable[int]) -> np.ndarray:
-        """The loss with each candidate added to the columns. It is much faster than asking for each.
+        """The loss with each candidate added to the columns. Much faster than asking for each.
 
         Parameters
         ----------
@@ -95,21 +118,27 @@ class Objective:
             The column numbers to try, one at a time.
         """
         self.scorer.check_time()
-        columns, candidates = self._checked(columns), list(candidates)
+        columns = self._checked(columns)
+        candidates = list(candidates)
         self.evaluated += len(candidates)
         new = sorted(set(self._checked(candidates)).difference(columns))
-        losses = self._adding(columns, new) if new else np.empty(0)
+        losses = self._adding_new(columns, new)
         if self.watcher:
             self.watcher(columns, new, losses)
         if new == candidates:
             return losses
-        known = dict(zip(new, losses, strict=True))
-        return np.array(
-            [known[a] if a in known else self.uncounted_loss(columns) for a in candidates]
-        )
+        # The candidates were in another order, or repeated, or some were among the columns.
+        loss_with = dict(zip(new, losses, strict=True))
+        answers = []
+        for a in candidates:
+            if a in loss_with:
+                answers.append(loss_with[a])
+            else:
+                answers.append(self.uncounted_loss(columns))
+        return np.array(answers)
 
     def prune(self, columns: Iterable[int], *, needed: Iterable[int] = ()) -> list[int]:
-        """Sweep in column order, dropping what is neither needed nor included, until a sweep drops nothing.
+        """Drop, in column order, what is neither needed nor included, until nothing more can go.
 
         Parameters
         ----------
@@ -118,19 +147,21 @@ class Objective:
         needed : list of int, optional
             Columns that you know must stay. They are not tried.
         """
-        given, fixed = self._checked(columns), {*self.include, *needed}
+        given = self._checked(columns)
+        fixed = {*self.include, *needed}
+        # A column that distinguishes no rows goes without a test.
         kept = [a for a in given if a not in self.scorer.idle or a in fixed]
         self.evaluated += len(given) - len(kept)
         with suppress(OutOfTime):  # what is left then keeps the objective too
             while True:
-                before = len(kept)
+                size_before = len(kept)
                 for a in sorted(set(kept) - fixed):
                     self.evaluated += 1
-                    if self.uncounted_keeps(rest := [b for b in kept if b != a], dropped=a):
+                    rest = _without(kept, a)
+                    if self.uncounted_keeps(rest, dropped=a):
                         kept = rest
-                if (
-                    self.monotone or len(kept) == before
-                ):  # under a monotone objective, what was needed stays needed
+                # Under a monotone objective, what was needed stays needed: one sweep is enough.
+                if self.monotone or len(kept) == size_before:
                     break
         return kept
 
@@ -148,111 +179,160 @@ class Objective:
 
     @cached_property
     def slack(self) -> float:
-        """How much more than all attributes a set may lose. At ε = 0 that is known without any work."""
-        return self.epsilon * max(0, self.initial - self.full) + TIE if self.epsilon else TIE
+        """How much more than all attributes a set may lose. TIE allows for rounding."""
+        if not self.epsilon:
+            return TIE  # without computing any loss
+        return self.epsilon * max(0, self.initial - self.full) + TIE
 
-    def accepts(self, loss: Any) -> Any:
+    @overload
+    def accepts(self, loss: float) -> bool: ...
+
+    @overload
+    def accepts(self, loss: Floats) -> Flags: ...
+
+    def accepts(self, loss: float | Floats) -> bool | Flags:
         """Whether a set with this loss, or with each of these, keeps the objective."""
-        return loss == self.full if self.strict else loss <= self.full + self.slack
+        if self.strict:
+            return loss == self.full
+        return loss <= self.full + self.slack
 
     def uncounted_loss(self, columns: Columns) -> float:
+        """`loss`, for columns known to be valid. It does not count towards `evaluated`."""
         self.scorer.check_time()
         loss = self.scorer.loss(columns)
-        if self._check:
-            self._check.note(columns, loss)
+        if self._monotone_check:
+            self._monotone_check.note(columns, loss)
         return loss
 
-    def dropping(self) -> np.ndarray:
-        """The loss under all attributes but each one."""
+    def uncounted_keeps(self, columns: Columns, dropped: int | None = None) -> bool:
+        """`keeps`, for columns known to be valid. It does not count towards `evaluated`.
+
+        `dropped` is a hint: with that column too, the set kept the objective.
+        """
+        self.scorer.check_time()
+        verdict = self.scorer.keeps(columns, self.slack, dropped)
+        if verdict is not None:
+            return verdict
+        return bool(self.accepts(self.uncounted_loss(columns)))
+
+    def dropping(self) -> Floats:
+        """For each attribute, the loss under all the others."""
         self.evaluated += len(self.all)
-        if not self._check and (losses := self.scorer.dropping()) is not None:
-            return losses
-        return np.array([self.uncounted_loss([b for b in self.all if b != a]) for a in self.all])
+        if not self._monotone_check:  # a shortcut may rest on the very claim that is being checked
+            losses = self.scorer.dropping()
+            if losses is not None:
+                return losses
+        return np.array([self.uncounted_loss(_without(self.all, a)) for a in self.all])
 
-    def missed(self, columns: Columns) -> np.ndarray | None:
-        """Some sets that every answer hits and these columns miss; None if they keep the objective. Monotone only.
+    def missed(self, columns: Columns) -> Words | None:
+        """Why the columns fail a monotone objective; None if they keep it.
 
-        Plainly, the columns grow, least helpful attribute first, while they fail. What is left out is such a set.
+        The reason is some sets of attributes, as rows of bits. Whatever keeps the objective shares
+        an attribute with each of them, and these columns share none.
         """
         self.scorer.check_time()
         self.try_chains()
-        if (sets := self.scorer.missed(columns, self.slack)) is not None:
+        sets = self.scorer.missed(columns, self.slack)
+        if sets is not None:
             return sets if len(sets) else None
         if self.uncounted_keeps(columns):
             return None
-        failing = [*columns, *(a for a in self.scorer.idle if a not in columns)]
+        # Every subset of a failing set fails too, so an answer needs an attribute outside it.
+        left_out = set(self.all).difference(self._grown_while_failing(columns))
+        return as_bits(left_out, len(self.all))[np.newaxis]
+
+    def try_chains(self) -> None:
+        """Before a proof rests on a user's claim of monotonicity, try it on some nested sets."""
+        if self._monotone_check:
+            for subset in self._monotone_check.untried:
+                self.uncounted_loss(subset)  # which checks it
+
+    def measuring(self, measure: str) -> "Objective":
+        """The same table, relation, deadline and `include`, by another measure."""
+        scorer = scorer_for(self.table, self.relation, loss_of(measure))
+        scorer.deadline = self.scorer.deadline
+        if isinstance(self.scorer, Matrix) and isinstance(scorer, Matrix):
+            scorer.degrees = self.scorer.degrees  # so that they are computed and kept only once
+        other = Objective(scorer)
+        other.include = self.include
+        return other
+
+    def cost(self, columns: Columns) -> float:
+        """The sum of the columns' costs, rounded alike in any order."""
+        return math.fsum(self.table.costs[list(columns)])
+
+    def is_minimal(self, columns: Columns) -> bool:
+        """Whether the set fails without any one of its columns, but for those of `include`."""
+        optional = [a for a in columns if a not in self.include]
+        return not any(self.keeps(_without(columns, a)) for a in optional)
+
+    def outcome(self, columns: Columns) -> Outcome:
+        """The loss and the dependency of columns that keep the objective."""
+        as_good_as_all = self.strict or len(columns) == len(self.all)
+        if as_good_as_all:
+            region = self._region_scorer().positive
+            loss = self.full
+        else:
+            known = self.scorer.outcome(columns, self.slack)
+            if known is not None:
+                return known
+            region = self._region_scorer().region(columns)
+            if self.scorer.by_region:
+                loss = self.scorer.outside(region)
+            else:
+                loss = self.uncounted_loss(columns)
+        return Outcome(loss, dependency=float(region.sum()) / self.n)
+
+    def _region_scorer(self) -> Scorer:
+        """A scorer that can find positive regions. That of a user's `subset_loss` cannot."""
+        if isinstance(self.scorer, Subsets):
+            return self.measuring("dependency").scorer
+        return self.scorer
+
+    def _adding_new(self, columns: Columns, candidates: Columns) -> Floats:
+        """`adding`, for candidates that are in column order, and not among the columns."""
+        if not candidates:
+            return np.empty(0)
+        losses = self.scorer.adding(columns, candidates)
+        if losses is None:
+            return np.array([self.uncounted_loss([*columns, a]) for a in candidates])
+        if self._monotone_check:
+            for a, loss in zip(candidates, losses, strict=True):
+                self._monotone_check.note([*columns, a], loss)
+        return losses
+
+    def _grown_while_failing(self, columns: Columns) -> list[int]:
+        """Keep adding to failing columns the least helpful attribute, while the set still fails."""
+        failing = list(columns)
+        failing += [a for a in self.scorer.idle if a not in columns]
         candidates = sorted(set(self.all).difference(failing))
         while candidates:
             losses = self.adding(failing, candidates)
             fails = ~self.accepts(losses)
             if not fails.any():
                 break
-            failing.append(candidates[losses.argmax()])
-            candidates = [
-                a for a, still in zip(candidates, fails, strict=True) if still and a != failing[-1]
-            ]
-        return as_bits(set(self.all).difference(failing), len(self.all))[None]
-
-    def try_chains(self) -> None:
-        """Before a proof rests on a user's claim of monotonicity, try it on a few seeded chains of sets."""
-        for subset in self._check.untried if self._check else ():
-            self.uncounted_loss(subset)
-
-    def measuring(self, measure: str) -> "Objective":
-        """The same table and relation, and the same deadline, by another measure."""
-        other = Objective(scorer_for(self.table, self.relation, loss_of(measure)))
-        other.scorer.deadline, other.include = self.scorer.deadline, self.include
-        if isinstance(self.scorer, Matrix) and isinstance(other.scorer, Matrix):
-            other.scorer.degrees = self.scorer.degrees
-        return other
-
-    def cost(self, columns: Columns) -> float:
-        return math.fsum(self.table.costs[list(columns)])
-
-    def is_minimal(self, columns: Columns) -> bool:
-        return not any(
-            self.keeps([b for b in columns if b != a]) for a in columns if a not in self.include
-        )
-
-    def outcome(self, columns: Columns) -> tuple[float, float]:
-        """The loss and the dependency of columns that keep the objective."""
-        scorer, like_all = self.scorer, self.strict or len(columns) == len(self.all)
-        if not like_all and (known := scorer.outcome(columns, self.slack)):
-            return known
-        regions = self.measuring("dependency").scorer if isinstance(scorer, Subsets) else scorer
-        region = regions.positive if like_all else regions.region(columns)
-        loss = (
-            self.full
-            if like_all
-            else scorer.outside(region)
-            if scorer.by_region
-            else self.uncounted_loss(columns)
-        )
-        return loss, float(region.sum()) / self.n
-
-    def uncounted_keeps(self, columns: Columns, dropped: int | None = None) -> bool:
-        self.scorer.check_time()
-        known = self.scorer.keeps(columns, self.slack, dropped)
-        return bool(self.accepts(self.uncounted_loss(columns))) if known is None else known
-
-    def _adding(self, columns: Columns, candidates: Columns) -> np.ndarray:
-        if (losses := self.scorer.adding(columns, candidates)) is None:
-            return np.array([self.uncounted_loss([*columns, a]) for a in candidates])
-        if self._check:
-            for a, loss in zip(candidates, losses, strict=True):
-                self._check.note([*columns, a], loss)
-        return losses
+            least_helpful = candidates[losses.argmax()]
+            failing.append(least_helpful)
+            # A candidate that would make the set pass now would do so later too.
+            candidates = [a for a, still in zip(candidates, fails, strict=True) if still]
+            candidates = _without(candidates, least_helpful)
+        return failing
 
     def _checked(self, columns: Iterable[int]) -> list[int]:
-        """Kernels check no bounds, so we must."""
+        """The column numbers without repeats, if they are valid. Kernels check no bounds."""
         try:
             numbers = list(dict.fromkeys(map(operator.index, columns)))
         except TypeError:
             raise ValueError(
                 "an objective takes a list of column numbers; table.columns(names) gives them"
             ) from None
-        if numbers and not 0 <= min(numbers) <= max(numbers) < len(self.all):
+        if numbers and (min(numbers) < 0 or max(numbers) >= len(self.all)):
             raise ValueError(
-                f"column numbers run from 0 to {len(self.all) - 1}, not {min(numbers)} to {max(numbers)}"
+                f"column numbers run from 0 to {len(self.all) - 1}, "
+                f"not {min(numbers)} to {max(numbers)}"
             )
         return numbers
+
+
+def _without(columns: Columns, dropped: int) -> list[int]:
+    return [a for a in columns if a != dropped]

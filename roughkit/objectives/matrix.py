@@ -1,12 +1,18 @@
-"""The scorer for any relation and any measure of a row, on the relation's matrix, a block of rows at a time."""
+"""The scorer for any relation and any measure of a row. It works on the relation's matrix.
+
+The matrix has the degree, from 0 to 1, to which each row is related to each other. It may be too
+large to hold, so it is made a block at a time: the lines of a range of rows. An enemy of a row is a
+row with another decision. By dependency, a row's loss is its greatest degree to an enemy.
+"""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..kernels import spread
-from ..kernels.degrees import MIN, greatest
+from ..kernels.arrays import Floats
+from ..kernels.degrees import MIN, greatest_to_enemy
 from ..measures import Loss
 from ..relations import Relation
 from ..table import DecisionTable
@@ -14,9 +20,8 @@ from .degrees import ByAttribute, degrees_for
 from .scorer import Scorer
 from .sets import Columns
 
-THREADED_PAIRS = (
-    10**6
-)  # of rows, over all the sets scored at once; below this, threads cost more than they save
+# Pairs of rows, over all the sets scored at once. Below this, threads cost more than they save.
+THREADED_PAIRS = 10**6
 
 
 class Matrix(Scorer):
@@ -25,66 +30,74 @@ class Matrix(Scorer):
         self.degrees = degrees_for(table, relation)
 
     def measured(self, columns: Columns) -> float:
-        return float(
-            self._over(
-                lambda rows: self._losses(rows, columns, self.degrees.related(rows, columns))
-            ).mean()
-        )
+        def losses_of(rows: range) -> Floats:
+            return self._row_losses(rows, columns, self.degrees.related(rows, columns))
+
+        return float(np.concatenate(self._on_blocks(losses_of)).mean())
 
     def region(self, columns: Columns) -> np.ndarray:
-        nearest = self._over(lambda rows: self._nearest(rows, columns))
-        return 1 - nearest if self.fuzzy else nearest == 0
-
-    def adding(self, columns: Columns, candidates: Columns) -> np.ndarray | None:
-        if not isinstance(degrees := self.degrees, ByAttribute):
-            return None
-
-        def totals(rows: range) -> np.ndarray:
-            chosen, sums = degrees.joined(rows, columns), np.empty((1, len(candidates)))
+        def to_enemy_of(rows: range) -> Floats:
+            related = self.degrees.related(rows, columns)
             own = self.decision[rows.start : rows.stop]
-            for k, a in enumerate(candidates):
-                self.check_time()
-                added = degrees.of(rows, a)
-                if self.by_region:
-                    losses = degrees.finish(
-                        greatest(chosen, added, degrees.t_norm, own, self.decision)
-                    )
-                else:
-                    losses = self._losses(
-                        rows, [*columns, a], degrees.finish(degrees.join(chosen, added))
-                    )
-                sums[0, k] = losses.sum()
-            return sums
+            # The kernel joins two matrices. The minimum of one and itself is that one.
+            return greatest_to_enemy(related, related, MIN, own, self.decision)
 
-        return self._over(totals, len(candidates)).sum(axis=0) / self.n
+        to_enemy = np.concatenate(self._on_blocks(to_enemy_of))
+        if self.fuzzy:
+            return 1 - to_enemy
+        return to_enemy == 0
 
-    def _nearest(self, rows: range, columns: Columns) -> np.ndarray:
-        """Each row's greatest degree to a row of another class."""
-        related = self.degrees.related(rows, columns)
-        return greatest(related, related, MIN, self.decision[rows.start : rows.stop], self.decision)
+    def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        if not isinstance(self.degrees, ByAttribute):
+            return None
+        sums_of = partial(self._summed_losses, self.degrees, columns, candidates)
+        return np.sum(self._on_blocks(sums_of, sets=len(candidates)), axis=0) / self.n
+
+    def _summed_losses(
+        self, degrees: ByAttribute, columns: Columns, candidates: Columns, rows: range
+    ) -> Floats:
+        """With each candidate added to the columns, the sum of the losses of one block's rows.
+
+        The columns' degrees are joined once, and each candidate's are then joined to those.
+        """
+        chosen = degrees.joined(rows, columns)
+        own = self.decision[rows.start : rows.stop]
+        sums = np.empty(len(candidates))
+        for place, candidate in enumerate(candidates):
+            self.check_time()
+            added = degrees.on_attribute(rows, candidate)
+            if self.by_region:
+                to_enemy = greatest_to_enemy(chosen, added, degrees.t_norm, own, self.decision)
+                losses = degrees.memberships(to_enemy)
+            else:
+                related = degrees.memberships(degrees.join(chosen, added))
+                losses = self._row_losses(rows, [*columns, candidate], related)
+            sums[place] = losses.sum()
+        return sums
+
+    def _row_losses(self, rows: range, columns: Columns, related: Floats) -> Floats:
+        """The loss of each row of a block, from its line of the matrix under these columns."""
+        own = self.decision[rows.start : rows.stop]
+        names = (self.table.attributes[a] for a in columns)  # read only for an error message
+        if self.measure.sees == "relation":
+            losses = self.measure(related, own[:, np.newaxis], self.decision)
+            return self.measure.checked(losses, len(rows), names)
+        counts = related @ self._in_class
+        return self.measure.of_counts(counts, own, names)
 
     @cached_property
-    def _in_class(self) -> np.ndarray:
-        """Rows by classes, which only a measure of class counts needs."""
-        return (self.decision[:, None] == np.arange(len(self.table.classes))).astype(float)
+    def _in_class(self) -> Floats:
+        """[row, class]: 1 where the row has that decision, and else 0."""
+        classes = np.arange(len(self.table.classes))
+        return (self.decision[:, np.newaxis] == classes).astype(float)
 
-    def _losses(self, rows: range, columns: Columns, related: np.ndarray) -> np.ndarray:
-        own, names = (
-            self.decision[rows.start : rows.stop],
-            (self.table.attributes[a] for a in columns),
-        )
-        if self.measure.sees == "relation":
-            return self.measure.checked(
-                self.measure(related, own[:, None], self.decision), len(rows), names
-            )
-        return self.measure.of_counts(related @ self._in_class, own, names)
+    def _on_blocks(self, work: Callable[[range], Floats], sets: int = 1) -> list[Floats]:
+        """The result of the work on each block. `sets` is how many sets of columns it scores."""
 
-    def _over(self, work: Callable[[range], np.ndarray], sets: int = 1) -> np.ndarray:
-        """Work on every block. A user's `related` is mostly Python, which threads would only slow."""
-
-        def in_time(rows: range) -> np.ndarray:
+        def work_in_time(rows: range) -> Floats:
             self.check_time()
             return work(rows)
 
-        threaded = sets * self.n**2 > THREADED_PAIRS and isinstance(self.degrees, ByAttribute)
-        return np.concatenate(spread(in_time, self.degrees.blocks, threaded))
+        # Any other relation is asked through its `related`: mostly Python, which threads only slow.
+        threaded = isinstance(self.degrees, ByAttribute) and sets * self.n**2 > THREADED_PAIRS
+        return spread(work_in_time, self.degrees.blocks, threaded)

@@ -1,95 +1,139 @@
-"""What a scorer must offer, and what it may."""
+"""What a scorer must offer, and what it may.
+
+A scorer computes the loss of a set of columns: what those attributes fail to know of the decision.
+The positive region is the rows that are related to no row with another decision. Under a fuzzy
+relation, each row belongs to it to a degree. By the measure "dependency", the loss is the share of
+the rows outside it.
+
+`slack` is how much more than all attributes a set may lose. A set within the slack is an answer.
+"""
 
 import math
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import clock
+from ..kernels.arrays import Floats, Rows, Words
 from ..kernels.search import Conflicts
-from ..kernels.tolerance import Refuter
+from ..kernels.tolerance import Refuter, Rule
 from ..measures import MEASURES, Loss
 from ..relations import Relation
 from ..table import DecisionTable
 from .sets import Columns
+
+_NO_RULE = Rule(weights=np.zeros(0), allowance=1.0)  # for a kernel that will compare no rows
 
 
 class OutOfTime(Exception):
     """The deadline passed in the middle of an answer."""
 
 
+class Outcome(NamedTuple):
+    """What a result reports of its set of attributes."""
+
+    loss: float
+    dependency: float
+
+
+class RowPairs(NamedTuple):
+    """Pairs of rows: the i-th is xs[i] and ys[i]."""
+
+    xs: Rows
+    ys: Rows
+
+
 class Scorer:
     """One way of computing the loss of a set of columns. It knows nothing of ε or `include`.
 
-    It must offer `monotone` and `loss`, or in its place `measured` and `region`. The other methods are shortcuts: each
-    returns None where it has none, and the objective then takes the plain way. `slack` is how much more than all
-    attributes a set may lose.
+    A subclass must define `loss`, or in its place `measured` and `region`. The shortcuts are
+    optional: each returns None where it has none, and the objective then takes the plain way.
     """
 
     idle: Collection[int] = ()  # columns known to distinguish no rows
 
     def __init__(self, table: DecisionTable, relation: Relation, measure: Loss) -> None:
-        self.table, self.relation, self.measure = table, relation, measure
-        self.n, self.all, self.decision = (
-            len(table),
-            list(range(len(table.attributes))),
-            table.decision_codes,
-        )
-        self.fuzzy, self.by_region = (
-            bool(getattr(relation, "fuzzy", False)),
-            measure == MEASURES["dependency"],
-        )
-        self.monotone, self.deadline = bool(relation.monotone) and measure.monotone, math.inf
+        self.table = table
+        self.relation = relation
+        self.measure = measure
+        self.n = len(table)
+        self.all = list(range(len(table.attributes)))
+        self.decision = table.decision_codes
+        self.fuzzy = bool(getattr(relation, "fuzzy", False))
+        self.by_region = measure == MEASURES["dependency"]
+        # Whether adding an attribute never raises the loss.
+        self.monotone = bool(relation.monotone) and measure.monotone
+        self.deadline = math.inf  # a time by `clock`
 
     def loss(self, columns: Columns) -> float:
-        return self.outside(self.region(columns)) if self.by_region else self.measured(columns)
+        if self.by_region:
+            return self.outside(self.region(columns))
+        return self.measured(columns)
 
     def measured(self, columns: Columns) -> float:
         """The loss by any measure but dependency."""
         raise NotImplementedError
 
     def region(self, columns: Columns) -> np.ndarray:
-        """Each row's membership of the positive region."""
+        """Each row's membership of the positive region: a boolean, or a degree if fuzzy."""
         raise NotImplementedError
 
-    def adding(self, columns: Columns, candidates: Columns) -> np.ndarray | None:
+    # The shortcuts.
+
+    def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
         """The loss with each candidate added. They are new, and in column order."""
         return None
 
-    def dropping(self) -> np.ndarray | None:
-        """The loss under all attributes but each one."""
+    def dropping(self) -> Floats | None:
+        """For each attribute, the loss under all the others."""
         return None
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
-        """Whether the loss is within the slack. While pruning, it was so with the `dropped` column."""
+        """Whether the loss is within the slack. If given, it was so with the column `dropped`."""
         return None
 
-    def missed(self, columns: Columns, slack: float) -> np.ndarray | None:
-        """Sets that every answer hits and these columns miss, as rows of bits. No rows: they are within the slack."""
+    def missed(self, columns: Columns, slack: float) -> Words | None:
+        """Sets of attributes, as bits, that share one with every answer and none with the columns.
+
+        An empty array says that the columns are within the slack.
+        """
         return None
 
-    def all_missed(self, slack: float) -> np.ndarray | None:
-        """Sets that all answers hit, and nothing else does, if they are few and quick to list."""
+    def all_missed(self, slack: float) -> Words | None:
+        """Sets such that the answers are just the sets that share an attribute with each of them.
+
+        They are listed only if they are few, and quick to find.
+        """
         return None
 
-    def outcome(self, columns: Columns, slack: float) -> tuple[float, float] | None:
+    def outcome(self, columns: Columns, slack: float) -> Outcome | None:
         """The loss and the dependency of columns that are within the slack."""
         return None
 
+    # Two aids to exact searches. As defined here, they rule out no set.
+
     def conflicts(self, columns: Columns | None, slack: float) -> Conflicts:
-        """Pairs of rows that the columns fail to distinguish, for a search that may not assume monotonicity."""
-        return Conflicts(np.empty((0, 1), np.uint64), (np.zeros(0), 1.0), self.n)
+        """Pairs of related rows with different decisions, under the columns; no pairs for None.
+
+        A search that may not assume monotonicity learns from them.
+        """
+        no_pairs = np.empty((0, 1), np.uint64)
+        return Conflicts(no_pairs, _NO_RULE, self.n)
 
     def refuter(self, slack: float) -> Refuter:
-        """A compiled test that cheaply rules out most failing subsets. With every row to spare, this rules out none."""
-        rows = np.zeros(0, np.uint32)
+        """The data for a compiled test that cheaply rules out most failing sets."""
+        no_rows = np.zeros(0, np.uint32)
+        no_cells = np.zeros((0, 0), np.int32)
         return Refuter(
-            np.zeros((0, 0), np.int32), self.decision, (np.zeros(0), 1.0), self.n, rows, rows
+            no_cells, self.decision, _NO_RULE, spare=self.n, suspects=no_rows, witness=no_rows
         )
 
+    # What all scorers share.
+
     @cached_property
-    def _rows(self) -> np.ndarray:
+    def all_rows(self) -> Rows:
         return np.arange(self.n, dtype=np.uint32)
 
     @cached_property
@@ -100,14 +144,21 @@ class Scorer:
     @cached_property
     def full(self) -> float:
         """The loss under all attributes."""
-        return self.outside(self.positive) if self.by_region else self.loss(self.all)
+        if self.by_region:
+            return self.outside(self.positive)
+        return self.loss(self.all)
 
     def outside(self, region: np.ndarray) -> float:
         """The share of the rows that a region lacks."""
-        return (
-            float((1 - region).sum() if self.fuzzy else self.n - np.count_nonzero(region)) / self.n
-        )
+        if self.fuzzy:
+            return float((1 - region).sum()) / self.n
+        return float(self.n - np.count_nonzero(region)) / self.n
+
+    def is_under_one_row(self, loss: float) -> bool:
+        """Whether a loss, which is a mean over the rows, is too small to be one whole row."""
+        return 0 <= loss * self.n < 0.5  # a half, to be safe from rounding
 
     def check_time(self) -> None:
+        """Raise OutOfTime if the deadline has passed."""
         if self.deadline < math.inf and clock() > self.deadline:
             raise OutOfTime

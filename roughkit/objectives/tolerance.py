@@ -1,135 +1,207 @@
-"""The scorer for an incomplete table, under tolerance or variable precision."""
+"""The scorer for an incomplete table, under tolerance or variable precision.
+
+Two rows are tolerant if they agree wherever both are known. Under tolerance, that puts row y in the
+class of row x. Variable precision also asks that y lacks at most the share `allowance` of the
+weight of the attributes that x has. Row y conflicts with x if it is in x's class and has another
+decision. A row with a conflict is lost from the positive region.
+
+The kernels find related pairs by a join, which never meets most of the other pairs. The queries of
+a join are the rows x whose classes are wanted.
+
+`slack` is how much more than all attributes a set may lose. `Scorer` says what each shortcut gives.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..kernels import THREADS, search, spread, tolerance
+from ..kernels.arrays import Flags, Floats, Ints, Rows, Words
 from ..kernels.search import Conflicts
-from ..kernels.tolerance import Join, Refuter
+from ..kernels.tolerance import Counts, Join, Refuter, Rule
 from ..measures import Loss
+from ..relations import Relation, Tolerance, VariablePrecisionTolerance
 from ..table import DecisionTable
-from .scorer import Scorer
-from .sets import Columns, as_array, as_bits, smallest_sets
+from .scorer import RowPairs, Scorer
+from .sets import Columns, as_array, as_bits, no_sets, smallest_sets
 
-THREADED_ROWS = 20_000
-LISTED = 32  # conflicts listed per row when scoring candidates; almost no useless candidate survives so many
+THREADED_ROWS = 20_000  # below this, starting threads costs more than they save
+
+# How many conflicts are listed for each row.
+LISTED_FOR_SCORING = 32  # almost no useless candidate survives so many
+LISTED_FOR_MISSED = 4
+LISTED_FOR_CONFLICTS = 2
+
+MOST_COMPARED = 4096  # pairs of rows, in `missed`
+DROPPING_GROUPS = 3  # so two thirds of the attributes remain to keep each group's lists short
+
+ADD = 1
+DROP = -1
+
+
+class ConflictLists(NamedTuple):
+    """The conflicts listed for row x are found[x, :counts[x]]. Unused places hold n, which is no
+    row's number."""
+
+    found: Rows
+    counts: Counts
 
 
 class Tolerances(Scorer):
-    def __init__(self, table: DecisionTable, relation: Any, measure: Loss) -> None:
+    def __init__(self, table: DecisionTable, relation: Relation, measure: Loss) -> None:
         super().__init__(table, relation, measure)
-        self.weights, self.allowance = self.rule = relation._rule(table)
-        self.codes, self.cells = table.codes.T, table.codes.copy(order="C")
+        relation = cast("Tolerance | VariablePrecisionTolerance", relation)  # no other comes here
+        weights, allowance = relation.missing_rule(table)
+        self._rule = Rule(weights, allowance)
+        self._codes = table.codes.T  # [attribute, row]
+        self._cells = table.codes.copy(order="C")  # [row, attribute]
         self._sizes = [len(values) for values in table.categories]
-        self._size = max([*self._sizes, len(table.classes)])
-        self.idle = (
-            {a for a, size in enumerate(self._sizes) if size <= 1} if self.allowance == 1 else ()
-        )
-        self.suspects, self.witness = self._rows.copy(), self._rows.copy()
+        self._most_values = max([*self._sizes, len(table.classes)])
+        if allowance == 1:  # otherwise even a constant column matters, by its weight and its gaps
+            self.idle = {a for a, size in enumerate(self._sizes) if size <= 1}
+        # What the refuter remembers: all rows, the latest lost first, and each row's last conflict.
+        self._suspects = self.all_rows.copy()
+        self._witness = self.all_rows.copy()
 
-    def pairs(
-        self, columns: Columns, most: int, queries: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to `most` conflicts of each query, as two arrays of rows."""
-        found, counts = self._listed(self._join(columns), most, queries)
-        return self._rows.repeat(counts), found.ravel().compress(found.ravel() < self.n)
+    def pairs(self, columns: Columns, most: int, queries: Rows | None = None) -> RowPairs:
+        """Each query, by default each row, paired with up to `most` of its conflicts."""
+        found, counts = self._list_conflicts(self._join(columns), most, queries)
+        places = found.ravel()
+        return RowPairs(xs=self.all_rows.repeat(counts), ys=places.compress(places < self.n))
 
-    def region(self, columns: Columns) -> np.ndarray:
-        found, counts = self._listed(self._join(columns), 1)
+    def region(self, columns: Columns) -> Flags:
+        """The rows without a conflict. The refuter is told of the others, to try them first."""
+        found, counts = self._list_conflicts(self._join(columns), most=1)
         lost = counts > 0
-        self.witness[lost] = found[lost, 0]
-        self.suspects[:] = np.concatenate([self._rows[lost], self._rows[~lost]])
+        self._witness[lost] = found[lost, 0]
+        self._suspects[:] = np.concatenate([self.all_rows[lost], self.all_rows[~lost]])
         return ~lost
 
     def measured(self, columns: Columns) -> float:
-        join, counts = self._join(columns), np.zeros((self.n, len(self.table.classes)))
-        self._over(None, lambda some: tolerance.class_counts(join, some, counts))
+        join = self._join(columns)
+        counts = np.zeros((self.n, len(self.table.classes)))
+
+        def count_for(queries: Rows) -> None:
+            tolerance.class_counts(join, queries.copy(), self.all_rows.copy(), counts)
+
+        self._on_shares(self.all_rows, count_for)
         return float(self.measure.of_counts(counts, self.decision).mean())
 
-    def missed(self, columns: Columns, slack: float) -> np.ndarray | None:
-        if not (self.by_region and 0 <= slack * self.n < 0.5):
+    def missed(self, columns: Columns, slack: float) -> Words | None:
+        """Where no row may be lost: for some conflicts, the attributes that would end each."""
+        if not (self.by_region and self.is_under_one_row(slack)):
             return None
-        xs, ys = self.pairs(columns, 4, self._rows[self.positive])
+        xs, ys = self.pairs(columns, LISTED_FOR_MISSED, self.all_rows[self.positive])
         if not len(xs):
-            return np.empty(0)
-        step = len(xs) // 4096 + 1
-        differ, _, lacking = search.compare(self.codes, xs[::step].copy(), ys[::step].copy())
-        # At alpha 1 an attribute of any weight also distinguishes x from a y that lacks it. Tolerance has no weights.
-        return smallest_sets(
-            differ | lacking & as_bits(np.flatnonzero(self.weights), len(self.all))
+            return no_sets()
+        stride = len(xs) // MOST_COMPARED + 1
+        differ, _, only_x_has = search.compare(
+            self._codes, xs[::stride].copy(), ys[::stride].copy()
         )
+        # Only monotone relations come here: tolerance, whose weights are all 0, and alpha = 1.
+        # There y also leaves x's class by lacking an attribute of x that has any weight.
+        weighted = as_bits(np.flatnonzero(self._rule.weights), len(self.all))
+        return smallest_sets(differ | (only_x_has & weighted))
 
     def conflicts(self, columns: Columns | None, slack: float) -> Conflicts:
+        """Each pair (x, y) is one line of words: the three sets of `search.compare`, and then x."""
         if not self.by_region:
             return super().conflicts(columns, slack)
-        xs, ys = (self._rows[:0],) * 2 if columns is None else self.pairs(columns, 2)
-        pairs = np.concatenate([*search.compare(self.codes, xs, ys), xs[:, None]], axis=1)
-        return Conflicts(pairs, self.rule, self._spare(slack))
+        if columns is None:
+            no_rows = self.all_rows[:0]
+            xs, ys = RowPairs(no_rows, no_rows)
+        else:
+            xs, ys = self.pairs(columns, LISTED_FOR_CONFLICTS)
+        lines = np.concatenate([*search.compare(self._codes, xs, ys), xs[:, np.newaxis]], axis=1)
+        return Conflicts(lines, self._rule, self._spare_rows(slack))
 
     def refuter(self, slack: float) -> Refuter:
-        return Refuter(
-            self.cells, self.decision, self.rule, self._spare(slack), self.suspects, self.witness
-        )
+        spare = self._spare_rows(slack)
+        return Refuter(self._cells, self.decision, self._rule, spare, self._suspects, self._witness)
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
+        """The refuter's cheap test can only show that a set fails."""
         refuted, _ = tolerance.refute(self.refuter(slack), as_array(columns))
-        return False if refuted else None
+        if refuted:
+            return False
+        return None
 
-    def adding(self, columns: Columns, candidates: Columns) -> np.ndarray | None:
-        return self._toggling(columns, candidates, 1) / self.n if self.by_region else None
+    def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        if not self.by_region:
+            return None
+        return self._lost_with_each(columns, candidates, ADD) / self.n
 
-    def dropping(self) -> np.ndarray | None:
+    def dropping(self) -> Floats | None:
+        """The attributes are tried in a few groups, each of which takes every few columns."""
         if not self.by_region:
             return None
         lost = np.empty(len(self.all), np.int64)
-        for first in range(min(3, len(self.all))):
-            lost[first::3] = self._toggling(self.all, self.all[first::3], -1)
+        for first in range(min(DROPPING_GROUPS, len(self.all))):
+            group = self.all[first::DROPPING_GROUPS]
+            lost[group] = self._lost_with_each(self.all, group, DROP)
         return lost / self.n
 
-    def _spare(self, slack: float) -> int:
-        """How many rows a set may lose from the positive region. Only dependency sets a limit."""
-        return int((self.full + slack) * self.n) if self.by_region else self.n
+    def _spare_rows(self, slack: float) -> int:
+        """How many rows may lie outside a set's positive region. Only dependency sets a limit."""
+        if self.by_region:
+            return int((self.full + slack) * self.n)
+        return self.n
 
-    def _toggling(self, columns: Columns, toggled: Columns, sign: int) -> np.ndarray:
-        """The rows lost with each attribute added or dropped.
+    def _lost_with_each(self, columns: Columns, toggled: Columns, sign: int) -> Ints:
+        """For each toggled attribute, how many rows the columns lose when we ADD or DROP it.
 
-        Any conflict in those subsets is a tolerant pair on the attributes that they all share, so one list of such
-        pairs settles nearly every row for every subset. Only a row whose list overflowed may need a search of its own.
+        A conflict under any of those sets is a tolerant pair on the attributes that they all share.
+        So such pairs are listed once, and tried under every set. That decides nearly every row.
+        Only a row that survives a full list may have more conflicts, and needs a search of its own.
         """
-        found, counts = self._listed(
-            self._join(sorted(set(columns) - set(toggled)), tolerant=True), LISTED
-        )
-        alive = np.zeros((len(toggled), self.n), bool)
-        change = (self._join(columns), as_array(toggled), sign)
-        self._over(None, lambda some: tolerance.survivors(*change, found, counts, some, alive))
-        lost, unsure = self.n - alive.sum(axis=1), alive & (counts == LISTED)
+        shared = sorted(set(columns) - set(toggled))
+        plain_tolerance = Rule(self._rule.weights, allowance=1.0)
+        tolerant_on_shared = self._join(shared, plain_tolerance)
+        found, counts = self._list_conflicts(tolerant_on_shared, LISTED_FOR_SCORING)
+
+        survives = np.zeros((len(toggled), self.n), bool)
+        join = self._join(columns)
+        toggled_array = as_array(toggled)
+
+        def mark(queries: Rows) -> None:
+            tolerance.mark_survivors(join, toggled_array, sign, found, counts, queries, survives)
+
+        self._on_shares(self.all_rows, mark)
+        lost = self.n - survives.sum(axis=1)
+
+        unsure = survives & (counts == LISTED_FOR_SCORING)
         for t in np.flatnonzero(unsure.any(axis=1)).tolist():
-            subset = sorted(set(columns) ^ {toggled[t]})
-            lost[t] += np.count_nonzero(
-                self._listed(self._join(subset), 1, self._rows[unsure[t]])[1]
-            )
+            subset = sorted(set(columns).symmetric_difference([toggled[t]]))
+            searched = self._list_conflicts(self._join(subset), 1, self.all_rows[unsure[t]])
+            lost[t] += np.count_nonzero(searched.counts)
         return lost
 
-    def _join(self, columns: Columns, tolerant: bool = False) -> Join:
-        """The relation on these columns; or plain tolerance, in which a row may lack any share of the weight."""
-        order = as_array(
-            sorted(columns, key=self._sizes.__getitem__, reverse=True)
-        )  # the finest splits first
-        rule = (self.weights, 1.0) if tolerant else self.rule
-        return Join(self.codes, self.cells, self.decision, self._size, order, rule)
+    def _join(self, columns: Columns, rule: Rule | None = None) -> Join:
+        """What the kernels need to find related pairs on these columns, by our rule or another."""
+        if rule is None:
+            rule = self._rule
+        # Columns with many values go first, since they part the most pairs.
+        order = as_array(sorted(columns, key=self._sizes.__getitem__, reverse=True))
+        return Join(self._codes, self._cells, self.decision, self._most_values, order, rule)
 
-    def _listed(
-        self, join: Join, most: int, queries: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Up to `most` rows in conflict with each query, and how many were listed."""
-        found, counts = np.full((self.n, most), self.n, np.uint32), np.zeros(self.n, np.int32)
-        self._over(queries, lambda some: tolerance.conflicts(join, some, found, counts))
-        return found, counts
+    def _list_conflicts(self, join: Join, most: int, queries: Rows | None = None) -> ConflictLists:
+        """Up to `most` conflicts of each query. By default, all rows are queries."""
+        if queries is None:
+            queries = self.all_rows
+        found = np.full((self.n, most), self.n, np.uint32)
+        counts = np.zeros(self.n, np.int32)
 
-    def _over(self, queries: np.ndarray | None, work: Callable[[np.ndarray], None]) -> None:
+        def list_for(some: Rows) -> None:
+            tolerance.list_conflicts(join, some.copy(), self.all_rows.copy(), found, counts)
+
+        self._on_shares(queries, list_for)
+        return ConflictLists(found, counts)
+
+    def _on_shares(self, queries: Rows, work: Callable[[Rows], None]) -> None:
+        """Work on the queries: all at once or, if they are many, a share in each thread."""
         self.check_time()
-        queries = self._rows if queries is None else queries
-        threaded = len(queries) > THREADED_ROWS
-        spread(work, np.array_split(queries, THREADS) if threaded else [queries], threaded)
+        if len(queries) > THREADED_ROWS:
+            spread(work, np.array_split(queries, THREADS), threaded=True)
+        else:
+            work(queries)

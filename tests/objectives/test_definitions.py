@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from literal import ALPHAS, Literal, tables
 
 import roughkit as rk
-from roughkit import kernels
+from roughkit.kernels import threads
 from roughkit.objectives import partitions, tolerance
 from roughkit.trees import CRITERIA, grow_tree
 
@@ -108,8 +108,8 @@ def test_trees(table, criterion):
     ]
     assert rk.split_scores(table, criterion).tolist() == pytest.approx(scores, abs=1e-9)
     leaves = {
-        node.path
-        for node in grow_tree(table, criterion, prune=False)._walk()
+        tuple(condition[:2] for condition in node.path)
+        for node in grow_tree(table, criterion, prune=False).walk()
         if node.attribute is None
     }
     assert leaves == slow.tree(criterion, rows, list(slow.all))
@@ -183,7 +183,7 @@ def test_large_table_against_group_by():
 
 def test_an_error_on_another_thread_leaves_no_array_behind(monkeypatch):
     """Pruning a large numeric table ends each failing scan by an error, so what these left would add up."""
-    monkeypatch.setattr(kernels, "THREADS", 2)
+    monkeypatch.setattr(threads, "THREADS", 2)
     both, arrays = threading.Barrier(2), []
 
     def scan():
@@ -195,7 +195,7 @@ def test_an_error_on_another_thread_leaves_no_array_behind(monkeypatch):
             if threading.current_thread() is not threading.main_thread():
                 raise LookupError(points[place])
 
-        kernels.spread(stretch, range(2), True)
+        threads.spread(stretch, range(2), True)
 
     gc.disable()
     try:

@@ -94,7 +94,7 @@ def test_functions_of_a_subset(measure, data):
 @pytest.mark.parametrize("kept_rows", [0, 25, 60])
 @pytest.mark.parametrize("measure", ["dependency", "entropy", two_enemies], ids=name)
 def test_blocks_threads_and_the_budget(measure, kept_rows, monkeypatch):
-    monkeypatch.setattr(degrees, "BLOCK", 7 * 60)
+    monkeypatch.setattr(degrees, "BLOCK_DEGREES", 7 * 60)
     monkeypatch.setattr(degrees, "BUDGET", kept_rows * 60 * 8 * 8)
     monkeypatch.setattr(matrix, "THREADED_PAIRS", 10)
     table, goal = (

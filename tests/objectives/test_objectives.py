@@ -16,7 +16,7 @@ from test_definitions import Plain, random_table
 
 import roughkit as rk
 from roughkit.kernels import blocks
-from roughkit.objectives import distances
+from roughkit.objectives import neighbours
 
 MEASURES = [*rk.measures.MEASURES, rk.Ziarko(0.7)]
 MODELS = {
@@ -147,8 +147,8 @@ def measurements(rows, columns, classes=2, missing=0.0):
 )
 def test_deep_trees_stretches_and_threads(relation, classes, monkeypatch):
     """Small tables fit one leaf, one stretch and one thread."""
-    monkeypatch.setattr(distances, "THREADED_ROWS", 100)
-    monkeypatch.setattr(distances, "STRETCH", 10**4)
+    monkeypatch.setattr(neighbours, "THREADED_ROWS", 100)
+    monkeypatch.setattr(neighbours, "BATCH_GAPS", 10**4)
     table = measurements(220, 6, classes, missing=0.02)
     for measure in ("dependency", "pairs", "entropy"):
         fast, slow = (
