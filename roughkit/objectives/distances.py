@@ -21,13 +21,12 @@ import numpy as np
 from ..kernels import distances
 from ..kernels.arrays import Flags, Floats, Ints, Rows, Words
 from ..measures import MEASURES, Loss
-from ..relations import FAR, FuzzySimilarity, Neighbourhood, coordinates
+from ..relations import FAR, ROUNDING, FuzzySimilarity, Neighbourhood, coordinates
 from ..table import DecisionTable
 from .neighbours import Enemies, Neighbours, Space, TooNear
 from .scorer import Scorer
 from .sets import Columns, no_sets, smallest_sets, words_for
 
-RADIUS_MARGIN = 1e-9  # as in `Neighbourhood.related`: a distance equal to the radius is within it
 SORTED_AT_ONCE = 10**5  # values, of several attributes
 MOST_BLAMED = 128  # rows from which `missed` learns
 
@@ -242,7 +241,7 @@ def _reach_of(relation: Neighbourhood | FuzzySimilarity) -> float:
     if isinstance(relation, FuzzySimilarity):
         return 1.0
     # Two categories lie FAR apart, and stay unrelated however large the radius is.
-    radius = min(relation.radius + RADIUS_MARGIN, FAR / 2)
+    radius = min(relation.radius + ROUNDING, FAR / 2)
     if relation.p == 2:
         radius = radius**2
     return math.nextafter(radius, math.inf)
