@@ -415,10 +415,3 @@ def _distances(
     if relation.p == math.inf:
         return gaps.max(axis=2, initial=0)  # unlike `norm`, this allows for no column at all
     return np.linalg.norm(gaps, relation.p, axis=2)
-
-
-# The former names, until objectives/ calls the public ones.
-for _relation in (Tolerance, Neighbourhood, FuzzySimilarity, Pairwise):
-    _relation._degrees = _relation.degrees  # type: ignore
-for _relation in (Tolerance, VariablePrecisionTolerance):  # type: ignore
-    _relation._rule = _relation.missing_rule  # type: ignore
