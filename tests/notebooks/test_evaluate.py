@@ -1,10 +1,11 @@
-"""The `evaluate` notebook: its scores and words, and the manual's selector compiled into two journals' styles."""
+"""The `evaluate` notebook: its scores and words, and its section in two journals' styles."""
 
 import json
 import re
 import shutil
 import subprocess
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -26,28 +27,25 @@ from sklearn.tree import DecisionTreeClassifier
 
 import roughkit as rk
 from roughkit.experiments import Run, cross_validate, rank_methods
+from roughkit.preparation import BINNINGS
 
-from studies.evaluate import findings, sources, tables
-from studies.evaluate import protocol as evaluate_protocol
-from studies.evaluate.experiment import Experiment
-from studies.evaluate.units import pooled
+from studies.evaluate import experiment, findings, prose, protocol, tables
+from studies.evaluate.design import Design
+from studies.evaluate.scores import pooled
 
 SMALL = {
-    **{
-        "classifiers": ["knn"],
-        "metrics": ["accuracy"],
-        "folds": 3,
-        "repeats": 1,
-        "group_duplicates": False,
-    },
-    **{
-        "label_noise": [0],
-        "attribute_noise": [0],
-        "binning": "quantile",
-        "level": 0.05,
-        "test": "wilcoxon",
-    },
-    **{"time_limit": 60, "seed": 0},
+    "classifiers": ["knn"],
+    "metrics": ["accuracy"],
+    "folds": 3,
+    "repeats": 1,
+    "group_duplicates": False,
+    "label_noise": [0],
+    "attribute_noise": [0],
+    "binning": "quantile",
+    "level": 0.05,
+    "test": "wilcoxon",
+    "time_limit": 60,
+    "seed": 0,
 }
 STYLES = {"IEEEtran": ("journal", "IEEEtran"), "elsarticle": ("preprint,12pt", "elsarticle-num")}
 needs_tex = pytest.mark.skipif(
@@ -55,18 +53,24 @@ needs_tex = pytest.mark.skipif(
 )
 
 
-def experiment(methods, datasets, **changes):
-    return Experiment(Run("evaluate", methods=methods, datasets=datasets, **SMALL | changes))
+def designed(methods, datasets, **changes):
+    return Design(Run("evaluate", methods=methods, datasets=datasets, **SMALL | changes))
 
 
-def protocol(found):
-    return sources.as_text(" ".join(evaluate_protocol.protocol(found, tables.tests(found))))
+def evaluated(methods, datasets, **changes):
+    design = designed(methods, datasets, **changes)
+    runs = experiment.add_matched_sizes(design, experiment.run_own_sizes(design))
+    return SimpleNamespace(design=design, runs=runs, rounds=experiment.score_rounds(runs))
+
+
+def protocol_text(design):
+    paragraphs = protocol.protocol(design, experiment.describe_splits(design), tests={})
+    return prose.as_text(" ".join(paragraphs))
 
 
 def test_pooled_scores_are_scikit_learns():
-    truth, predicted = np.random.default_rng(0).integers(
-        [[0], [1]], [[4], [5]], (2, 60)
-    )  # 0 is never predicted
+    # Class 0 is never predicted, and class 4 is never true.
+    truth, predicted = np.random.default_rng(0).integers([[0], [1]], [[4], [5]], (2, 60))
     folds = [
         metrics.confusion_matrix(truth[k::20], predicted[k::20], labels=range(6)) for k in range(20)
     ]
@@ -88,7 +92,7 @@ def test_tables_as_papers_print_them():
         .assign(dataset=list("xxyy"))
         .melt("dataset", None, "method", "accuracy")
     )
-    cells, bold = tables.scores(rounds, "accuracy")
+    cells, bold = tables.score_table(rounds, "accuracy")
     assert cells.fillna("-").to_numpy().tolist() == [
         ["85.0 ± 7.1", "90.0 ± 0.0", "55.0 ± 7.1"],
         ["70.0 ± 0.0", "70.0 ± 0.0", "-"],
@@ -101,8 +105,10 @@ def test_tables_as_papers_print_them():
         [True, True, False],
         [False, True, False],
     ]
-    assert tables.scores(rounds[::2], "accuracy")[0].loc["x"].tolist() == ["80.0", "90.0", "50.0"]
-    assert tables.jaccard(pd.Series([("p", "q"), ("q",), (), ()])) == pytest.approx((1 / 2 + 1) / 6)
+    one_round = tables.score_table(rounds[::2], "accuracy").cells
+    assert one_round.loc["x"].tolist() == ["80.0", "90.0", "50.0"]
+    chosen = pd.Series([("p", "q"), ("q",), (), ()])
+    assert tables.mean_jaccard(chosen) == pytest.approx((1 / 2 + 1) / 6)
 
 
 def test_the_protocol_counts_the_folds_that_ran_and_names_every_setting(here):
@@ -118,17 +124,59 @@ def test_the_protocol_counts_the_folds_that_ran_and_names_every_setting(here):
         {"function": "forward", "label": "S", "measure": fewest},
         *("genetic", {"function": "ant_colony", "options": {"ants": 3}}, "baselines.py:relieff"),
     ]
-    found = experiment(methods, ["iris"], folds=150)
-    text = sources.as_text(
-        " ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")}))
-    )
+    text = protocol_text(designed(methods, ["iris"], folds=150))
     wanted = [
-        "stratified 50-fold", "population = 24 and generations = 20", "ants = 3 and rounds = 6", "(Kononenko, 1994)",
-        "the gauss similarity on each attribute, joined by product", "we tuned sigma over {0.1, 0.2}", "fewest measure",
-        "as many attributes as “G”", "covers all its calls", "was 1.3% in iris", "from the UCI repository",
-    ]  # fmt: skip
+        "stratified 50-fold",
+        "population = 24 and generations = 20",
+        "ants = 3 and rounds = 6",
+        "(Kononenko, 1994)",
+        "the gauss similarity on each attribute, joined by product",
+        "we tuned sigma over {0.1, 0.2}",
+        "fewest measure",
+        "as many attributes as “G”",
+        "covers all its calls",
+        "was 1.3% in iris",
+        "from the UCI repository",
+    ]
     assert [words for words in wanted if words not in text] == []
-    assert set(rk.METHODS) <= set(evaluate_protocol.SEARCHES)
+
+
+@pytest.mark.parametrize("name", rk.METHODS)
+def test_every_search_has_its_words(name):
+    assert prose.paragraph("method", "search_name", search=name)
+
+
+@pytest.mark.parametrize("name", BINNINGS)
+def test_every_binning_has_its_words(name):
+    assert prose.paragraph("method", "bins", binning=name)
+
+
+def test_the_templates_cite_just_the_works_of_the_bib_file():
+    templates = "".join(path.read_text("utf-8") for path in prose.TEMPLATES.glob("*.jinja"))
+    cited = sorted(set(re.findall(r'cite\("(\w+)"\)', templates)))
+    bib = prose.REFERENCES.read_text("utf-8")
+    assert cited == re.findall(r"(?m)^@\w+\{(\w+),", bib)
+    saved = prose.bibliography(f"\0cite:{key}\0" for key in cited)
+    entries = [line for line in bib.splitlines() if line and not line.startswith("%")]
+    assert saved.splitlines() == entries
+
+
+def test_a_label_stays_as_it_was_typed_in_a_caption(here):
+    design = designed([{"function": "all", "label": "β {{ 1 + 1 }}\nmine"}], ["iris"])
+    found = prose.caption(
+        "against_first", design=design, case=design.main_case, pairs=3, on_test=""
+    )
+    assert found.title.startswith("β {{ 1 + 1 }} mine against each method with the 3 nearest")
+
+
+def test_the_first_method_is_told_whom_it_beats_and_who_beats_it():
+    scores = pd.DataFrame(np.outer(range(1, 10), range(3)), columns=["low", "mid", "high"])
+    test = rank_methods(scores, highest_first=True)
+    assert findings.about_first("mid", test) == (
+        "mid is significantly better than low, and worse than high."
+    )
+    assert findings.about_first("high", test) == "high is significantly better than mid and low."
+    assert findings.about_first("low", test) == "low is significantly worse than high and mid."
 
 
 def test_the_protocol_uses_labels_and_names_measures_and_identifiers(here):
@@ -148,10 +196,8 @@ def test_the_protocol_uses_labels_and_names_measures_and_identifiers(here):
     frame = rk.datasets.load("iris").to_frame()
     frame.insert(0, "sample_id", [f"s{k}" for k in range(150)])
     with pytest.warns(match="left out 'sample_id'"):
-        found = experiment(methods, [{"table": frame, "name": "flowers"}])
-    text = sources.as_text(
-        " ".join(evaluate_protocol.protocol(found, {"none": tables.RankTest("", "")}))
-    )
+        design = designed(methods, [{"table": frame, "name": "flowers"}])
+    text = protocol_text(design)
     wanted = [
         "For “Mine”, we tuned k over {1, 2}.",
         "weight = 2",
@@ -159,7 +205,8 @@ def test_the_protocol_uses_labels_and_names_measures_and_identifiers(here):
         "sample_id in flowers",
     ]
     wanted += ["the fewest measure and ε = 0. For “C”, we tuned weight over {4, 5}."]
-    assert [words for words in wanted if words not in text] == [] and "hidden" not in text
+    assert [words for words in wanted if words not in text] == []
+    assert "hidden" not in text
 
 
 @pytest.mark.parametrize(("test", "level"), [("wilcoxon", 0.05), ("nemenyi", 0.001)])
@@ -168,14 +215,12 @@ def test_a_test_is_called_powerless_just_when_a_clean_sweep_finds_nothing(method
     for datasets in range(5, 12):
         scores = pd.DataFrame(np.outer(np.arange(1, datasets + 1), np.arange(methods)))
         found = rank_methods(scores, level=level, test=test)
-        assert bool(findings.power(found, scores, level)) != found.pairs["differ"].any()
+        assert bool(findings.powerless(found, scores, level)) != found.pairs["differ"].any()
 
 
 def test_captions_name_the_test_that_decided():
-    mixed, swept = (
-        pd.DataFrame(np.tile(np.eye(3), (3, 1))),
-        pd.DataFrame(np.outer(range(1, 10), range(3))),
-    )
+    mixed = pd.DataFrame(np.tile(np.eye(3), (3, 1)))
+    swept = pd.DataFrame(np.outer(range(1, 10), range(3)))
     assert findings.decided_by(rank_methods(mixed), 0.05).startswith("Friedman's")
     assert findings.decided_by(rank_methods(mixed[[0, 1]]), 0.05).startswith(
         "Wilcoxon's test decides"
@@ -190,9 +235,8 @@ def test_a_high_mean_does_not_hide_a_low_rank():
         "a is 3rd of the 4 methods by mean rank (2.17). "
         "In data sets won and lost, it is ahead of d (3–0); level with c (1–1); behind b (1–2)."
     )
-    assert (
-        findings.standing("a", scores[:1]) == findings.standing("a", scores.assign(a=np.nan)) == ""
-    )
+    assert findings.standing("a", scores[:1]) == ""
+    assert findings.standing("a", scores.assign(a=np.nan)) == ""
 
 
 @pytest.mark.parametrize(
@@ -209,13 +253,14 @@ def test_a_high_mean_does_not_hide_a_low_rank():
 )
 def test_a_mistake_is_refused_before_the_work(here, methods, changes, message):
     with pytest.raises(ValueError, match=message):
-        experiment(methods, ["iris"], **changes)
+        designed(methods, ["iris"], **changes)
 
 
 @pytest.mark.slow
 def test_all_attributes_equal_a_plain_pipeline(here):
     table = rk.datasets.load("credit-approval")
-    frame, numbers = table.to_frame(), list(table.numeric)
+    frame = table.to_frame()
+    numbers = list(table.numeric)
     words = [name for name in table.attributes if name not in numbers]
     models = {
         "knn": KNeighborsClassifier(3),
@@ -224,7 +269,7 @@ def test_all_attributes_equal_a_plain_pipeline(here):
         "naive_bayes": GaussianNB(),
         "ExtraTreesClassifier": ExtraTreesClassifier(3, random_state=0),
     }
-    runs = experiment(
+    runs = evaluated(
         ["all"], ["credit-approval"], classifiers=[*list(models)[:4], ExtraTreesClassifier(3)]
     ).runs
     frame[words] = frame[words].astype(object).fillna("").astype(str)
@@ -237,7 +282,8 @@ def test_all_attributes_equal_a_plain_pipeline(here):
         for row in cross_validate(lambda fold: [{"it": fold}], table, "credit-approval", folds=3)
     ]
     for row in runs.itertuples():
-        train, test = frame.loc[folds[row.fold].train.index], frame.loc[folds[row.fold].test.index]
+        train = frame.loc[folds[row.fold].train.index]
+        test = frame.loc[folds[row.fold].test.index]
         predicted = (
             make_pipeline(coding, models[row.classifier])
             .fit(train, train[table.decision])
@@ -253,22 +299,21 @@ def test_leave_one_out_and_a_test_file(here):
     y = np.repeat([0, 1], [24, 6])
     frame = pd.DataFrame(rng.normal(y[:, None], 1, (30, 2)), columns=["u", "v"]).assign(y=y)
     model = make_pipeline(MinMaxScaler(), KNeighborsClassifier(3))
-    found = experiment(
+    found = evaluated(
         ["all"],
         [{"table": frame, "name": "one"}, {"table": frame[::2], "test": frame[1::2]}],
         folds="loo",
     )
     X = frame[["u", "v"]]
-    alone, given = (
-        cross_val_predict(model, X, y, cv=LeaveOneOut()),
-        model.fit(X[::2], y[::2]).predict(X[1::2]),
-    )
+    alone = cross_val_predict(model, X, y, cv=LeaveOneOut())
+    given = model.fit(X[::2], y[::2]).predict(X[1::2])
     expected = [
         metrics.balanced_accuracy_score(y, alone),
         metrics.balanced_accuracy_score(y[1::2], given),
     ]
     assert found.rounds["balanced_accuracy"].tolist() == pytest.approx(100 * np.array(expected))
-    assert "leave-one-out cross-validation for one; a separate test set for" in protocol(found)
+    text = protocol_text(found.design)
+    assert "leave-one-out cross-validation for one; a separate test set for" in text
 
 
 @pytest.mark.slow
@@ -278,24 +323,30 @@ def test_copies_of_rows_are_counted_and_can_be_kept_together(here):
         pd.DataFrame(rng.normal(size=(60, 4))).add_prefix("x").assign(y=rng.integers(2, size=60))
     )
     thrice = pd.concat([frame] * 3, ignore_index=True)
-    leaky = experiment(["all"], [thrice], classifiers=["cart"], folds=5)
-    assert leaky.rounds["accuracy"].item() > 90 and leaky.splits["twins"].item() > 90
-    assert "group_duplicates" in findings.cautions(leaky)[0]
-    honest = experiment(["all"], [thrice], classifiers=["cart"], folds=5, group_duplicates=True)
-    assert honest.rounds["accuracy"].item() < 65 and "No test row had a twin" in protocol(honest)
+    leaky = evaluated(["all"], [thrice], classifiers=["cart"], folds=5)
+    splits = experiment.describe_splits(leaky.design)
+    assert leaky.rounds["accuracy"].item() > 90
+    assert splits["twins"].item() > 90
+    assert "group_duplicates" in findings.cautions(leaky.design, splits)[0]
+    honest = evaluated(["all"], [thrice], classifiers=["cart"], folds=5, group_duplicates=True)
+    assert honest.rounds["accuracy"].item() < 65
+    assert "No test row had a twin" in protocol_text(honest.design)
 
 
 @pytest.mark.slow
 def test_a_selector_gains_nothing_on_noise_and_its_library_is_quiet(here, capfd):
-    X, y = np.random.default_rng(0).normal(size=(80, 1500)), np.arange(80) % 2
-    runs = experiment(
+    X = np.random.default_rng(0).normal(size=(80, 1500))
+    y = np.arange(80) % 2
+    runs = evaluated(
         [SelectKBest(k=20)], [pd.DataFrame(X).add_prefix("x").assign(flat=1.5, y=y)], repeats=2
     ).runs
     assert "Warning" not in capfd.readouterr().err
     leaked = cross_val_score(
         KNeighborsClassifier(3), SelectKBest(k=20).fit_transform(X, y), y, cv=3
     )
-    assert set(runs["status"]) == {"ok"} and runs["accuracy"].mean() < 62 and leaked.mean() > 0.68
+    assert set(runs["status"]) == {"ok"}
+    assert runs["accuracy"].mean() < 62
+    assert leaked.mean() > 0.68
 
 
 @pytest.mark.slow
@@ -307,21 +358,20 @@ def test_size_takes_the_first_attributes_in_the_methods_order(here):
         return table.attributes[: 1 + len(table) % 2]
 
     sized = [{"function": backwards, "size": size, "label": str(size)} for size in (2, "match")]
-    found = experiment(
+    found = evaluated(
         [uneven, *sized, {"function": SelectKBest, "size": "match"}, "baselines.py:mrmr"], ["wine"]
     )
-    chosen, names = (
-        found.selections.pivot(index="fold", columns="method", values="chosen"),
-        found.run.tables["wine"],
-    )
+    selections = experiment.selections_of(found.design, found.runs)
+    chosen = selections.pivot(index="fold", columns="method", values="chosen")
     sizes = chosen.map(len)
-    assert set(chosen["2"]) == {names.attributes[:-3:-1]} and sizes["uneven"].nunique() > 1
-    assert all(sizes[name].equals(sizes["uneven"]) for name in ("match", "SelectKBest", "mrmr"))
-    curve = found.along_counts().set_index(["method", "count"])["accuracy"]
-    assert (
-        curve["2", 2] == found.rounds.set_index("method")["accuracy"]["2"]
-        and curve["mrmr", 13] == curve["2", 13]
-    )
+    assert set(chosen["2"]) == {found.design.run.tables["wine"].attributes[:-3:-1]}
+    assert sizes["uneven"].nunique() > 1
+    for name in ("match", "SelectKBest", "mrmr"):
+        assert sizes[name].equals(sizes["uneven"])
+    scores = experiment.score_first_attributes(found.design, selections)
+    curve = scores.set_index(["method", "count"])["accuracy"]
+    assert curve["2", 2] == found.rounds.set_index("method")["accuracy"]["2"]
+    assert curve["mrmr", 13] == curve["2", 13]
 
 
 @pytest.mark.slow
@@ -334,28 +384,28 @@ def test_tuning_and_failures(here):
         raise KeyError("gone")
 
     tuned = {"function": named, "grid": {"column": [1, 3, 0]}}
-    found = experiment([tuned, broken], ["iris"], classifiers=["cart", LogisticRegression(C=-1)])
+    found = evaluated([tuned, broken], ["iris"], classifiers=["cart", LogisticRegression(C=-1)])
     good = found.runs[found.runs["status"] == "ok"]
     assert (
         good[["method", "classifier", "tuned"]].to_numpy().tolist()
         == [["named", "cart", "column = 3"]] * 3
     )
     notes = tables.failures(found.runs)["note"]
-    assert notes[0].startswith("in LogisticRegression") and notes[1].startswith(
-        "KeyError: 'gone' (test_evaluate.py"
-    )
-    assert tables.means(found).empty
+    assert notes[0].startswith("in LogisticRegression")
+    assert notes[1].startswith("KeyError: 'gone' (test_evaluate.py")
+    assert tables.means_over_datasets(found.rounds).empty
 
 
 def whole_page(here, methods, datasets, **changes):
-    """Every section, without a kernel. Returns the run's folder."""
-    run = Run("evaluate", methods=methods, datasets=datasets, output_dir="out", **SMALL | changes)
-    page = run.module.Page(run)
-    for section in re.findall(
-        r"page\.(\w+)\(\)", (ROOT / "notebooks" / "evaluate.ipynb").read_text("utf-8")
-    ):
-        getattr(page, section)()
-    run.finish(summary=page.answer())
+    """Every cell of the notebook, without a kernel. Returns the run's folder."""
+    given = SMALL | changes | {"methods": methods, "datasets": datasets}
+    notebook = json.loads((ROOT / "notebooks" / "evaluate.ipynb").read_text("utf-8"))
+    variables = {}
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), variables)
+        if "parameters" in cell["metadata"].get("tags", []):
+            variables |= given | {"output_dir": "out", "n_jobs": 1}
     return next(here.glob("out/**/section.tex")).parent
 
 
@@ -398,25 +448,23 @@ def test_users_models_odd_names_a_binned_table_and_a_failure_reach_the_paper(her
         level=0.1,
         attribute_noise=[0, 0.3],
     )
-    runs, text = pd.read_csv(out / "runs.csv"), (out / "protocol.tex").read_text(encoding="utf-8")
-    assert (
-        set(runs["method"][runs["status"] != "ok"]) == {"broken"}
-        and (out / "grid_1_sigma_epsilon.pdf").exists()
-    )
-    assert (
-        "bins had been binned before" in text
-        and "decided by Nemenyi" in text
-        and r"nearest\_enemy measure" in text
-    )
+    runs = pd.read_csv(out / "runs.csv")
+    assert set(runs["method"][runs["status"] != "ok"]) == {"broken"}
+    assert (out / "grid_1_sigma_epsilon.pdf").exists()
+    assert [path.name for path in out.glob("grid_*.csv")] == ["grid_1_sigma.csv"]
+    text = (out / "protocol.tex").read_text(encoding="utf-8")
+    assert "bins had been binned before" in text
+    assert "decided by Nemenyi" in text
+    assert r"nearest\_enemy measure" in text
     saved = "".join(
         path.read_text("utf-8") for path in out.glob("*.csv") if path.name != "runs.csv"
     )
-    prose = re.sub(r"(?s)\\begin.*?\\end", "", (out / "section.tex").read_text("utf-8"))
-    quoted = set(map(float, re.findall(r"\d+\.\d+", prose)))
-    assert quoted and quoted <= set(map(float, re.findall(r"\d+(?:\.\d+)?", saved)))
-    assert "attribute noise" in (out / "tests.tex").read_text(
-        encoding="utf-8"
-    ) and every_file_is_in_the_paper(out)
+    sentences = re.sub(r"(?s)\\begin.*?\\end", "", (out / "section.tex").read_text("utf-8"))
+    quoted = set(map(float, re.findall(r"\d+\.\d+", sentences)))
+    assert quoted
+    assert quoted <= set(map(float, re.findall(r"\d+(?:\.\d+)?", saved)))
+    assert "attribute noise" in (out / "tests.tex").read_text(encoding="utf-8")
+    assert every_file_is_in_the_paper(out)
     compile_section(out, here, "IEEEtran")
 
 
@@ -442,9 +490,11 @@ def compile_section(results, folder, style):
     # graphicx passes every scale factor, of a table or a figure, through this macro.
     (folder / f"{style}.tex").write_text(
         rf"""\documentclass[{options}]{{{style}}}\usepackage{{booktabs, graphicx}}
-        \makeatletter\let\scaled\Gscale@box\def\Gscale@box#1{{\typeout{{SCALE #1 \f@size}}\scaled{{#1}}}}\makeatother
+        \makeatletter\let\scaled\Gscale@box
+        \def\Gscale@box#1{{\typeout{{SCALE #1 \f@size}}\scaled{{#1}}}}\makeatother
         \begin{{document}}\section{{Experiments}}\input{{run/section}}End.\label{{end}}
-        \bibliographystyle{{{bibliography}}}\bibliography{{run/references}}\clearpage\input{{run/appendix}}
+        \bibliographystyle{{{bibliography}}}\bibliography{{run/references}}
+        \clearpage\input{{run/appendix}}
         \end{{document}}"""
     )
     for command in ["pdflatex", "bibtex", "pdflatex", "pdflatex"]:
@@ -454,10 +504,8 @@ def compile_section(results, folder, style):
     assert not re.findall(
         r"Overfull.*|Float too large.*|.* undefined on .*|Missing character.*", log
     )
-    section, labels = (
-        (results / "section.tex").read_text("utf-8"),
-        (folder / f"{style}.aux").read_text("latin-1"),
-    )
+    section = (results / "section.tex").read_text("utf-8")
+    labels = (folder / f"{style}.aux").read_text("latin-1")
     floats = re.findall(r"\\label\{(.*?)\}", section)
     assert set(floats) == set(re.findall(r"\\ref\{(.*?)\}", section))
     pages = {
@@ -470,7 +518,8 @@ def compile_section(results, folder, style):
         float(scale) * min(float(size), 10)
         for scale, size in re.findall(r"SCALE ([\d.]+) ([\d.]+)", log)
     ]
-    assert len(sizes) > 10 and min(sizes) >= 6
+    assert len(sizes) > 10
+    assert min(sizes) >= 6
 
 
 def every_file_is_in_the_paper(results):
@@ -483,9 +532,7 @@ def every_file_is_in_the_paper(results):
         for name in files
         if f" {name}}}" not in paper and name.replace(".tex", "_part_1.tex") not in files
     }
-    return {name for name in left if not re.fullmatch(r"grid_.*\.tex", name)} == {
-        f"{name}.tex" for name in ("section", "appendix", "failures")
-    }
+    return left == {"section.tex", "appendix.tex", "failures.tex"}
 
 
 @pytest.mark.slow
@@ -504,24 +551,23 @@ def test_the_manual_ends_in_a_pdf(here):
     done = subprocess.run(
         ["bash", "-ec", commands], env=activated(), capture_output=True, text=True, errors="replace"
     )
-    assert done.returncode == 0 and (here / "paper.pdf").exists(), done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (here / "paper.pdf").exists()
     out = here / "paper" / "evaluate"
-    runs, tests = pd.read_csv(out / "runs.csv"), (out / "tests.tex").read_text()
-    assert len(runs) == 5 * 4 * 2 * 2 * 2 and set(runs["status"]) == {"ok"}
+    runs = pd.read_csv(out / "runs.csv")
+    tests = (out / "tests.tex").read_text()
+    assert len(runs) == 5 * 4 * 2 * 2 * 2
+    assert set(runs["status"]) == {"ok"}
     assert (
         sum(np.sum(json.loads(text)) for text in runs.query("dataset == 'iris'")["confusion"])
         == 150 * 4 * 2 * 2
     )
-    assert (
-        r"20\% label noise" in tests
-        and "needs" not in tests
-        and "needs" in (out / "evaluate.html").read_text("utf-8")
-    )
-    assert (
-        (out / "f1_knn.csv").exists()
-        and (out / "grid_1_k.pdf").exists()
-        and every_file_is_in_the_paper(out)
-    )
+    assert r"20\% label noise" in tests
+    assert "needs" not in tests
+    assert "needs" in (out / "evaluate.html").read_text("utf-8")
+    assert (out / "f1_knn.csv").exists()
+    assert (out / "grid_1_k.pdf").exists()
+    assert every_file_is_in_the_paper(out)
     for style in STYLES:
         compile_section(out, here, style)
 
@@ -545,8 +591,6 @@ def test_the_manuals_search_measure_and_relation_work_in_an_entry(here):
     assert done.returncode == 0, done.stderr
     runs = pd.read_csv(here / "out" / "compare" / "runs.csv")
     assert runs["goal"][0] == "outvoted within ε = 0.05 under CloseRanks (share 0.1)"
-    assert (
-        runs["minimal"].all()
-        and (runs["optimum is"] == "proven").all()
-        and (runs["accuracy"] > 85).all()
-    )
+    assert runs["minimal"].all()
+    assert (runs["optimum is"] == "proven").all()
+    assert (runs["accuracy"] > 85).all()

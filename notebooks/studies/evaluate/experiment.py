@@ -1,235 +1,230 @@
-"""The experiment of `evaluate`: which units run, and their rows gathered into rounds."""
+"""The steps of the experiment: which units of work run, and their rows gathered.
 
-from collections.abc import Iterator, Sequence
+A *round* splits a table into folds, and tests each fold once. Three frames come up throughout:
+
+runs        a row for each data set, method, noise, round, fold and classifier
+rounds      the same without folds: each row has the scores of a whole round
+selections  a row for each data set, method, round and fold, at the first share of noise
+
+In `runs` and `selections`, `order` holds all the attributes that the method returned, and the
+first `size` of them were taken. A method with the size "match" takes as many as the first method.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from roughkit.experiments import label_methods, rank_methods
+from roughkit.experiments import Method
 
-from studies.evaluate.entries import CLASSIFIERS, Entry, classifiers_of, entries_of, setting, shown
-from studies.evaluate.units import METRICS, Round, evaluation, first_attributes, pooled, twins
+from studies.evaluate.design import Design
+from studies.evaluate.entries import is_ordered, readable, setting_text, size_option
+from studies.evaluate.rounds import Noise, count_twins
+from studies.evaluate.scores import METRIC_TITLES, pooled
+from studies.evaluate.units import evaluation, first_attributes
+from studies.trials import run_trials
 
-ROUND = ["dataset", "method", "label_noise", "attribute_noise", "repeat"]
-COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000]
-LEAST_CURVE = 20  # a ranking is followed this far, also when fewer attributes are taken
-
-
-class Noise(NamedTuple):
-    label_noise: float
-    attribute_noise: float
-
-    def __str__(self) -> str:
-        parts = [
-            f"{100 * share:g}% {kind}"
-            for kind, share in zip(["label", "attribute"], self, strict=True)
-            if share
-        ]
-        return f"{' and '.join(parts) or 'no'} noise"
-
-    def of(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[
-            (rows["label_noise"] == self.label_noise)
-            & (rows["attribute_noise"] == self.attribute_noise)
-        ]
+# The columns that tell one method's round from every other.
+ROUND_KEY = ["dataset", "method", "label_noise", "attribute_noise", "repeat"]
+# The numbers of first attributes at which a curve has a point.
+CURVE_COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50, 100, 200, 500, 1000]
+# A ranking is followed this far, also when fewer attributes are taken.
+SHORTEST_CURVE = 20
 
 
-class Experiment:
-    """The run's parameters, checked, and its measurements, which are made when they are first asked for."""
+class GridResults(NamedTuple):
+    """How a tuned method does when each setting of its grid is held fixed."""
 
-    def __init__(self, run: Any) -> None:
-        self.run, self.p = run, run.parameters
-        p = self.p
-        if unknown := [metric for metric in p.metrics if metric not in METRICS] or not p.metrics:
-            raise ValueError(
-                f"metrics takes one or more of {', '.join(METRICS)}, not {p.metrics or unknown}"
-            )
-        rank_methods(pd.DataFrame(), level=p.level, test=p.test)  # refuses them before the work
-        self.entries, self.classifiers = entries_of(p.methods), classifiers_of(p.classifiers)
-        self.titles = {
-            name: CLASSIFIERS[m] if isinstance(m, str) else name
-            for name, m in self.classifiers.items()
+    place: int  # of the method in `methods`, from 1
+    label: str
+    settings: pd.DataFrame  # a row for each setting, by its text, and a column for each option
+    rounds: pd.DataFrame  # with that text in the column `setting`
+
+
+def describe_splits(design: Design) -> pd.DataFrame:
+    """By data set: the `folds` in a round, and as `twins` the per cent of test rows with a twin.
+
+    A twin is a training row with equal attributes. Twins are counted without noise.
+    """
+    described = {}
+    for dataset in design.run.tables:
+        rows = []
+        for repeat in range(design.parameters.repeats):
+            rows += design.round(dataset, repeat, Noise()).for_each_fold(count_twins)
+        folds = pd.DataFrame(rows)
+        described[dataset] = {
+            "folds": folds["fold"].nunique(),
+            "twins": 100 * folds["twins"].sum() / folds["tested"].sum(),
         }
-        # The first of each kind is the one that tuning, tests and figures are about.
-        self.first, self.classifier, self.metric = (
-            self.entries[0].method.label,
-            next(iter(self.titles)),
-            p.metrics[0],
-        )
-        self.base = Noise(p.label_noise[0], p.attribute_noise[0])
-        self.noises = {  # by the start of their files' names
-            f"{prefix}_{100 * share:g}".replace(".", "_"): self.base._replace(**{kind: share})
-            for prefix, kind in [("noise", "label_noise"), ("attribute_noise", "attribute_noise")]
-            for share in getattr(p, kind)[1:]
-        }
-        label_methods({entry.method.label: entry.method.label for entry in self.entries})
-
-    def round(self, dataset: str, repeat: int, noise: Noise) -> dict[str, Any]:
-        """The arguments of a `Round`."""
-        table, test = self.run.tables[dataset], self.run.test_tables.get(dataset, ())
-        if len(test):
-            codes, labels = (
-                np.vstack([table.codes, test.codes]),
-                np.append(table.decision_codes, test.decision_codes),
-            )
-            table = replace(
-                table, codes=codes, decision_codes=labels, index=table.index.append(test.index)
-            )
-        folds = {
-            "folds": self.p.folds,
-            "group_duplicates": self.p.group_duplicates,
-            "test_rows": len(test),
-        }
-        return {
-            "dataset": dataset,
-            "table": table,
-            "repeat": repeat,
-            "seed": self.p.seed,
-            **folds,
-            **noise._asdict(),
-        }
-
-    @cached_property
-    def splits(self) -> pd.DataFrame:
-        """For each data set, the folds that a round has, and the per cent of test rows with a twin in training."""
-        found = {}
-        for name in self.run.tables:
-            rounds = (
-                Round(**self.round(name, repeat, Noise(0, 0))) for repeat in range(self.p.repeats)
-            )
-            folds = pd.DataFrame([row for one in rounds for row in one.run(twins)])
-            found[name] = (
-                folds["fold"].nunique(),
-                100 * folds["twins"].sum() / folds["tested"].sum(),
-            )
-        return pd.DataFrame.from_dict(found, orient="index", columns=["folds", "twins"])
-
-    @cached_property
-    def runs(self) -> pd.DataFrame:
-        """A row for each data set, method, noise, round, fold and classifier."""
-        noises = [self.base, *self.noises.values()]
-        runs = self._sweep(
-            [entry for entry in self.entries if entry.method.size != "match"],
-            noises,
-            self.classifiers,
-        )
-        if matching := [entry for entry in self.entries if entry.method.size == "match"]:
-            runs = pd.concat([runs, self._sweep(matching, noises, self.classifiers, runs)])
-        names = [*self.run.tables], [entry.method.label for entry in self.entries]
-        places = [
-            pd.Index(order).get_indexer(runs[key]) for key, order in zip(ROUND, names, strict=False)
-        ]
-        return runs.iloc[np.lexsort(places[::-1])].reset_index(drop=True)
-
-    @cached_property
-    def rounds(self) -> pd.DataFrame:
-        """A row for each round and classifier, with every metric and the mean `size`; empty where a fold failed."""
-        return _by_round(self.runs)
-
-    @cached_property
-    def selections(self) -> pd.DataFrame:
-        """A row for each fold at the first share of noise, with the attributes `chosen` there."""
-        rows = self.base.of(self.runs).drop_duplicates([*ROUND, "fold"])
-        pairs = zip(rows["order"], rows["size"], strict=True)
-        return rows.assign(
-            chosen=[None if np.isnan(size) else order[: int(size)] for order, size in pairs]
-        )
-
-    def record(self) -> None:
-        """Put the folds into runs.csv. Only accuracy has a meaning in one fold, so other scores are the round's."""
-        scores = self.rounds.drop(columns=["accuracy", "size"])
-        runs = self.runs.drop(columns="order").merge(scores, "left", [*ROUND, "classifier"])
-        self.run.record(
-            "evaluation", runs.assign(confusion=runs["confusion"].map(str, na_action="ignore"))
-        )
-
-    def along_counts(self) -> pd.DataFrame:
-        """The first classifier's scores with the first 1, 2, 3, ... attributes of each method that orders them."""
-        longest = self.selections[
-            self.selections["method"].isin(e.method.label for e in self.entries if e.ordered)
-        ]
-        reach = longest.groupby("dataset")["size"].max().fillna(0).clip(lower=LEAST_CURVE)
-        # A ranker was asked for only as many as were taken.
-        if rankers := [entry for entry in self.entries if entry.ordered and entry.size_option]:
-            further = [
-                entry._replace(method=replace(entry.method, size=int(reach.max())))
-                for entry in rankers
-            ]
-            ranked = self._sweep(
-                further, [self.base], {self.classifier: self.classifiers[self.classifier]}
-            )
-            longest = pd.concat([longest[~longest["method"].isin(ranked["method"])], ranked])
-        units = []
-        for (dataset, method), own in longest.groupby(["dataset", "method"], sort=False):
-            if (own["status"] != "ok").any():
-                continue
-            most = int(min(own["order"].map(len).max(), reach[dataset]))
-            counts = sorted({min(count, most) for count in COUNTS} - {0})
-            for repeat, folds in own.groupby("repeat") if counts else ():
-                orders = [order[:most] for order in folds["order"]]
-                curve = {"method": method, "orders": orders, "counts": counts}
-                units.append(self.round(dataset, int(repeat), self.base) | curve)
-        return self.run.sweep(
-            first_attributes, units, record=False, classifier=self.classifiers[self.classifier]
-        )
-
-    def along_grids(self) -> Iterator[tuple[int, str, pd.DataFrame, pd.DataFrame]]:
-        """For each tuned method: its place and label, its options by `setting`, and their rounds when held fixed."""
-        for place, entry in enumerate(self.entries, 1):
-            if not (grid := entry.method.grid):
-                continue
-            variants = {setting(variant, grid): variant for variant in entry.method.variants()}
-            fixed = [
-                entry._replace(method=replace(variant, label=text))
-                for text, variant in variants.items()
-            ]
-            runs = self._sweep(
-                fixed, [self.base], {self.classifier: self.classifiers[self.classifier]}, self.runs
-            )
-            options = pd.DataFrame(
-                [[shown(v.options[key]) for key in grid] for v in variants.values()], [*variants]
-            )
-            if len(rounds := _by_round(runs).dropna().rename(columns={"method": "setting"})):
-                yield place, entry.method.label, options.set_axis([*grid], axis=1), rounds
-
-    def _sweep(
-        self,
-        entries: Sequence[Entry],
-        noises: Sequence[Noise],
-        classifiers: Any,
-        earlier: pd.DataFrame | None = None,
-    ) -> pd.DataFrame:
-        """`earlier` holds the first method's runs, whose sizes an entry may match."""
-        sizes = {}
-        if earlier is not None:
-            first = earlier[
-                (earlier["method"] == self.first) & (earlier["classifier"] == self.classifier)
-            ]
-            sizes = first.groupby(["dataset", "repeat", *Noise._fields])["size"].agg(list).to_dict()
-        units: list[dict[str, Any]] = [
-            self.round(dataset, repeat, noise)
-            | {"method": entry.method.label, "code": entry.method, "size_option": entry.size_option}
-            | {"matched": sizes[dataset, repeat, *noise] if entry.method.size == "match" else []}
-            for dataset, entry, noise, repeat in product(
-                self.run.tables, entries, noises, range(self.p.repeats)
-            )
-        ]
-        shared = {"metric": self.metric, "binning": self.p.binning, "time_limit": self.p.time_limit}
-        runs = self.run.sweep(evaluation, units, record=False, classifiers=classifiers, **shared)
-        return runs[[*ROUND, *runs.columns[runs.columns.get_loc("fold") :]]]
+    return pd.DataFrame.from_dict(described, orient="index")
 
 
-def _by_round(runs: pd.DataFrame) -> pd.DataFrame:
+def run_own_sizes(design: Design) -> pd.DataFrame:
+    """The runs of the methods whose size does not depend on the first method's."""
+    methods = [method for method in design.methods if method.size != "match"]
+    return _run_folds(design, methods, design.noises, list(design.classifiers))
+
+
+def add_matched_sizes(design: Design, runs: pd.DataFrame) -> pd.DataFrame:
+    """Run the methods that match the first one's sizes in `runs`, and give the runs of all."""
+    methods = [method for method in design.methods if method.size == "match"]
+    if not methods:
+        return runs
+    matched = _run_folds(design, methods, design.noises, list(design.classifiers), match=runs)
+    return _in_order(design, design.methods, pd.concat([runs, matched]))
+
+
+def _run_folds(
+    design: Design,
+    methods: Sequence[Method],
+    noises: Sequence[Noise],
+    classifiers: Sequence[str],
+    match: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """The runs of these methods in every round. `match` holds the runs of the first method."""
+    sizes = {} if match is None else _first_sizes(design, match)
+    cases = []
+    for dataset, noise in product(design.run.tables, noises):
+        for repeat in range(design.parameters.repeats):
+            case = {
+                "cv_round": design.round(dataset, repeat, noise),
+                "first_sizes": sizes.get((dataset, *noise, repeat), []),
+            }
+            cases.append(case)
+    runs = run_trials(
+        design.run,
+        evaluation,
+        cases,
+        methods,
+        classifiers={name: design.classifiers[name] for name in classifiers},
+        metric=design.metric,
+    )
+    other_columns = runs.columns.drop(ROUND_KEY)
+    return _in_order(design, methods, runs[[*ROUND_KEY, *other_columns]])
+
+
+def _first_sizes(design: Design, runs: pd.DataFrame) -> dict[tuple, list[float]]:
+    """How many attributes the first method took in each fold, or NaN where it failed.
+
+    There is a list for each data set, label noise, attribute noise and round.
+    """
+    rows = runs[runs["method"] == design.first_method]
+    rows = rows[rows["classifier"] == design.first_classifier]  # the others have the same sizes
+    by_round = rows.groupby(["dataset", "label_noise", "attribute_noise", "repeat"])
+    return by_round["size"].agg(list).to_dict()
+
+
+def _in_order(design: Design, methods: Sequence[Method], runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs by data set and then by method, each in the order that the user gave."""
+    dataset_places = pd.Index(list(design.run.tables)).get_indexer(runs["dataset"])
+    method_places = pd.Index([method.label for method in methods]).get_indexer(runs["method"])
+    order = np.lexsort([method_places, dataset_places])  # stable, and the last key counts most
+    return runs.iloc[order].reset_index(drop=True)
+
+
+def score_rounds(runs: pd.DataFrame) -> pd.DataFrame:
+    """Every metric and the mean `size`, by round and classifier. A failed fold leaves no score."""
+    key_columns = [*ROUND_KEY, "classifier"]
     rows = []
-    for key, folds in runs.groupby([*ROUND, "classifier"], sort=False)[["confusion", "size"]]:
-        scores = (
-            pooled(folds["confusion"])
-            if folds["confusion"].notna().all()
-            else dict.fromkeys(METRICS, np.nan)
+    for key, folds in runs.groupby(key_columns, sort=False)[["confusion", "size"]]:
+        scores = dict.fromkeys(METRIC_TITLES, np.nan)
+        if folds["confusion"].notna().all():
+            scores = pooled(folds["confusion"])
+        row = dict(zip(key_columns, key, strict=True))
+        rows.append(row | scores | {"size": folds["size"].mean(skipna=False)})
+    return pd.DataFrame(rows)
+
+
+def runs_to_save(runs: pd.DataFrame, rounds: pd.DataFrame) -> pd.DataFrame:
+    """The rows of runs.csv. Only accuracy has a meaning in one fold, so the rest is the round's."""
+    round_scores = rounds.drop(columns=["accuracy", "size"])
+    saved = runs.drop(columns="order")
+    saved = saved.merge(round_scores, how="left", on=[*ROUND_KEY, "classifier"])
+    return saved.assign(confusion=saved["confusion"].map(str, na_action="ignore"))
+
+
+def selections_of(design: Design, runs: pd.DataFrame) -> pd.DataFrame:
+    """A row for each fold at the first share of noise, with the attributes taken as `chosen`."""
+    # All classifiers of a fold share one choice.
+    selections = design.base_noise.select(runs).drop_duplicates([*ROUND_KEY, "fold"])
+    chosen = []
+    for order, size in zip(selections["order"], selections["size"], strict=True):
+        failed = np.isnan(size)
+        chosen.append(None if failed else order[: int(size)])
+    return selections.assign(chosen=chosen)
+
+
+def score_first_attributes(design: Design, selections: pd.DataFrame) -> pd.DataFrame:
+    """The first classifier's scores with the first 1, 2, 3, ... attributes of each method.
+
+    There is a row for each round and `count`. A method has none on a data set where it failed,
+    and none at all if it does not give its best attributes first.
+    """
+    ordered = [method.label for method in design.methods if is_ordered(method)]
+    selections = selections[selections["method"].isin(ordered)]
+    largest_sizes = selections.groupby("dataset")["size"].max().fillna(0)
+    curve_ends = largest_sizes.clip(lower=SHORTEST_CURVE)
+    if ordered:
+        selections = _with_longer_rankings(design, selections, int(curve_ends.max()))
+
+    units = []
+    for (dataset, method), rows in selections.groupby(["dataset", "method"], sort=False):
+        if (rows["status"] != "ok").any():
+            continue
+        end = int(min(rows["order"].map(len).max(), curve_ends[dataset]))
+        if end == 0:
+            continue
+        counts = sorted({min(count, end) for count in CURVE_COUNTS})
+        for repeat, folds in rows.groupby("repeat"):
+            unit = {
+                "cv_round": design.round(dataset, int(repeat), design.base_noise),
+                "method": method,
+                "orders": [order[:end] for order in folds["order"]],
+                "counts": counts,
+            }
+            units.append(unit)
+    classifier = design.classifiers[design.first_classifier]
+    return design.run.sweep(first_attributes, units, record=False, classifier=classifier)
+
+
+def _with_longer_rankings(design: Design, selections: pd.DataFrame, size: int) -> pd.DataFrame:
+    """A ranker was asked only for as many attributes as were taken. Ask it again, for `size`."""
+    rankers = [
+        replace(method, size=size)
+        for method in design.methods
+        if is_ordered(method) and size_option(method)
+    ]
+    if not rankers:
+        return selections
+    longer = _run_folds(design, rankers, [design.base_noise], [design.first_classifier])
+    others = selections[~selections["method"].isin(longer["method"])]
+    return pd.concat([others, longer])
+
+
+def score_grids(design: Design, runs: pd.DataFrame) -> list[GridResults]:
+    """Run each setting of each grid as a method of its own. Rounds that fail are left out."""
+    grids = []
+    for place, method in enumerate(design.methods, 1):
+        if not method.grid:
+            continue
+        variants = {}
+        settings = {}
+        for variant in method.variants():
+            text = setting_text(variant, method.grid)
+            variants[text] = replace(variant, label=text)
+            settings[text] = {option: readable(variant.options[option]) for option in method.grid}
+        grid_runs = _run_folds(
+            design,
+            list(variants.values()),
+            [design.base_noise],
+            [design.first_classifier],
+            match=runs if method.size == "match" else None,
         )
-        rows.append([*key, *scores.values(), folds["size"].mean(skipna=False)])
-    return pd.DataFrame(rows, columns=[*ROUND, "classifier", *METRICS, "size"])
+        rounds = score_rounds(grid_runs).dropna().rename(columns={"method": "setting"})
+        if len(rounds):
+            options = pd.DataFrame(list(settings.values()), index=list(settings))
+            grids.append(GridResults(place, method.label, options, rounds))
+    return grids

@@ -1,192 +1,268 @@
-"""The figures of `evaluate`, drawn at the size at which a journal prints them."""
+"""The figures of `evaluate`, drawn at the size at which a journal prints them.
+
+The kit draws each figure for the screen, with a *panel* for each classifier or data set, and
+`_for_print` then makes it as narrow as a column. `means` has a row for each method, classifier,
+noise and round, with the scores and the `size` averaged over the data sets.
+"""
 
 import math
 import textwrap
-from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from roughkit.experiments import RankTest, bars, curves, rank_diagram, scatter
 
-from studies.evaluate.experiment import Experiment
-from studies.evaluate.units import METRICS
+from studies.evaluate.design import Design
+from studies.evaluate.tables import SIZE_HEADING, metric_heading
 
-PAGE, COLUMN = (
-    6.6,
-    4.8,
-)  # inches. Text stays over 6 points on a one-column page, and in one column of two
-PANELS = 12  # that fit a page
+# At these widths, text stays over 6 points on a page of one column, and in one column of two.
+PAGE_INCHES = 6.6
+COLUMN_INCHES = 4.8
+FONT_POINTS = 9
+TITLE_LETTERS = 54  # that fit across a column, in that font
+PANELS_PER_PAGE = 12
+LONGEST_LINEAR_AXIS = 40  # attributes; a longer axis is logarithmic
+MOST_CELLS_BESIDE = 5  # two heat maps that are wider than this go one above the other
+# The room that a legend takes.
+LEGEND_MARKER_INCHES = 0.45
+LEGEND_LETTER_INCHES = 0.065
+LEGEND_LINE_INCHES = 0.22
 
 
-def against_size(experiment: Experiment, means: pd.DataFrame) -> Figure:
-    rows = experiment.base.of(means)
+def against_size(design: Design, means: pd.DataFrame) -> Figure:
+    """Each method's score against its number of attributes, in a panel for each classifier."""
+    rows = _with_classifier_titles(design, design.base_noise.select(means))
     figure = scatter(
-        _titled(experiment, rows), x="size", xlabel="attributes kept", **_axes(experiment)
+        rows,
+        x="size",
+        y=design.metric,
+        hue="method",
+        panel="classifier",
+        xlabel=SIZE_HEADING,
+        ylabel=metric_heading(design.metric),
     )
-    if (
-        0 < 3 * rows["size"].min() < rows["size"].max()
-    ):  # or all attributes would push the others against zero
+    # On a linear axis, a method that keeps every attribute would push the others against zero.
+    if 0 < 3 * rows["size"].min() < rows["size"].max():
         for ax in figure.axes:
-            _logarithmic(ax)
-    return _for_print(_one_scale(figure), 2.6, markers=0.85)
+            _make_x_logarithmic(ax)
+    _share_y_limits(figure)
+    return _for_print(figure, panel_inches=2.6, marker_scale=0.85)
 
 
-def against_noise(experiment: Experiment, means: pd.DataFrame, kind: str) -> Figure:
-    other = "attribute_noise" if kind == "label_noise" else "label_noise"
-    rows = _titled(experiment, means[means[other] == getattr(experiment.base, other)])
-    rows = rows.assign(percent=(100 * rows[kind]).round(9))
-    figure = curves(rows, x="percent", xlabel=f"{kind.replace('_', ' ')} (%)", **_axes(experiment))
-    return _for_print(_one_scale(figure), 2.6, markers=0.8)
-
-
-def against_count(experiment: Experiment, counts: pd.DataFrame) -> list[Figure]:
-    """A figure for each page of data sets."""
-    means = (
-        counts.groupby(["dataset", "method", "count"], sort=False)[experiment.metric]
-        .mean()
-        .reset_index()
+def against_noise(design: Design, means: pd.DataFrame, kind: str) -> Figure:
+    """Each method's score along the shares of "label_noise" or of "attribute_noise"."""
+    other_kind = "attribute_noise" if kind == "label_noise" else "label_noise"
+    rows = means[means[other_kind] == getattr(design.base_noise, other_kind)]
+    rows = _with_classifier_titles(design, rows)
+    rows = rows.assign(percent=(100 * rows[kind]).round(9))  # 100 * 0.07 is not exactly 7
+    figure = curves(
+        rows,
+        x="percent",
+        y=design.metric,
+        hue="method",
+        panel="classifier",
+        xlabel=f"{kind.replace('_', ' ')} (%)",
+        ylabel=metric_heading(design.metric),
     )
-    names, figures = [name for name in experiment.run.tables if name in set(means["dataset"])], []
-    for start in range(0, len(names), PANELS):
-        rows = means.set_index("dataset").loc[names[start : start + PANELS]].reset_index()
-        figure = curves(rows, x="count", xlabel="", **_axes(experiment) | {"panel": "dataset"})
-        for ax in figure.axes:
-            if ax.get_xlim()[1] > 40:
-                _logarithmic(ax)
-                ax.set_xlabel("")
-        figure.supxlabel("number of first attributes", size=9)
-        figures.append(_for_print(figure, 1.5 if len(figure.axes) > 3 else 2.4, markers=0.55))
+    _share_y_limits(figure)
+    return _for_print(figure, panel_inches=2.6, marker_scale=0.8)
+
+
+def against_count(design: Design, scores: pd.DataFrame) -> list[Figure]:
+    """The score against the `count` of first attributes, in a panel for each data set.
+
+    There are as many figures as the panels need pages.
+    """
+    if scores.empty:
+        return []
+    means = scores.groupby(["dataset", "method", "count"], sort=False)[design.metric].mean()
+    means = means.reset_index(["method", "count"])
+    datasets = [name for name in design.run.tables if name in means.index]
+    figures = []
+    for start in range(0, len(datasets), PANELS_PER_PAGE):
+        rows = means.loc[datasets[start : start + PANELS_PER_PAGE]].reset_index()
+        figures.append(_page_of_counts(rows, design.metric))
     return figures
 
 
-def diagram(experiment: Experiment, test: RankTest) -> Figure:
-    xlabel = f"mean rank by {METRICS[experiment.metric]} (1 is best)"
-    figure = rank_diagram(
-        test.ranks, test.alike, xlabel=xlabel, critical_difference=test.critical_difference
+def _page_of_counts(rows: pd.DataFrame, metric: str) -> Figure:
+    """One figure of `against_count`. All its panels share one label for the x axis."""
+    figure = curves(
+        rows,
+        x="count",
+        y=metric,
+        hue="method",
+        panel="dataset",
+        xlabel="",
+        ylabel=metric_heading(metric),
     )
-    figure.set_figwidth(COLUMN)
-    if not test.critical_difference:  # with many methods, the means fill only a part of the axis
-        figure.axes[0].set_xlim(
-            math.floor(min(test.ranks.values())) - 0.1, math.ceil(max(test.ranks.values())) + 0.1
-        )
+    for ax in figure.axes:
+        _, highest_count = ax.get_xlim()
+        if highest_count > LONGEST_LINEAR_AXIS:
+            _make_x_logarithmic(ax)
+            ax.set_xlabel("")
+    figure.supxlabel("number of first attributes", size=FONT_POINTS)
+    several_rows = len(figure.axes) > 3
+    return _for_print(figure, panel_inches=1.5 if several_rows else 2.4, marker_scale=0.55)
+
+
+def mean_ranks(design: Design, test: RankTest) -> Figure:
+    """The methods on an axis of mean rank, with a bar over each group that does not differ."""
+    figure = rank_diagram(
+        test.ranks,
+        test.alike,
+        xlabel=f"mean rank by {design.metric_title} (1 is best)",
+        critical_difference=test.critical_difference,
+    )
+    figure.set_figwidth(COLUMN_INCHES)
+    # With many methods, the means fill only a part of the axis. The rest is cut off, unless the
+    # ruler for a critical difference needs it.
+    if not test.critical_difference:
+        lowest = math.floor(min(test.ranks.values()))
+        highest = math.ceil(max(test.ranks.values()))
+        figure.axes[0].set_xlim(lowest - 0.1, highest + 0.1)
     return figure
 
 
 def along_option(rounds: pd.DataFrame, values: pd.Series, metric: str) -> Figure:
-    """Size beside score, with a curve for each data set. Other tuned options are averaged over."""
-    labels = {"size": "attributes kept", metric: f"{METRICS[metric]} (%)"}
-    rounds = rounds.assign(
-        value=rounds["setting"].map(values if values.dtype.kind in "if" else values.map(str))
+    """Size beside score, along one option of a grid, with a curve for each data set.
+
+    `values` is named for the option, and has its value in each `setting` of `rounds`. The other
+    options of the grid are averaged over.
+    """
+    if values.dtype.kind not in "if":  # neither integers nor floats
+        values = values.map(str)
+    labels = {"size": SIZE_HEADING, metric: metric_heading(metric)}
+    rounds = rounds.assign(value=rounds["setting"].map(values))
+    means = rounds.groupby(["dataset", "value"], sort=False)[list(labels)].mean().reset_index()
+    rows = means.melt(["dataset", "value"], var_name="quantity", value_name="mean")
+    figure = curves(
+        rows, x="value", y="mean", hue="dataset", panel="quantity", xlabel="", ylabel=""
     )
-    means = rounds.groupby(["dataset", "value"], sort=False)[[*labels]].mean().reset_index()
-    long = means.melt(["dataset", "value"], [*labels], "score", "mean")
-    figure = _for_print(
-        curves(long, x="value", y="mean", hue="dataset", panel="score", xlabel="", ylabel=""),
-        2.4,
-        0.7,
-    )
+    _for_print(figure, panel_inches=2.4, marker_scale=0.7)
     for ax, label in zip(figure.axes, labels.values(), strict=True):
         ax.set(title="", xlabel=values.name, ylabel=label)
     return figure
 
 
-def heat_map(rounds: pd.DataFrame, options: pd.DataFrame, metric: str) -> Figure:
-    """Means over the data sets, for a grid of two options. A setting that failed somewhere stays empty."""
+def heat_map(rounds: pd.DataFrame, settings: pd.DataFrame, metric: str) -> Figure:
+    """The mean size and score over the data sets, for a grid of two options.
+
+    `settings` has a row for each `setting` of `rounds`, and a column for each option. A setting
+    that lacks some rounds, because it failed there, stays empty.
+    """
     by_setting = rounds.groupby("setting")
-    means = (
-        by_setting[["size", metric]]
-        .mean()[by_setting.size() == by_setting.size().max()]
-        .reindex(options.index)
-    )
-    means.index = pd.MultiIndex.from_frame(options.map(str))
-    down, across = (means.index.unique(level) for level in (0, 1))
-    beside = len(across) <= 5
-    height = (1 + 0.3 * len(down)) * (1 if beside else 2)
-    figure, axes = plt.subplots(*((1, 2) if beside else (2, 1)), figsize=(PAGE, height))
-    for ax, (column, title) in zip(
-        axes, {"size": "attributes kept", metric: f"{METRICS[metric]} (%)"}.items(), strict=True
-    ):
-        cells = means[column].unstack().loc[down, across]
+    complete = by_setting.size() == by_setting.size().max()
+    means = by_setting[["size", metric]].mean()[complete].reindex(settings.index)
+    means.index = pd.MultiIndex.from_frame(settings.map(str))
+    row_values = means.index.unique(0)
+    column_values = means.index.unique(1)
+
+    map_inches = 1 + 0.3 * len(row_values)
+    if len(column_values) <= MOST_CELLS_BESIDE:
+        figure, axes = plt.subplots(1, 2, figsize=(PAGE_INCHES, map_inches))
+    else:
+        figure, axes = plt.subplots(2, 1, figsize=(PAGE_INCHES, 2 * map_inches))
+    titles = {"size": SIZE_HEADING, metric: metric_heading(metric)}
+    for ax, column in zip(axes, titles, strict=True):
+        cells = means[column].unstack().loc[row_values, column_values]
         sns.heatmap(
             cells, annot=True, fmt=".1f", cmap="Blues", cbar=False, annot_kws={"size": 10}, ax=ax
         )
-        ax.set_title(title)
+        ax.set_title(titles[column])
         ax.tick_params(axis="y", labelrotation=0)
     return figure
 
 
 def runtimes(timed: pd.DataFrame) -> Figure:
-    figure = bars(
-        timed.assign(bar=timed["method"].iloc[0]), x="ms", y="method", hue="bar", xlabel="time (ms)"
-    )
-    figure.set_size_inches(COLUMN, 0.9 + 0.25 * timed["method"].nunique())
+    """A bar for each method, at the median of its `ms`."""
+    # The axis names the methods, so all bars get one colour: that of the first.
+    rows = timed.assign(colour=timed["method"].iloc[0])
+    figure = bars(rows, x="ms", y="method", hue="colour", xlabel="time (ms)")
+    figure.set_size_inches(COLUMN_INCHES, 0.9 + 0.25 * timed["method"].nunique())
     figure.axes[0].xaxis.set_major_locator(LogLocator(numticks=5))
     return figure
 
 
-def _axes(experiment: Experiment) -> dict[str, Any]:
-    ylabel = f"{METRICS[experiment.metric]} (%)"
-    return {"y": experiment.metric, "ylabel": ylabel, "hue": "method", "panel": "classifier"}
+def _with_classifier_titles(design: Design, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(classifier=rows["classifier"].map(design.classifier_titles))
 
 
-def _titled(experiment: Experiment, rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(classifier=rows["classifier"].map(experiment.titles))
-
-
-def _one_scale(figure: Figure) -> Figure:
-    """Panels of one score, side by side, share its axis."""
+def _share_y_limits(figure: Figure) -> None:
+    """Give all panels one range of scores, so that heights can be compared across them."""
     limits = [limit for ax in figure.axes for limit in ax.get_ylim()]
     for ax in figure.axes:
         ax.set_ylim(min(limits), max(limits))
-    return figure
 
 
-def _logarithmic(ax: Any) -> None:
+def _make_x_logarithmic(ax: Axes) -> None:
+    """A logarithmic axis with plain numbers: 1, 2, 5, 10 if it is short, and else 1, 10, 100."""
     ax.set(xscale="log", xlabel=f"{ax.get_xlabel()} (log)")
     ax.autoscale(axis="x")
     low, high = ax.get_xlim()
-    ax.xaxis.set(
-        major_locator=LogLocator(subs=(1, 2, 5) if high < 15 * low else (1,)),
-        minor_formatter=NullFormatter(),
-    )
+    ticks_in_decade = (1, 2, 5) if high < 15 * low else (1,)
+    ax.xaxis.set_major_locator(LogLocator(subs=ticks_in_decade))
     ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _for_print(figure: Figure, height: float, markers: float = 1) -> Figure:
-    """Make a figure for the screen as narrow as a column, with panels of this height that share their labels."""
-    if len(figure.axes) == 3:
-        for ax, place in zip(figure.axes, figure.add_gridspec(1, 3), strict=True):  # type: ignore[call-overload]
-            ax.set_subplotspec(place)
-    down, across = figure.axes[0].get_gridspec().get_geometry()  # type: ignore[union-attr]
-    lines = 0
+def _for_print(figure: Figure, panel_inches: float, marker_scale: float) -> Figure:
+    """Make a figure as narrow as a column, with panels of this height that share their labels."""
+    if len(figure.axes) == 3:  # in one row, they leave no empty place
+        one_row = figure.add_gridspec(1, 3)
+        for place, ax in enumerate(figure.axes):
+            ax.set_subplotspec(one_row[place])
+    layout = figure.axes[0].get_gridspec()
+    assert layout is not None
+    rows, columns = layout.get_geometry()
+
     for place, ax in enumerate(figure.axes):
-        ax.set(ylabel="" if place % across else ax.get_ylabel())
-        ax.set(xlabel=ax.get_xlabel() if place + across >= len(figure.axes) else "")
-        ax.set_title(
-            textwrap.fill(ax.get_title(), 54 // across - 2, break_long_words=False), size=9
-        )
-        ax.tick_params(labelsize=9, pad=0)
-        for label in (ax.xaxis.label, ax.yaxis.label):
-            label.set_fontsize(9)
-        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        for line in ax.lines:
-            line.set(
-                markersize=markers * line.get_markersize(),
-                linewidth=1.1,
-                clip_on=False,
-                in_layout=False,
-            )
-    if figure.legends:
-        legend = figure.legends.pop()
-        labels = [text.get_text() for text in legend.get_texts()]
-        columns = max(1, int(COLUMN / (0.45 + 0.065 * max(map(len, labels)))))
-        lines = math.ceil(len(labels) / columns)
-        handles: Any = legend.legend_handles
-        look: Any = {"frameon": False, "columnspacing": 1, "fontsize": 9}
-        figure.legend(handles, labels, loc="outside upper center", ncols=columns, **look)
-    figure.set_size_inches(COLUMN, height * down + 0.22 * lines + 0.1)
+        has_panel_to_left = place % columns > 0
+        if has_panel_to_left:
+            ax.set_ylabel("")
+        has_panel_below = place + columns < len(figure.axes)
+        if has_panel_below:
+            ax.set_xlabel("")
+        _shrink_panel(ax, TITLE_LETTERS // columns - 2, marker_scale)
+
+    legend_inches = LEGEND_LINE_INCHES * _rewrap_legend(figure)
+    figure.set_size_inches(COLUMN_INCHES, panel_inches * rows + legend_inches + 0.1)
     return figure
+
+
+def _shrink_panel(ax: Axes, title_letters: int, marker_scale: float) -> None:
+    """Smaller text, fewer ticks and thinner curves, and a title in lines of so many letters."""
+    title = textwrap.fill(ax.get_title(), title_letters, break_long_words=False)
+    ax.set_title(title, size=FONT_POINTS)
+    ax.tick_params(labelsize=FONT_POINTS, pad=0)
+    ax.xaxis.label.set_fontsize(FONT_POINTS)
+    ax.yaxis.label.set_fontsize(FONT_POINTS)
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    for line in ax.lines:
+        line.set(markersize=marker_scale * line.get_markersize(), linewidth=1.1)
+        line.set(clip_on=False, in_layout=False)  # a marker on the frame is drawn whole
+
+
+def _rewrap_legend(figure: Figure) -> int:
+    """Set the legend anew above the panels, as wide as a column. Gives its number of lines."""
+    if not figure.legends:
+        return 0
+    legend = figure.legends.pop()
+    labels = [text.get_text() for text in legend.get_texts()]
+    entry_inches = LEGEND_MARKER_INCHES + LEGEND_LETTER_INCHES * max(map(len, labels))
+    columns = max(1, int(COLUMN_INCHES / entry_inches))
+    figure.legend(
+        [handle for handle in legend.legend_handles if handle is not None],
+        labels,
+        loc="outside upper center",
+        ncols=columns,
+        frameon=False,
+        columnspacing=1,
+        fontsize=FONT_POINTS,
+    )
+    return math.ceil(len(labels) / columns)

@@ -1,38 +1,56 @@
-"""What `evaluate` found, in sentences that are computed from its tables."""
+"""What `evaluate` found. Each function works out the facts of a paragraph from the tables.
+
+The words are in templates/findings.jinja, in the macro that has the function's name. A *case* is
+a classifier under one noise. `rounds` has a row for each data set, method, case and round, and
+`scores` has one case's means, with a row for each data set and a column for each method.
+"""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from roughkit.experiments import RankTest, counted
+from roughkit.experiments import RankTest
 
-from studies.evaluate import tables
-from studies.evaluate.entries import listed
-from studies.evaluate.experiment import Experiment, Noise
-from studies.evaluate.units import METRICS
+from studies.evaluate import prose, tables
+from studies.evaluate.design import Case, Design
+from studies.evaluate.rounds import Noise
+from studies.evaluate.tables import Tests
 
 MANY_TWINS = 20  # per cent of test rows
 
 
-def leaders(experiment: Experiment, classifier: str, where: str = "") -> str:
-    """The best mean score with one classifier, and the first method's, as in that classifier's table."""
-    scores = tables.by_dataset(
-        tables.rounds_of(experiment, classifier, experiment.base), experiment.metric
+class SharedAnswer(NamedTuple):
+    """An answer of the tests, and the cases that gave it."""
+
+    text: str
+    classifiers: dict[tuple[Noise, ...], list[str]]  # by the noises under which they gave it
+
+
+def _words(macro: str, /, **facts: Any) -> str:
+    return prose.paragraph("findings", macro, **facts)
+
+
+def _methods_with(values: pd.Series, value: float) -> list[str]:
+    """All methods that have this value, so that a tie names each of them."""
+    return list(values.index[values == value])
+
+
+def leaders(design: Design, rounds: pd.DataFrame, classifier: str) -> str:
+    """The best mean score with one classifier, and the first method's, as in its table."""
+    rows = Case(classifier, design.base_noise).select(rounds)
+    scores = tables.by_dataset(rows, design.metric)
+    means = tables.with_means(scores).round(1).iloc[-1].dropna()
+    return _words(
+        "leaders",
+        classifier=design.classifier_titles[classifier],
+        metric=design.metric_title,
+        datasets=len(scores),
+        means=means.to_dict(),
+        best=_methods_with(means, means.max()),
+        first=design.first_method,
+        table=f"tab:{design.metric}_{classifier}",
     )
-    means, first = tables.with_means(scores).round(1).iloc[-1].dropna(), experiment.first
-    start, word = f"With the {experiment.titles[classifier]} classifier", METRICS[experiment.metric]
-    if means.empty:
-        return f"{start}, no method gave a score in every fold{where}."
-    word = f"mean {word}" if len(scores) > 1 else word
-    if len(means) == 1:
-        return f"{start}, the {word} of {means.index[0]} is {means.iloc[0]:.1f}%{where}."
-    text = f"{start}, {_highest(means, word)}{where}."
-    if first in means and means[first] < means.max():
-        text += f" {first} reaches {means[first]:.1f}%."
-    return text
-
-
-def _highest(scores: pd.Series, word: str) -> str:
-    best = scores.index[scores == scores.max()]
-    return f"{listed(best)} {'has' if len(best) == 1 else 'share'} the highest {word}, {scores.max():.1f}%"
 
 
 def standing(first: str, scores: pd.DataFrame) -> str:
@@ -40,170 +58,170 @@ def standing(first: str, scores: pd.DataFrame) -> str:
     ranks = tables.ranks(scores).iloc[-1].dropna()
     if len(scores) < 2 or len(ranks) < 2 or first not in ranks:
         return ""
-    shared = "joint " if (ranks == ranks[first]).sum() > 1 else ""
-    place = f"{shared}{_ordinal((ranks < ranks[first]).sum() + 1)} of the {len(ranks)} methods"
-    sides: dict[str, list[str]] = {"ahead of": [], "level with": [], "behind": []}
-    for name, record in tables.records(scores)[ranks.index.drop(first)].items():
-        wins, _, losses = map(int, record.split("/"))
-        side = "ahead of" if wins > losses else "behind" if wins < losses else "level with"
-        sides[side].append(f"{name} ({wins}–{losses})")
-    record = "; ".join(f"{side} {listed(names)}" for side, names in sides.items() if names)
-    return f"{first} is {place} by mean rank ({ranks[first]:.2f}). In data sets won and lost, it is {record}."
+    ahead = {}
+    level = {}
+    behind = {}
+    for method, record in tables.records(scores[ranks.index]).items():
+        if record.wins > record.losses:
+            ahead[method] = record
+        elif record.wins == record.losses:
+            level[method] = record
+        else:
+            behind[method] = record
+    return _words(
+        "standing",
+        first=first,
+        rank=ranks[first],
+        place=(ranks < ranks[first]).sum() + 1,
+        tied=len(_methods_with(ranks, ranks[first])) > 1,
+        methods=len(ranks),
+        ahead=ahead,
+        level=level,
+        behind=behind,
+    )
 
 
-def _ordinal(place: int) -> str:
-    return f"{place}{'th' if 10 < place % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(place % 10, 'th')}"
-
-
-def sizes(experiment: Experiment, summary: pd.DataFrame) -> str:
+def sizes(design: Design, summary: pd.DataFrame) -> str:
     """How many attributes are kept. A size that was matched to the first method's is no finding."""
-    size, first = summary["attributes kept"], experiment.first
-    matched = [entry.method.label for entry in experiment.entries if entry.method.size == "match"]
-    others = size.drop([first, *matched], errors="ignore")
-    text = f"On average, {first} keeps {size[first]:.1f} attributes." if first in size else ""
-    if matched:
-        text += f" {listed(matched)} {'was' if len(matched) == 1 else 'were'} limited to the number that {first} chose."
-    if len(others) > 1:
-        fewest = listed(others.index[others == others.min()])
-        text += (
-            f" Among the other methods, the lowest mean number is {others.min():.1f}, for {fewest}."
-        )
-    return text.strip()
+    kept = summary[tables.SIZE_HEADING]
+    matched = [method.label for method in design.methods if method.size == "match"]
+    others = kept.drop([design.first_method, *matched], errors="ignore")
+    return _words(
+        "sizes",
+        first=design.first_method,
+        kept=kept.to_dict(),
+        matched=matched,
+        others=len(others),
+        smallest=_methods_with(others, others.min()),
+    )
 
 
-def about_first(experiment: Experiment, test: RankTest) -> str:
-    """A test's answer for the first method."""
-    first = experiment.first
+def under_noise(design: Design, summary: pd.DataFrame, kind: str) -> str:
+    """The best score at the greatest further share of one kind of noise, and the first method's."""
+    noise = design.noise_with(kind, max(design.further_shares(kind)))
+    before = summary[tables.metric_heading(design.metric)]
+    after = summary[tables.noise_heading(design.metric, noise)]
+    return _words(
+        "under_noise",
+        noise=noise,
+        metric=design.metric_title,
+        before=before.to_dict(),
+        after=after.to_dict(),
+        best=_methods_with(after, after.max()),
+        first=design.first_method,
+    )
+
+
+def about_first(first: str, test: RankTest) -> str:
+    """A test's answer for the first method. If that was not tested, the test's whole answer."""
     if first not in test.ranks:
         return test.text
-    found = test.pairs[test.pairs["differ"]]
-    # Wilcoxon's test may favour the method with the worse mean rank.
-    turned = (found["R+"] < found["R−"]) & (test.critical_difference is None)
-    winners, losers = (
-        found["method"].mask(turned, found["against"]),
-        found["against"].mask(turned, found["method"]),
+    return _words(
+        "about_first",
+        first=first,
+        beats=[win.loser for win in test.wins if win.winner == first],
+        loses_to=[win.winner for win in test.wins if win.loser == first],
     )
-    sides = {"better": losers[winners == first], "worse": winners[losers == first]}
-    parts = [f"{side} than {listed(names)}" for side, names in sides.items() if len(names)]
-    answer = (
-        f"is significantly {', and '.join(parts)}"
-        if parts
-        else "is not significantly better or worse than any other method"
-    )
-    return f"{first} {answer}."
-
-
-def is_gated(test: RankTest, level: float) -> bool:
-    """Whether Friedman's test gave the answer, so that no test of a pair counts."""
-    return len(test.ranks) > 2 and test.overall["p"] >= level
 
 
 def decided_by(test: RankTest, level: float) -> str:
-    """For every caption of one test."""
-    if is_gated(test, level):
-        return "Friedman's test finds no significant difference, so no pair counts as different."
-    holm = " with Holm's correction" if len(test.ranks) > 2 else ""
-    deciding = "Nemenyi's test" if test.critical_difference else f"Wilcoxon's test{holm}"
-    return f"{deciding} decides which pairs differ."
+    """Which test gave the answer, for every caption of one case."""
+    many_methods = len(test.ranks) > 2
+    return _words(
+        "decided_by",
+        stopped_by_friedman=many_methods and test.overall["p"] >= level,
+        nemenyi=bool(test.critical_difference),
+        holm=many_methods,
+    )
 
 
-def power(test: RankTest, scores: pd.DataFrame, level: float) -> str:
-    """If even a win on every data set could not be significant, the paper must say so."""
+def powerless(test: RankTest, scores: pd.DataFrame, level: float) -> str:
+    """A warning if even a win on every data set could not be significant. Otherwise it is empty."""
     if not test.ranks:
         return ""
-    blocks, pairs = len(scores.dropna(axis=1, how="all").dropna()), len(test.pairs)
+    datasets = len(tables.tested_part(scores))
+    pairs = len(test.pairs)
     if test.critical_difference:
-        name, able = "Nemenyi's test", test.critical_difference < len(test.ranks) - 1
+        widest_rank_gap = len(test.ranks) - 1
+        could_differ = widest_rank_gap > test.critical_difference
     else:
-        name, able = "Wilcoxon's test", pairs * 2 ** (1 - blocks) < level
-    among = f" for any of {pairs} pairs" if pairs > 1 else ""
-    text = f"With {blocks} data sets, {name} cannot reach significance{among}"
-    return "" if able else f"{text}, so this is no evidence that the methods are equal."
+        # The chance that one of two equal methods wins everywhere. Holm multiplies it by the pairs.
+        least_p = 2 * 0.5**datasets
+        could_differ = pairs * least_p < level
+    if could_differ:
+        return ""
+    nemenyi = bool(test.critical_difference)
+    return _words("powerless", datasets=datasets, pairs=pairs, nemenyi=nemenyi)
 
 
-def limits(experiment: Experiment, tests: tables.Tests) -> str:
-    found = (
-        power(test, tables.tested(experiment, *case), experiment.p.level)
-        for case, test in tests.items()
+def _all_powerless(design: Design, rounds: pd.DataFrame, tests: Tests) -> list[str]:
+    """The warnings of `powerless` for all cases, each wording once."""
+    warnings = []
+    for case, test in tests.items():
+        scores = tables.printed_scores(rounds, case, design.metric)
+        warning = powerless(test, scores, design.parameters.level)
+        if warning and warning not in warnings:
+            warnings.append(warning)
+    return warnings
+
+
+def evidence(design: Design, rounds: pd.DataFrame, tests: Tests) -> str:
+    """In how many cases any methods differ, for the conclusion."""
+    made = [test for test in tests.values() if test.ranks]
+    return _words(
+        "evidence",
+        made=len(made),
+        significant=sum(1 for test in made if test.wins),
+        warnings=_all_powerless(design, rounds, tests),
+        advice=tests[design.main_case].advice,
     )
-    return " ".join(dict.fromkeys(filter(None, found)))
 
 
-def evidence(experiment: Experiment, tests: tables.Tests) -> str:
-    if not (made := [test for test in tests.values() if test.ranks]):
-        return f"These differences were not tested, so they may be chance. {next(iter(tests.values())).advice}"
-    found = sum(test.pairs["differ"].any() for test in made)
-    return (
-        f"Some pair of methods differs significantly in {found} of the {counted(len(made), 'test')}, one for each "
-        f"classifier and share of noise. {limits(experiment, tests) or 'Any other gap may be chance.'}"
-    )
-
-
-def answers(experiment: Experiment, tests: tables.Tests) -> list[str]:
-    """A paragraph with a sentence for each answer, which names the classifiers and noise that gave it."""
+def answers(design: Design, rounds: pd.DataFrame, tests: Tests) -> str:
+    """The answers of all tests, for the paper. Cases that agree share a sentence."""
     if not any(test.ranks for test in tests.values()):
-        return [next(iter(tests.values())).text]
-    noises_of: dict[tuple[str, str], list[Noise]] = {}
-    for (name, noise), test in tests.items():
-        noises_of.setdefault((name, test.text), []).append(noise)
-    titles_of: dict[tuple[str, str], list[str]] = {}
-    for (name, text), noises in noises_of.items():
-        under = listed(f"under {noise}" if any(noise) else "without noise" for noise in noises)
-        titles_of.setdefault((f", {under}" if experiment.noises else "", text), []).append(
-            experiment.titles[name]
-        )
-    cases_of: dict[str, list[str]] = {}
-    for (under, text), titles in titles_of.items():
-        cases_of.setdefault(text, []).append(
-            f"the {listed(titles)} classifier{'s' if len(titles) > 1 else ''}{under}"
-        )
-    sentences = []
-    for text, (case, *others) in cases_of.items():
-        answer = (
-            text.partition("% level, ")[2] or text[0].lower() + text[1:]
-        )  # the protocol gives the level
-        sentences += [
-            f"With {case}, {answer}",
-            *(f"The same holds with {other}." for other in others),
-        ]
-    return [" ".join([*sentences, limits(experiment, tests)]).strip()]
+        return tests[design.main_case].text
+    return _words(
+        "answers",
+        shared_answers=_shared_answers(design, tests),
+        name_noise=bool(design.further_noises),
+        warnings=_all_powerless(design, rounds, tests),
+    )
 
 
-def under_noise(experiment: Experiment, summary: pd.DataFrame, kind: str, where: str = "") -> str:
-    """The best score of the summary at the greatest further share of noise, and the first method's."""
-    noise, first = (
-        experiment.base._replace(**{kind: max(getattr(experiment.p, kind)[1:])}),
-        experiment.first,
-    )
-    before, after = summary.iloc[:, 1], summary[tables.heading(experiment.metric, noise)]
-    word = METRICS[experiment.metric]
-    start = f"Under {noise}, and averaged over all data sets and classifiers"
-    if len(after) == 1:
-        return f"{start}, the {word} of {after.index[0]} goes from {before.iloc[0]:.1f}% to {after.iloc[0]:.1f}%{where}."
-    own = (
-        f" {first} goes from {before[first]:.1f}% to {after[first]:.1f}%." if first in after else ""
-    )
-    return f"{start}, {_highest(after, word)}{where}.{own}"
+def _shared_answers(design: Design, tests: Tests) -> list[SharedAnswer]:
+    """Each distinct answer, with its classifiers grouped by the noises under which they gave it."""
+    shared = []
+    for text in dict.fromkeys(test.text for test in tests.values()):
+        classifiers = defaultdict(list)
+        for name, title in design.classifier_titles.items():
+            noises = [noise for noise in design.noises if tests[Case(name, noise)].text == text]
+            if noises:
+                classifiers[tuple(noises)].append(title)
+        shared.append(SharedAnswer(_as_clause(text), classifiers))
+    return shared
+
+
+def _as_clause(answer: str) -> str:
+    """A test's answer, to follow a comma. "At the 5% level," goes, since the protocol says it."""
+    _, level, rest = answer.partition("% level, ")
+    if level:
+        return rest
+    return answer[0].lower() + answer[1:]
 
 
 def failed(failures: pd.DataFrame) -> str:
-    first = failures.drop_duplicates("method")
-    return " ".join(
-        f"{row.method} failed ({row.status}: {row.note})." for row in first.itertuples()
-    )
+    """The first cause of failure of each method that has one."""
+    return _words("failed", failures=failures.drop_duplicates("method").itertuples())
 
 
-def cautions(experiment: Experiment) -> list[str]:
-    """For the author, and not for the paper."""
-    p, found, twins = experiment.p, [], experiment.splits["twins"]
-    if len(many := twins[twins >= MANY_TWINS]):
-        shares = listed(f"{share:.0f}% in {name}" for name, share in many.items())
-        found.append(
-            f"Many test rows have a twin, a training row with equal attributes: {shares}. "
-            "If twins are copies of one object, the scores are too high; then set group_duplicates to true."
-        )
-    if p.binning == "none" and any(table.numeric for table in experiment.run.tables.values()):
-        found.append(
-            "With binning none, a method that needs categories takes each number for a category of its own."
-        )
+def cautions(design: Design, splits: pd.DataFrame) -> list[str]:
+    """What may make the scores mislead: for the author, and not for the paper."""
+    found = []
+    many_twins = splits["twins"][splits["twins"] >= MANY_TWINS]
+    if len(many_twins):
+        found.append(_words("caution_about_twins", twins=many_twins.to_dict()))
+    has_numbers = any(table.numeric for table in design.run.tables.values())
+    if has_numbers and design.parameters.binning == "none":
+        found.append(_words("caution_about_binning"))
     return found

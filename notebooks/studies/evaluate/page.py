@@ -1,348 +1,360 @@
-"""The page of `evaluate`, a function for each section. The modules named evaluate_* do the work.
+"""What each section of the notebook shows, and what it adds to the paper.
 
-entries: what `methods` and `classifiers` mean.  units: one method in one round of folds.  experiment: which units run.
-tables, figures, findings, protocol, sources: what a reader gets.  paper: section.tex and appendix.tex.
+Nothing is measured here. The notebook passes in these frames:
+
+rounds      a row for each data set, method, noise, round and classifier, with its scores
+means       the same, averaged over the data sets
+summary     a row for each method, averaged over everything else
+selections  a row for each data set, method, round and fold, with the attributes chosen
+splits      a row for each data set, with its number of folds and its share of twins
+
+A *case* is a classifier under one noise, and `tests` has the methods' rank test in each case.
+The words are in templates/: captions.jinja, section.jinja for the paper, page.jinja for the page.
 """
 
-from functools import cached_property
 from typing import Any
 
-from roughkit.experiments import say
+import pandas as pd
 
-from studies.evaluate import figures, findings, sources, tables
-from studies.evaluate.entries import listed
-from studies.evaluate.experiment import Experiment, Noise
-from studies.evaluate.paper import APPENDIX, Paper, ref
+from roughkit.experiments import RankTest, say
+
+from studies.evaluate import figures, findings, prose, tables
+from studies.evaluate.design import NOISE_FILES, Case, Design
+from studies.evaluate.entries import known_name
+from studies.evaluate.experiment import GridResults
+from studies.evaluate.paper import (
+    APPENDIX,
+    ATTRIBUTES,
+    NOISE,
+    PROTOCOL,
+    RESULTS,
+    SHOWN_ROWS,
+    TESTS,
+    Paper,
+)
+from studies.evaluate.prose import caption
 from studies.evaluate.protocol import protocol
-from studies.evaluate.units import METRICS
+from studies.evaluate.scores import METRIC_TITLES
+from studies.evaluate.tables import Tests
 
 
 class Page:
-    """Runs the experiment. Each method then shows one section, and adds it to the paper."""
+    """Each public method shows one part of the page, and adds its tables and text to the paper."""
 
-    def __init__(self, run: Any) -> None:
-        experiment = Experiment(run)
-        self.experiment, self.paper, self.word = experiment, Paper(run), METRICS[experiment.metric]
-        self.whiskers = (
-            " Whiskers are a standard error over the rounds." if experiment.p.repeats > 1 else ""
-        )
-        experiment.record()
-        self.failures, self.means = tables.failures(experiment.runs), tables.means(experiment)
-        self.summary = tables.summary(experiment, self.means)
+    def __init__(self, design: Design, rounds: pd.DataFrame) -> None:
+        self.design = design
+        self.rounds = rounds
+        self.run = design.run
+        self.paper = Paper(design.run)
 
-    @cached_property
-    def tests(self) -> tables.Tests:
-        return tables.tests(self.experiment)
+    def cautions(self, splits: pd.DataFrame, failures: pd.DataFrame) -> None:
+        """What to know before reading any score: twins, unbinned numbers and failed folds."""
+        for text in findings.cautions(self.design, splits):
+            say(text)
+        if len(failures):
+            _remark("failures")
+            self.paper.write(RESULTS, _pointer("failures"))
+        self.run.table("failures", failures, rows=SHOWN_ROWS if len(failures) else 0)
 
-    def overall(self) -> None:
-        experiment, summary = self.experiment, self.summary
-        for caution in findings.cautions(experiment):
-            say(caution)
-        if len(self.failures):
-            say(
-                "Some folds failed. Such a method has a dash for that data set, and no mean over the data sets."
-            )
-            self.paper.write(
-                "Results", "A dash marks a method that failed in some fold of a data set."
-            )
-        self.paper.run.table("failures", self.failures, rows=60 if len(self.failures) else 0)
-        if summary.empty:
+    def overall(self, means: pd.DataFrame, summary: pd.DataFrame) -> None:
+        """Who leads, and each method's score against its number of attributes."""
+        if summary.empty:  # every method failed somewhere
             return
-        say(self._standing(experiment.classifier))
-        part, sizes = "Attributes and time", findings.sizes(experiment, summary)
-        self.paper.write(
-            part, f"{ref('fig:accuracy_against_size')} and {ref('tab:summary')} set the scores against the number of "
-            "attributes kept.", sizes,
-        )  # fmt: skip
+        design = self.design
+        say(prose.as_text(self._standing(design.first_classifier)))
+        sizes = findings.sizes(design, summary)
+        self.paper.write(ATTRIBUTES, _pointer("against_size"), sizes)
         self.paper.figure(
-            "accuracy_against_size", figures.against_size(experiment, self.means),
-            f"the mean {self.word} against the mean number of attributes",
-            f"Higher and further left is better.{self.whiskers}", part=part, unfolded=True, main=True,
-        )  # fmt: skip
+            "accuracy_against_size",
+            figures.against_size(design, means),
+            caption("against_size", design=design),
+            part=ATTRIBUTES,
+            unfolded=True,
+            main=True,
+        )
+        scores = summary.drop(columns=tables.SIZE_HEADING)
+        best = scores == scores.max()
         self.paper.table(
-            "summary", summary, "the means over all data sets and classifiers", "The best scores are in bold.",
-            part=part, unfolded=True, bold=tables.best(summary.iloc[:, 1:].T).T,
-        )  # fmt: skip
+            "summary", summary, caption("summary"), part=ATTRIBUTES, unfolded=True, bold=best
+        )
         say(sizes)
 
-    def _standing(self, classifier: str, where: str = "") -> str:
-        experiment = self.experiment
-        standing = findings.standing(
-            experiment.first, tables.tested(experiment, classifier, experiment.base)
-        )
-        return f"{findings.leaders(experiment, classifier, where)} {standing}".strip()
+    def _standing(self, classifier: str) -> str:
+        """Who leads with this classifier, and where the first method stands."""
+        design = self.design
+        leaders = findings.leaders(design, self.rounds, classifier)
+        scores = self._printed_scores(Case(classifier, design.base_noise))
+        standing = findings.standing(design.first_method, scores)
+        return f"{leaders} {standing}".strip()
 
-    def by_dataset(self) -> None:
-        experiment = self.experiment
-        for metric in experiment.p.metrics:
-            for name in experiment.classifiers:
-                part = "Results" if metric == experiment.metric else APPENDIX
-                if part != APPENDIX:
-                    self.paper.write(
-                        part, self._standing(name, f" ({ref(f'tab:{metric}_{name}')})")
-                    )
-                first = (metric, name) == (experiment.metric, experiment.classifier)
-                self._scores(
-                    f"{metric}_{name}", name, metric, experiment.base, part, unfolded=first
-                )
+    def _printed_scores(self, case: Case) -> pd.DataFrame:
+        return tables.printed_scores(self.rounds, case, self.design.metric)
 
-    def _scores(
-        self, file: str, name: str, metric: str, noise: Noise, part: str, unfolded: bool = False
-    ) -> None:
-        cells, bold = tables.scores(tables.rounds_of(self.experiment, name, noise), metric)
-        notes = "The best scores are in bold."
-        if self.experiment.p.repeats > 1:
-            notes = f"Cells give the mean ± standard deviation over the rounds. {notes}"
-        if len(cells) > 1 and len(cells.columns) > 1:
-            notes += f" The last row counts how often {self.experiment.first} wins, ties and loses against each method."
-            if cells.iloc[:-1].isna().any(axis=None):
-                notes += " Ranks leave out what failed."
-        what = f"the {METRICS[metric]} (%) {self._case(name, noise)}"
-        self.paper.table(
-            file, cells, what, notes, part=part, unfolded=unfolded, bold=bold, rows=len(cells)
-        )
-
-    def _case(self, classifier: str, noise: Noise) -> str:
-        under = "" if noise == self.experiment.base else f" under {noise}"
-        return f"with the {self.experiment.titles[classifier]} classifier{under}"
-
-    def differences(self) -> None:
-        experiment, tests = self.experiment, self.tests
-        lead = tests[experiment.classifier, experiment.base]
-        say(
-            f"This answer is for the scores {self._case(experiment.classifier, experiment.base)}.",
-            lead.text,
-            lead.advice,
-        )
-        written = sources.as_latex(findings.answers(experiment, tests))
+    def differences(self, tests: Tests) -> None:
+        """The tests' answers, and their figures and tables at the first share of noise."""
+        design = self.design
+        main_test = tests[design.main_case]
+        title = design.classifier_titles[design.first_classifier]
+        _remark("main_test", classifier=title, test=main_test)
+        answers = findings.answers(design, self.rounds, tests)
+        self.run.text("tests.tex", prose.latex_file([answers]))
         if not any(test.ranks for test in tests.values()):
-            self.paper.run.text("tests.tex", written)
             return
-        self.paper.include("Statistical tests", "tests.tex", written)
-        name, part, overall = (
-            experiment.classifier,
-            "Statistical tests",
-            tables.test_summary(experiment, tests),
-        )
-        guide = (
-            f"{ref('tab:friedman')} has the statistics behind these answers."
-            if len(overall)
-            else ""
-        )
-        if lead.ranks:
-            guide += f" For the {experiment.titles[name]} classifier, {ref(f'fig:critical_difference_{name}')} "
-            guide += "orders the methods by mean rank"
-            versus = f", and {ref(f'tab:against_first_{name}')} compares {experiment.first} with each of the others."
-            guide += versus if len(lead.against_first) and experiment.first in lead.ranks else "."
-        self.paper.write(part, guide.strip())
-        if len(overall):
-            self.paper.table(
-                "friedman", overall, "Friedman's test for each classifier and share of noise",
-                "F is Iman and Davenport's, and p is from permutations. A pair can count as different only where p is "
-                "significant.", part=part, unfolded=True,
-            )  # fmt: skip
-        self._test(name, name, experiment.base, first=True)
-        for name in list(experiment.classifiers)[1:]:
-            self._test(name, name, experiment.base)
+        self.paper.include(TESTS, "tests.tex")
 
-    def _test(self, file: str, classifier: str, noise: Noise, first: bool = False) -> None:
-        experiment, test = self.experiment, self.tests[classifier, noise]
-        if not test.ranks:
+        friedman = tables.friedman(design, tests)
+        pointers = []
+        if len(friedman):
+            pointers.append(_pointer("friedman"))
+        if main_test.ranks:
+            has_table = self._has_against_first(main_test)
+            pointers.append(_pointer("main_test", design=design, has_against_first=has_table))
+        self.paper.write(TESTS, *pointers)
+        if len(friedman):
+            self.paper.table("friedman", friedman, caption("friedman"), part=TESTS, unfolded=True)
+
+        for classifier in design.classifiers:
+            case = Case(classifier, design.base_noise)
+            self._one_test(classifier, case, tests[case])
+
+    def _has_against_first(self, test: RankTest) -> bool:
+        """Whether the first method was tested, and against more than one other."""
+        return len(test.against_first) > 0 and self.design.first_method in test.ranks
+
+    def _one_test(self, name: str, case: Case, test: RankTest) -> None:
+        """The diagram and the tables of one case's test. Their files' names end in `name`."""
+        if not test.ranks:  # there was too little to test
             return
-        case, part = self._case(classifier, noise), "Statistical tests" if first else APPENDIX
-        decided = findings.decided_by(test, experiment.p.level)
-        power = findings.power(
-            test, tables.tested(experiment, classifier, noise), experiment.p.level
-        )
+        design = self.design
+        scores = self._printed_scores(case)
+        level = design.parameters.level
+        on_test = f"{findings.decided_by(test, level)} {findings.powerless(test, scores, level)}"
+        is_main = case == design.main_case
+        part = TESTS if is_main else APPENDIX
+        # Under further noise, the tables are saved and printed, but would crowd the page.
+        shown_rows = SHOWN_ROWS if case.noise == design.base_noise else 0
+
         self.paper.figure(
-            f"critical_difference_{file}", figures.diagram(experiment, test), f"the methods' mean ranks {case}",
-            f"A black bar joins methods, each at a dot, that were not found to differ. {decided} {power}",
-            part=part, unfolded=first,
-        )  # fmt: skip
-        rows = 60 if noise == experiment.base else 0
-        if len(test.against_first) and experiment.first in test.ranks:
+            f"critical_difference_{name}",
+            figures.mean_ranks(design, test),
+            caption("mean_ranks", design=design, case=case, on_test=on_test),
+            part=part,
+            unfolded=is_main,
+        )
+        if self._has_against_first(test):
+            pairs = len(test.pairs)
             self.paper.table(
-                f"against_first_{file}", tables.against_first(test), f"{experiment.first} against each method {case}",
-                f"R+ above R− and a positive z favour {experiment.first}. Holm p is corrected for all "
-                f"{len(test.pairs)} pairs in Wilcoxon's test. In the test of mean ranks, given for reference, "
-                f"Holm p and Bonferroni–Dunn's (B–D) p are corrected for these rows. {decided} {power}",
-                part=part, rows=rows,
-            )  # fmt: skip
+                f"against_first_{name}",
+                tables.against_first(test, design.first_method),
+                caption("against_first", design=design, case=case, pairs=pairs, on_test=on_test),
+                part=part,
+                shown_rows=shown_rows,
+            )
         self.paper.table(
-            f"rank_test_{file}", test.pairs, f"the test of each pair {case}",
-            f"R+, R− and both p-values are Wilcoxon's. {decided} {power}", rows=rows,
-        )  # fmt: skip
-        ranks = tables.ranks(tables.tested(experiment, classifier, noise))
-        what = f"the ranks by {self.word} {case}"
+            f"rank_test_{name}",
+            test.pairs,
+            caption("pairs", design=design, case=case, on_test=on_test),
+            shown_rows=shown_rows,
+        )
+        ranks = tables.ranks(scores)
         self.paper.table(
-            f"ranks_{file}", tables.printed(ranks, 2), what, bold=tables.best(-ranks), rows=rows
+            f"ranks_{name}",
+            tables.as_text(ranks, 2),
+            caption("ranks", design=design, case=case),
+            bold=tables.highest_in_row(-ranks),  # the lowest rank is the best
+            shown_rows=shown_rows,
         )
 
-    def noise(self) -> None:
-        experiment = self.experiment
-        if not experiment.noises:
-            say(
-                "This run has one share of noise. Give label_noise or attribute_noise several, such as [0, 0.1, 0.2]."
-            )
-        for kind, file in [("label_noise", "noise"), ("attribute_noise", "attribute_noise")]:
-            if len(getattr(experiment.p, kind)) > 1 and len(self.means):
-                where = f" ({ref('tab:summary')})"
-                self.paper.write(
-                    "Noise", findings.under_noise(experiment, self.summary, kind, where),
-                    f"{ref(f'fig:accuracy_against_{file}')} has the scores of each classifier.",
-                )  # fmt: skip
-                say(findings.under_noise(experiment, self.summary, kind))
-                self.paper.figure(
-                    f"accuracy_against_{file}", figures.against_noise(experiment, self.means, kind),
-                    f"the mean {self.word} against {kind.replace('_', ' ')}", self.whiskers.strip(),
-                    part="Noise", unfolded=True,
-                )  # fmt: skip
-        name = experiment.classifier
-        answers = [
-            f"With {noise}, {findings.about_first(experiment, self.tests[name, noise])}"
-            for noise in experiment.noises.values()
-            if self.tests[name, noise].ranks
-        ]
-        if answers:
-            say(
-                f"The tests that follow are for the {experiment.titles[name]} classifier.", *answers
-            )
-        for file, noise in experiment.noises.items():
-            self._scores(f"{file}_{name}", name, experiment.metric, noise, APPENDIX)
-            self._test(f"{file}_{name}", name, noise)
+    def scores(self, metric: str, classifier: str) -> None:
+        """The table of one metric and classifier. Only the first metric's goes in the section."""
+        part = APPENDIX
+        if metric == self.design.metric:
+            part = RESULTS
+            self.paper.write(RESULTS, self._standing(classifier))
+        case = Case(classifier, self.design.base_noise)
+        self._score_table(f"{metric}_{classifier}", case, metric, part)
 
-    def attributes(self) -> None:
-        experiment, selections, part = (
-            self.experiment,
-            self.experiment.selections,
-            "Attributes and time",
+    def _score_table(self, name: str, case: Case, metric: str, part: str) -> None:
+        """Show and save one case's scores, by data set and method."""
+        design = self.design
+        cells, bold = tables.score_table(case.select(self.rounds), metric)
+        # The last row, of wins and losses, has a gap anyway: under the first method.
+        has_gaps = cells.iloc[:-1].isna().any(axis=None)
+        text = caption(
+            "scores",
+            design=design,
+            case=case,
+            metric=METRIC_TITLES[metric],
+            has_ranks=len(cells) > 1 and len(cells.columns) > 1,
+            has_gaps=has_gaps,
         )
-        counts, case = experiment.along_counts(), self._case(experiment.classifier, experiment.base)
-        drawn = figures.against_count(experiment, counts) if len(counts) else []
-        names = [
-            "accuracy_against_count" + (f"_{page + 1}" if page else "")
-            for page in range(len(drawn))
-        ]
-        guide = f"The number of attributes kept for each data set is in {ref('tab:size')}"
-        if drawn:
-            where = listed(ref(f"fig:{name}") for name in names)
-            guide += f", and the {self.word} as they are added one by one is in {where}"
-        self.paper.write(part, f"{guide}.")
-        sizes = tables.with_means(tables.by_dataset(selections, "size")).round(1)
-        self.paper.table("size", sizes, "the mean number of attributes kept", part=part)
-        for name, figure in zip(names, drawn, strict=True):
+        is_main = case == design.main_case and metric == design.metric
+        self.paper.table(
+            name, cells, text, part=part, unfolded=is_main, bold=bold, shown_rows=len(cells)
+        )
+
+    def noise_curves(self, means: pd.DataFrame, summary: pd.DataFrame) -> None:
+        """For each kind of noise that has several shares, how the mean scores fall."""
+        design = self.design
+        if not design.further_noises:
+            _remark("no_further_noise")
+        for kind, word in NOISE_FILES.items():
+            if means.empty or not design.further_shares(kind):
+                continue
+            name = f"accuracy_against_{word}"
+            finding = findings.under_noise(design, summary, kind)
+            say(prose.as_text(finding))
+            self.paper.write(NOISE, finding, _pointer("against_noise", figure=name))
             self.paper.figure(
-                name, figure, f"the {self.word} of each method's first attributes {case}",
-                "A ranking may be followed beyond the number kept, and a fold with a smaller set uses all of it. "
-                "Long axes are logarithmic.",
-                part=part, unfolded=name == names[0],
-            )  # fmt: skip
-        self.paper.table(
-            "stability", tables.with_means(tables.stability(selections)).round(2), "each method's stability",
-            "It is the mean Jaccard index between the sets of two folds: 1 if all are equal, and 0 if none overlap.",
-        )  # fmt: skip
-        for place, label in self._choosers().items():
-            if len(chosen := tables.attributes(selections[selections["method"] == label])):
-                first = place == min(self._choosers())
-                what = (
-                    f"the attributes that {label} chose most often, with their shares of the folds"
-                )
-                self.paper.table(
-                    "attributes" if first else f"attributes_{place}",
-                    chosen,
-                    what,
-                    rows=60 if first else 0,
-                )
+                name,
+                figures.against_noise(design, means, kind),
+                caption("against_noise", design=design, kind=kind),
+                part=NOISE,
+                unfolded=True,
+            )
+
+    def noise_tests(self, tests: Tests) -> None:
+        """The first classifier's scores and tests at each further share of noise."""
+        design = self.design
+        classifier = design.first_classifier
+        answers = {}
+        for noise in design.further_noises.values():
+            test = tests[Case(classifier, noise)]
+            if test.ranks:
+                answers[noise] = findings.about_first(design.first_method, test)
+        if answers:
+            title = design.classifier_titles[classifier]
+            _remark("tests_under_noise", classifier=title, answers=answers)
+
+        for noise_name, noise in design.further_noises.items():
+            name = f"{noise_name}_{classifier}"
+            case = Case(classifier, noise)
+            self._score_table(name, case, design.metric, APPENDIX)
+            self._one_test(name, case, tests[case])
+
+    def sizes(self, selections: pd.DataFrame, scores_by_count: pd.DataFrame) -> None:
+        """How many attributes each method keeps, and its score with the first 1, 2, 3, ..."""
+        design = self.design
+        curves = {}
+        for number, figure in enumerate(figures.against_count(design, scores_by_count), 1):
+            ending = "" if number == 1 else f"_{number}"
+            curves[f"accuracy_against_count{ending}"] = figure
+        pointer = _pointer("against_count", metric=design.metric_title, figures=list(curves))
+        self.paper.write(ATTRIBUTES, pointer)
+
+        sizes = tables.with_means(tables.by_dataset(selections, "size")).round(1)
+        self.paper.table("size", sizes, caption("size"), part=ATTRIBUTES)
+        text = caption("against_count", design=design)
+        for place, (name, figure) in enumerate(curves.items()):
+            self.paper.figure(name, figure, text, part=ATTRIBUTES, unfolded=place == 0)
+
+    def chosen_attributes(self, selections: pd.DataFrame) -> None:
+        """How stable each method's choice is, and which attributes it chose most often."""
+        stability = tables.with_means(tables.stability(selections)).round(2)
+        self.paper.table("stability", stability, caption("stability"))
+
+        choosers = self._choosers()
+        for place, label in choosers.items():
+            chosen = tables.most_chosen(selections, label)
+            if chosen.empty:  # the method failed everywhere
+                continue
+            text = caption("most_chosen", method=label)
+            if place == min(choosers):
+                self.paper.table("attributes", chosen, text)
+            else:
+                self.paper.table(f"attributes_{place}", chosen, text, shown_rows=0)
 
     def _choosers(self) -> dict[int, str]:
-        """The methods' labels by their place, but for `all`."""
-        entries = enumerate(self.experiment.entries, 1)
-        return {place: entry.method.label for place, entry in entries if entry.known_as != "all"}
+        """The methods' labels by their place from 1, without `all`, which chooses nothing."""
+        methods = enumerate(self.design.methods, 1)
+        return {place: method.label for place, method in methods if known_name(method) != "all"}
 
-    def tuning(self) -> None:
-        experiment, metric = self.experiment, self.experiment.metric
-        if len(tuned := tables.tuned(experiment.selections)):
-            self.paper.table("tuned", tuned, "the settings that tuning chose")
-        notes = f"Scores are {self._case(experiment.classifier, experiment.base)}. Tuning saw none of them."
-        for place, label, options, rounds in experiment.along_grids():
-            for option in options:
-                name, what = (
-                    f"grid_{place}_{option}",
-                    f"the results of {label} with {option} held fixed",
-                )
-                self.paper.figure(
-                    name, figures.along_option(rounds, options[option], metric), what, notes
-                )
-                if option == options.columns[0]:
-                    self.paper.table(
-                        name,
-                        tables.grid(rounds, metric),
-                        f"the results of each setting of {label}",
-                        notes,
-                    )
-                else:  # the same table, under each option's name
-                    self.paper.run.table(name, tables.grid(rounds, metric), rows=0)
-            if len(options.columns) == 2:
-                what = f"the mean results of {label} for each {' and '.join(options)}"
-                name = f"grid_{place}_{'_'.join(options)}"
-                self.paper.figure(name, figures.heat_map(rounds, options, metric), what, notes)
+    def tuning(self, selections: pd.DataFrame, grids: list[GridResults]) -> None:
+        """What tuning chose, and how each tuned method does when a setting is held fixed."""
+        tuned = tables.tuned(selections)
+        if len(tuned):
+            self.paper.table("tuned", tuned, caption("tuned"))
+        for grid in grids:
+            self._one_grid(grid)
 
-    def time(self) -> None:
-        selections = self.experiment.selections
-        if cached := selections["cached"].sum():
-            say(f"{cached} of these {len(selections)} timings were measured in an earlier run.")
-        selections = selections.assign(ms=1000 * selections["seconds"])
-        if len(
-            timed := selections[
-                selections["ms"].notna() & selections["method"].isin(self._choosers().values())
-            ]
-        ):
-            fastest, part = timed.groupby("method")["ms"].median().idxmin(), "Attributes and time"
-            self.paper.write(
-                part,
-                f"By median time, {fastest} is the fastest to choose ({ref('fig:runtime_bars')}).",
-            )
+    def _one_grid(self, grid: GridResults) -> None:
+        """A figure for each option, one table of all settings, and for two options a heat map."""
+        design = self.design
+        options = list(grid.settings.columns)
+        for option in options:
+            name = f"grid_{grid.place}_{option}"
             self.paper.figure(
-                "runtime_bars", figures.runtimes(timed), "the time to choose attributes in one fold",
-                "Bars are medians over all folds and data sets, and whiskers span the range.", part=part, unfolded=True,
-            )  # fmt: skip
-        means = tables.with_means(tables.by_dataset(selections, "ms")).round(1)
-        self.paper.table(
-            "time",
-            means,
-            "the mean milliseconds to choose attributes in one fold",
-            timings=means.columns,
-        )
-
-    def protocol(self) -> None:
-        paragraphs = protocol(self.experiment, self.tests)
-        for paragraph in paragraphs:
-            say(sources.as_text(paragraph))
-        self.paper.write(
-            "Protocol",
-            f"{ref('tab:datasets')} describes the data on which the methods were compared.",
-        )
-        self.paper.table(
-            "datasets", tables.datasets(self.experiment), "the data sets", part="Protocol"
-        )
-        self.paper.include("Protocol", "protocol.tex", sources.as_latex(paragraphs))
-        self.paper.run.text("references.bib", sources.bibliography(paragraphs))
-
-    def answer(self) -> str:
-        experiment = self.experiment
-        name, case = experiment.classifier, (experiment.classifier, experiment.base)
-        tested = findings.about_first(experiment, self.tests[case])
-        power = findings.power(
-            self.tests[case], tables.tested(experiment, *case), experiment.p.level
-        )
-        return " ".join(
-            filter(
-                None,
-                [findings.leaders(experiment, name), tested, power, findings.failed(self.failures)],
+                name,
+                figures.along_option(grid.rounds, grid.settings[option], design.metric),
+                caption("along_option", design=design, method=grid.label, option=option),
             )
-        )
+            if option == options[0]:
+                table = tables.grid(grid.rounds, design.metric)
+                self.paper.table(name, table, caption("grid", design=design, method=grid.label))
+        if len(options) == 2:
+            self.paper.figure(
+                f"grid_{grid.place}_{'_'.join(options)}",
+                figures.heat_map(grid.rounds, grid.settings, design.metric),
+                caption("heat_map", design=design, method=grid.label, options=options),
+            )
 
-    def conclusion(self) -> None:
-        say(*(findings.leaders(self.experiment, name) for name in self.experiment.classifiers))
-        say(findings.evidence(self.experiment, self.tests))
-        self.paper.save()
+    def time(self, selections: pd.DataFrame) -> None:
+        """How long each method takes to choose its attributes."""
+        cached = selections["cached"].sum()
+        if cached:
+            _remark("cached", count=cached, timings=len(selections))
+        selections = selections.assign(ms=1000 * selections["seconds"])
+
+        chooses = selections["method"].isin(self._choosers().values())
+        timed = selections[chooses].dropna(subset="ms")
+        if len(timed):
+            fastest = timed.groupby("method")["ms"].median().idxmin()
+            self.paper.write(ATTRIBUTES, _pointer("fastest", method=fastest))
+            bars = figures.runtimes(timed)
+            text = caption("runtimes")
+            self.paper.figure("runtime_bars", bars, text, part=ATTRIBUTES, unfolded=True)
+        means = tables.with_means(tables.by_dataset(selections, "ms")).round(1)
+        self.paper.table("time", means, caption("time"), timings=means.columns)
+
+    def protocol(self, splits: pd.DataFrame, tests: Tests) -> None:
+        """The account of what was run, the table of data sets, and the works cited."""
+        paragraphs = protocol(self.design, splits, tests)
+        for text in paragraphs:
+            say(prose.as_text(text))
+        self.run.text("protocol.tex", prose.latex_file(paragraphs))
+        self.run.text("references.bib", prose.bibliography(paragraphs))
+
+        self.paper.write(PROTOCOL, _pointer("datasets"))
+        datasets = tables.datasets(self.design, splits)
+        self.paper.table("datasets", datasets, caption("datasets"), part=PROTOCOL)
+        self.paper.include(PROTOCOL, "protocol.tex")
+
+    def conclusion(self, tests: Tests) -> None:
+        """Who leads with each classifier, and how much the tests support."""
+        design = self.design
+        leaders = [findings.leaders(design, self.rounds, name) for name in design.classifiers]
+        say(prose.as_text(" ".join(leaders)))
+        say(findings.evidence(design, self.rounds, tests))
+
+    def answer(self, tests: Tests, failures: pd.DataFrame) -> str:
+        """The run's findings in a few sentences, for the top of the page."""
+        design = self.design
+        test = tests[design.main_case]
+        scores = self._printed_scores(design.main_case)
+        sentences = [
+            prose.as_text(findings.leaders(design, self.rounds, design.first_classifier)),
+            findings.about_first(design.first_method, test),
+            findings.powerless(test, scores, design.parameters.level),
+            findings.failed(failures),
+        ]
+        return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _remark(macro: str, /, **facts: Any) -> None:
+    """Show a paragraph of templates/page.jinja."""
+    say(prose.paragraph("page", macro, **facts))
+
+
+def _pointer(macro: str, /, **facts: Any) -> str:
+    """A sentence of templates/section.jinja, which points the paper's reader to a float."""
+    return prose.paragraph("section", macro, **facts)

@@ -1,141 +1,180 @@
-"""Tables and figures with their captions: shown on the page, and gathered into section.tex and appendix.tex."""
+r"""Tables and figures with their captions: shown on the page, and gathered for the paper.
+
+The paper is two files. section.tex has a subsection for each of `PARTS`, and appendix.tex has all
+other tables and figures. Both begin with templates/opening.tex, which sets \evaluatedir to their
+own folder, so that they find their files wherever the paper lies. A *float* is LaTeX's word for a
+table or figure with its caption.
+"""
 
 import textwrap
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from roughkit.experiments import latex_text, say
+from roughkit.experiments import Run, latex_text, say
 
-PARTS = ["Protocol", "Results", "Statistical tests", "Attributes and time", "Noise"]
+from studies.evaluate import prose
+from studies.evaluate.prose import Caption
+
+PROTOCOL = "Protocol"
+RESULTS = "Results"
+TESTS = "Statistical tests"
+ATTRIBUTES = "Attributes and time"
+NOISE = "Noise"
+PARTS = [PROTOCOL, RESULTS, TESTS, ATTRIBUTES, NOISE]
 APPENDIX = "appendix"
-PAGE_ROWS, COLUMN_POINTS, COLUMN_INCHES = (
-    40,
-    315,
-    5,
-)  # what fits a page, and one column of two with legible text
+
+SHOWN_ROWS = 60  # of a table on the notebook's page
+PRINTED_ROWS = 40  # that fit a page of the paper
 WAITING_FLOATS = 24  # LaTeX holds only so many that wait for a page
-# The files lie beside this one, wherever the paper is.
-OPENING = r"""% Needs booktabs and graphicx, and references.bib in \bibliography.
-\edef\evaluatedir{\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi}
-\providecommand\evaluatecite[2]{\cite{#1}}
-\begingroup\emergencystretch=4em % or a long name may stick out of its line
-"""
-CLOSING = r"""% A float that still waits gets the next column or page, so that none comes after the references.
-\def\evaluatewaiting#1{\par\expandafter\ifx\csname @deferlist\endcsname\empty\else#1\fi}
-\evaluatewaiting{\newpage}\evaluatewaiting{\null\newpage}\evaluatewaiting{\clearpage}
-\endgroup
-"""
-MARK = "\1"  # around a float's label within a sentence
-
-
-def ref(label: str) -> str:
-    """For `Paper.write`: "tab:size" becomes "Table 3", and "fig:..." a figure's number."""
-    return f"{MARK}{label}{MARK}"
+# A wider table or figure would be illegible in one column of two, so it spans both.
+WIDEST_TABLE_POINTS = 315
+WIDEST_FIGURE_INCHES = 5
+# For estimating a table's printed width.
+HEADING_LETTERS = 12  # a longer heading is broken into lines
+NARROW_LETTER_POINTS = 3.3
+WIDE_LETTER_POINTS = 4.6
+COLUMN_GAP_POINTS = 6
 
 
 class Paper:
-    """What belongs to one of `PARTS` goes into the section, in the order given, and the rest into the appendix.
+    """Collects paragraphs and floats, each in its `part` and in the order given, until `save`.
 
-    A caption is `what`, a phrase that names the content, and then `notes` on how to read it.
+    On the page, a table or figure is folded away under its title, unless it is `unfolded`.
     """
 
-    def __init__(self, run: Any) -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
-        self.parts: dict[str, dict[str, str]] = defaultdict(
-            dict
-        )  # paragraphs and floats by name: a cell may run twice
+        # Each part's LaTeX, by file name or text, so that a cell that runs twice adds nothing.
+        self.parts: dict[str, dict[str, str]] = defaultdict(dict)
 
     def table(
-        self, name: str, frame: pd.DataFrame, what: str, notes: str = "", *, part: str = APPENDIX,
-        unfolded: bool = False, **how: Any,
-    ) -> None:  # fmt: skip
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: Caption,
+        *,
+        part: str = APPENDIX,
+        unfolded: bool = False,
+        shown_rows: int = SHOWN_ROWS,
+        bold: pd.DataFrame | None = None,
+        timings: Iterable[str] = (),
+    ) -> None:
+        """Show and save a table. One too long for a page is also saved, and printed, in pieces."""
         if unfolded:
-            say(f"{_capital(what)}.", notes)
-        self.run.table(name, frame, folded="" if unfolded else _capital(what), **how)
-        pieces = {name: frame}
-        if len(frame) > PAGE_ROWS:
-            starts = range(0, len(frame), PAGE_ROWS)
-            pieces = {
-                f"{name}_part_{k}": frame[start : start + PAGE_ROWS]
-                for k, start in enumerate(starts, 1)
-            }
-        for place, (file, piece) in enumerate(pieces.items()):
-            if file != name:
-                self.run.table(file, piece, **how | {"rows": 0})
-            caption = f"{_capital(what)}, continued." if place else f"{_capital(what)}. {notes}"
-            body = rf"{_caption(caption, file, 'tab')}\smallskip\input{{\evaluatedir {file}.tex}}"
-            self.parts[part][f"{file}.tex"] = _float("table", body, _points(piece) > COLUMN_POINTS)
+            say(_whole(caption))
+        folded = "" if unfolded else caption.title
+        self.run.table(name, frame, folded=folded, rows=shown_rows, bold=bold, timings=timings)
+        if len(frame) <= PRINTED_ROWS:
+            self._add_table(part, name, frame, _whole(caption))
+            return
+        for number, start in enumerate(range(0, len(frame), PRINTED_ROWS), 1):
+            piece_name = f"{name}_part_{number}"
+            piece = frame[start : start + PRINTED_ROWS]
+            self.run.table(piece_name, piece, rows=0, bold=bold, timings=timings)
+            text = _whole(caption) if number == 1 else f"{caption.title}, continued."
+            self._add_table(part, piece_name, piece, text)
+
+    def _add_table(self, part: str, name: str, frame: pd.DataFrame, caption: str) -> None:
+        """Add a float that reads the saved NAME.tex."""
+        lines = [
+            _caption_line(caption, f"tab:{name}"),
+            rf"\smallskip\input{{\evaluatedir {name}.tex}}",
+        ]
+        wide = _printed_points(frame) > WIDEST_TABLE_POINTS
+        self.parts[part][f"{name}.tex"] = _float("table", lines, wide)
 
     def figure(
-        self, name: str, figure: Figure, what: str, notes: str = "", *, part: str = APPENDIX,
-        unfolded: bool = False, main: bool = False,
-    ) -> None:  # fmt: skip
-        inches, caption = figure.get_figwidth(), f"{_capital(what)}. {notes}".strip()
-        folded = "" if unfolded else _capital(what)
-        self.run.figure(name, figure, caption, main=main, folded=folded)
-        size = rf"width=\ifdim\linewidth>{inches:g}in {inches:g}in\else\linewidth\fi,height=.85\textheight,keepaspectratio"
-        body = (
-            rf"\includegraphics[{size}]{{\evaluatedir {name}.pdf}}{_caption(caption, name, 'fig')}"
-        )
-        self.parts[part][f"{name}.pdf"] = _float("figure", body, inches > COLUMN_INCHES)
+        self,
+        name: str,
+        figure: Figure,
+        caption: Caption,
+        *,
+        part: str = APPENDIX,
+        unfolded: bool = False,
+        main: bool = False,
+    ) -> None:
+        """Show and save a figure. A `main` one also appears in the index of all results."""
+        inches = figure.get_figwidth()
+        folded = "" if unfolded else caption.title
+        self.run.figure(name, figure, _whole(caption), main=main, folded=folded)
+        # It shrinks to fit the line and the page, but never grows.
+        width = rf"\ifdim\linewidth>{inches:g}in {inches:g}in\else\linewidth\fi"
+        size = rf"width={width},height=.85\textheight,keepaspectratio"
+        lines = [
+            rf"\includegraphics[{size}]{{\evaluatedir {name}.pdf}}",
+            _caption_line(_whole(caption), f"fig:{name}"),
+        ]
+        self.parts[part][f"{name}.pdf"] = _float("figure", lines, inches > WIDEST_FIGURE_INCHES)
 
     def write(self, part: str, *sentences: str) -> None:
-        """A paragraph, in which `ref` names floats."""
-        text = " ".join(filter(None, sentences))
-        pieces = text.split(MARK)
-        pieces[::2] = map(latex_text, pieces[::2])
-        pieces[1::2] = [
-            rf"{'Table' if name.startswith('tab') else 'Figure'}~\ref{{{name}}}"
-            for name in pieces[1::2]
-        ]
-        self.parts[part][text] = "".join(pieces)
+        """Add a paragraph, of sentences from the templates."""
+        text = " ".join(sentence for sentence in sentences if sentence)
+        self.parts[part][text] = prose.as_latex(text)
 
-    def include(self, part: str, file: str, content: str) -> None:
-        self.run.text(file, content)
+    def include(self, part: str, file: str) -> None:
+        """Add a line that reads a saved file of paragraphs."""
         self.parts[part][file] = rf"\input{{\evaluatedir {file}}}"
 
     def save(self) -> None:
-        section = [OPENING]
+        """Write section.tex and appendix.tex."""
+        section = []
         for part in PARTS:
-            if items := self.parts[part].values():
-                section += [rf"\subsection{{{part}}}", *items]
-        self.run.text("section.tex", "\n\n".join([*section, CLOSING]))
-        appendix = [OPENING]
-        for count, text in enumerate(self.parts[APPENDIX].values(), 1):
-            appendix.append(text if count % WAITING_FLOATS else f"{text}\n\\clearpage")
-        self.run.text("appendix.tex", "\n\n".join([*appendix, CLOSING]))
+            if self.parts[part]:
+                section.append(rf"\subsection{{{part}}}")
+                section.extend(self.parts[part].values())
+        self._save_framed("section.tex", section)
+
+        appendix = []
+        for number, block in enumerate(self.parts[APPENDIX].values(), 1):
+            if number % WAITING_FLOATS == 0:
+                block += "\n\\clearpage"
+            appendix.append(block)
+        self._save_framed("appendix.tex", appendix)
+
+    def _save_framed(self, file: str, blocks: list[str]) -> None:
+        opening = (prose.TEMPLATES / "opening.tex").read_text("utf-8")
+        closing = (prose.TEMPLATES / "closing.tex").read_text("utf-8")
+        self.run.text(file, "\n\n".join([opening, *blocks, closing]))
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+def _whole(caption: Caption) -> str:
+    return f"{caption.title}. {caption.notes}".strip()
 
 
-def _caption(text: str, name: str, kind: str) -> str:
-    return f"\n\\caption{{{latex_text(text.strip())}}}\\label{{{kind}:{name}}}\n"
+def _caption_line(text: str, label: str) -> str:
+    return rf"\caption{{{latex_text(text)}}}\label{{{label}}}"
 
 
-def _float(kind: str, body: str, wide: bool) -> str:
+def _float(environment: str, lines: list[str], wide: bool) -> str:
     """A starred float spans both columns, and is an ordinary one on a page of one column."""
-    kind += "*" if wide else ""
-    return f"\\begin{{{kind}}}[!htbp]\\centering\n{body.strip()}\n\\end{{{kind}}}"
+    if wide:
+        environment += "*"
+    begin = rf"\begin{{{environment}}}[!htbp]\centering"
+    return "\n".join([begin, *lines, rf"\end{{{environment}}}"])
 
 
-def _points(frame: pd.DataFrame) -> float:
-    """Roughly, the width in print, where headings are stacked and numbers have about four digits."""
-    frame = frame.reset_index(drop=not any(frame.index.names)).round(4)
+def _printed_points(frame: pd.DataFrame) -> float:
+    """A table's rough width in print. Each column is as wide as its widest cell or heading line."""
+    index_is_printed = any(frame.index.names)
+    frame = frame.reset_index(drop=not index_is_printed).round(4)
     width = 0.0
-    for heading, (_, column) in zip(frame.columns.get_level_values(-1), frame.items(), strict=True):
-        lines = textwrap.wrap(str(heading), 12, break_long_words=False)
-        cells = [
-            f"{cell:.4g}" if isinstance(cell, float) else str(cell).replace(" ± ", "±")
-            for cell in column
-        ]
-        texts = lines + cells
-        width += 6 + max(
-            (sum(3.3 if c.islower() or c in " .,()" else 4.6 for c in text) for text in texts),
-            default=0,
-        )
+    for place, heading in enumerate(frame.columns.get_level_values(-1)):
+        texts = textwrap.wrap(str(heading), HEADING_LETTERS, break_long_words=False)
+        texts += [_printed_cell(cell) for cell in frame.iloc[:, place]]
+        width += COLUMN_GAP_POINTS + max(map(_text_points, texts), default=0)
     return width
+
+
+def _printed_cell(cell: object) -> str:
+    """About what the paper prints: four digits of a number, and no spaces around ±."""
+    if isinstance(cell, float):
+        return f"{cell:.4g}"
+    return str(cell).replace(" ± ", "±")
+
+
+def _text_points(text: str) -> float:
+    narrow = sum(1 for letter in text if letter.islower() or letter in " .,()")
+    return narrow * NARROW_LETTER_POINTS + (len(text) - narrow) * WIDE_LETTER_POINTS

@@ -1,227 +1,269 @@
-"""The tables of `evaluate`, as papers print them."""
+"""The tables of `evaluate`, as papers print them.
+
+They are made from these frames:
+
+runs        a row for each data set, method, noise, round, fold and classifier
+rounds      the same without folds, with a column for each metric and the mean `size`
+selections  a row for each data set, method, round and fold, with the attributes `chosen`
+scores      a row for each data set and a column for each method, the first method first
+
+An empty value always means that the method failed there.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from roughkit.experiments import RankTest, rank_methods
+from roughkit.experiments import RankTest
 
-from studies.evaluate.experiment import ROUND, Experiment, Noise
-from studies.evaluate.units import METRICS
+from studies import trials
+from studies.evaluate.design import Case, Design
+from studies.evaluate.experiment import ROUND_KEY
+from studies.evaluate.rounds import Noise
+from studies.evaluate.scores import METRIC_TITLES
 
-LINE = 72  # letters of attribute names that fit a printed line beside a data set's name
-Tests = Mapping[tuple[str, Noise], RankTest]  # by classifier and noise
+LINE_LETTERS = 72  # of attribute names, that fit a printed line beside a data set's name
+SIZE_HEADING = "attributes kept"
+
+Tests = Mapping[Case, RankTest]
 
 
-def datasets(experiment: Experiment) -> pd.DataFrame:
+class Record(NamedTuple):
+    """On how many data sets the first method wins, ties and loses against another."""
+
+    wins: int
+    ties: int
+    losses: int
+
+
+class MarkedTable(NamedTuple):
+    cells: pd.DataFrame
+    bold: pd.DataFrame  # true for the cells to print in bold
+
+
+def metric_heading(metric: str) -> str:
+    return f"{METRIC_TITLES[metric]} (%)"
+
+
+def noise_heading(metric: str, noise: Noise) -> str:
+    return f"{METRIC_TITLES[metric]} at {noise} (%)"
+
+
+def by_dataset(rows: pd.DataFrame, column: str, statistic: str = "mean") -> pd.DataFrame:
+    """A row for each data set and a column for each method, headed as in a paper."""
+    return trials.by_dataset(rows, column, statistic).rename_axis("data set")
+
+
+def with_means(values: pd.DataFrame) -> pd.DataFrame:
+    """Add a row of means, unless there is only one row.
+
+    A method with a gap gets no mean, since it would cover other data sets than the rest.
+    """
+    if len(values) == 1:
+        return values
+    mean_row = values.mean(skipna=False).to_frame("Mean").T
+    return pd.concat([values, mean_row]).rename_axis("data set")
+
+
+def highest_in_row(values: pd.DataFrame) -> pd.DataFrame:
+    """True where a value is the highest of its row."""
+    return values.eq(values.max(axis=1), axis=0)
+
+
+def as_text(values: pd.DataFrame, decimals: int) -> pd.DataFrame:
+    """The numbers as text, with the same decimals in every column. Gaps stay gaps."""
+    texts = values.map(lambda value: f"{value:z.{decimals}f}", na_action="ignore")
+    return texts.astype(object)
+
+
+def datasets(design: Design, splits: pd.DataFrame) -> pd.DataFrame:
+    """The sizes of the data sets. `splits` has the per cent of `twins` for each."""
+    test_tables = design.run.test_tables
     rows = {}
-    for name, table in experiment.run.tables.items():
-        sizes, tests = Counter(table.decision_codes), experiment.run.test_tables
-        rows[name] = {
-            "rows": len(table),
-            **({"given test rows": len(tests.get(name, ()))} if tests else {}),
+    for name, table in design.run.tables.items():
+        class_sizes = Counter(table.decision_codes)
+        row = {"rows": len(table)}
+        if test_tables:
+            row["given test rows"] = len(test_tables.get(name, ()))
+        rows[name] = row | {
             "attributes": len(table.attributes),
             "numeric attributes": len(table.numeric),
             "missing cells": int((table.codes < 0).sum()),
-            "classes": len(sizes),
-            "rows in the smallest class": min(sizes.values()),
-            "test rows with a twin (%)": round(experiment.splits["twins"][name], 1),
+            "classes": len(class_sizes),
+            "rows in the smallest class": min(class_sizes.values()),
+            "test rows with a twin (%)": round(splits["twins"][name], 1),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("data set")
 
 
 def failures(runs: pd.DataFrame) -> pd.DataFrame:
     """The folds that gave no score, by method and cause."""
-    failed = (
-        runs[runs["status"] != "ok"].fillna({"note": ""}).drop_duplicates([*ROUND, "fold", "note"])
-    )
-    groups = failed.groupby(["method", "status", "note"], sort=False)["dataset"]
-    return groups.agg(
-        **{"folds": "size", "data sets": lambda names: ", ".join(names.unique())}
-    ).reset_index()
+    failed = runs[runs["status"] != "ok"]
+    # A method's failure stands in the row of each classifier, and counts once.
+    failed = failed.drop_duplicates([*ROUND_KEY, "fold", "note"])
+    return trials.count_failures(failed, "folds", "data sets")
 
 
-def by_dataset(rows: pd.DataFrame, column: str, statistic: str = "mean") -> pd.DataFrame:
-    """A statistic by data set and method; empty where any value is, so that all cover the same rows."""
-    groups = rows[column].astype(float).groupby([rows["dataset"], rows["method"]])
-    return _wide(groups.agg(statistic).where(groups.count() == groups.size()), rows)
+def means_over_datasets(rounds: pd.DataFrame) -> pd.DataFrame:
+    """A row for each method, classifier, noise and round. A method that ever failed has none."""
+    failed_methods = rounds["method"][rounds["accuracy"].isna()]
+    complete = rounds[~rounds["method"].isin(failed_methods)]
+    key = ["method", "classifier", "label_noise", "attribute_noise", "repeat"]
+    return complete.groupby(key, sort=False)[[*METRIC_TITLES, "size"]].mean().reset_index()
 
 
-def _wide(values: pd.Series, rows: pd.DataFrame) -> pd.DataFrame:
-    wide = values.unstack().reindex(index=rows["dataset"].unique(), columns=rows["method"].unique())
-    return wide.rename_axis(index="data set", columns=None)
+def summary(design: Design, means: pd.DataFrame) -> pd.DataFrame:
+    """A row for each method: `means_over_datasets`, averaged over classifiers and rounds too."""
+    at_base_noise = design.base_noise.select(means).groupby("method", sort=False)
+    columns = {SIZE_HEADING: at_base_noise["size"].mean()}
+    for metric in design.parameters.metrics:
+        columns[metric_heading(metric)] = at_base_noise[metric].mean()
+    for noise in design.further_noises.values():
+        at_noise = noise.select(means).groupby("method")
+        columns[noise_heading(design.metric, noise)] = at_noise[design.metric].mean()
+    methods = pd.Index(means["method"].unique(), name="method")
+    return pd.DataFrame(columns, methods).round(1)
 
 
-def with_means(values: pd.DataFrame) -> pd.DataFrame:
-    """Add a row of means. A method with a gap gets none, since it would cover other data sets."""
-    if len(values) == 1:
-        return values
-    return pd.concat([values, values.mean(skipna=False).to_frame("Mean").T]).rename_axis("data set")
+def printed_scores(rounds: pd.DataFrame, case: Case, metric: str) -> pd.DataFrame:
+    """The mean scores of one case, rounded as in print, so that a reader can check every test."""
+    return by_dataset(case.select(rounds), metric).round(1)
 
 
-def best(values: pd.DataFrame) -> pd.DataFrame:
-    return values.eq(values.max(axis=1), axis=0)
+def score_table(rounds: pd.DataFrame, metric: str) -> MarkedTable:
+    """Mean ± deviation over the rounds of one case, with each row's best in bold.
 
+    Below the data sets come their means, the mean ranks, and the first method's record.
+    """
+    scores = by_dataset(rounds, metric)
+    means = with_means(scores).round(1)
+    cells = as_text(means, 1)
+    deviations = by_dataset(rounds, metric, "std").map(_plus_minus).astype(object)
+    cells.iloc[: len(scores)] += deviations
 
-def printed(values: pd.DataFrame, decimals: int) -> pd.DataFrame:
-    """The same decimals in every column."""
-    return values.map(f"{{:z.{decimals}f}}".format, na_action="ignore").astype(object)
-
-
-def rounds_of(experiment: Experiment, classifier: str, noise: Noise) -> pd.DataFrame:
-    return noise.of(experiment.rounds[experiment.rounds["classifier"] == classifier])
-
-
-def scores(rounds: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Mean ± deviation over the rounds, then means, mean ranks and the first method's record; and the best cells."""
-    own = by_dataset(rounds, metric)
-    means, deviations = with_means(own).round(1), by_dataset(rounds, metric, "std")
-    cells = printed(means, 1)
-    cells.iloc[: len(own)] += deviations.map(
-        lambda value: "" if np.isnan(value) else f" ± {value:.1f}"
-    ).astype(object)
-    if min(own.shape) > 1:
-        cells.loc["Mean rank"] = printed(ranks(own.round(1)), 2).iloc[-1]
-        cells.loc["Win/tie/loss"] = records(own.round(1))
-    return cells, best(means)
-
-
-def records(scores: pd.DataFrame) -> pd.Series:
-    """How often the first method wins, ties and loses against each other one."""
-    leads = scores.iloc[:, 1:].rsub(scores.iloc[:, 0], axis=0)
-    texts = {
-        name: f"{(lead > 0).sum()}/{(lead == 0).sum()}/{(lead < 0).sum()}"
-        for name, lead in leads.items()
-    }
-    return pd.Series(texts, dtype=object)
-
-
-def tested(experiment: Experiment, classifier: str, noise: Noise) -> pd.DataFrame:
-    """The scores as they are printed, so that a reader can check every rank and test."""
-    return by_dataset(rounds_of(experiment, classifier, noise), experiment.metric).round(1)
-
-
-def tests(experiment: Experiment) -> Tests:
-    how = {"highest_first": True, "level": experiment.p.level, "test": experiment.p.test}
-    return {
-        (name, noise): rank_methods(tested(experiment, name, noise), **how)
-        for name in experiment.classifiers
-        for noise in [experiment.base, *experiment.noises.values()]
-    }
-
-
-def test_summary(experiment: Experiment, tests: Tests) -> pd.DataFrame:
-    rows = [
-        {
-            "classifier": experiment.titles[name],
-            "noise": str(noise).removesuffix(" noise").replace("no", "none"),
+    if len(scores) > 1 and len(scores.columns) > 1:
+        printed = scores.round(1)
+        cells.loc["Mean rank"] = as_text(ranks(printed), 2).iloc[-1]
+        texts = {
+            method: f"{record.wins}/{record.ties}/{record.losses}"
+            for method, record in records(printed).items()
         }
-        | {key: test.overall[key] for key in ("χ²", "F", "critical F")}
-        | {
-            "p": test.overall["p"],
-            "pairs that differ": f"{test.pairs['differ'].sum()} of {len(test.pairs)}",
-        }
-        for (name, noise), test in tests.items()
-        if len(test.ranks) > 2
-    ]
-    return pd.DataFrame(rows)
+        cells.loc["Win/tie/loss"] = pd.Series(texts, dtype=object)
+    return MarkedTable(cells, highest_in_row(means))
+
+
+def _plus_minus(deviation: float) -> str:
+    if np.isnan(deviation):  # as with a single round
+        return ""
+    return f" ± {deviation:.1f}"
+
+
+def records(scores: pd.DataFrame) -> dict[str, Record]:
+    """The first method's record against each other one, on the data sets where both worked."""
+    first = scores.iloc[:, 0]
+    found = {}
+    for method in scores.columns[1:]:
+        lead = first - scores[method]
+        found[method] = Record((lead > 0).sum(), (lead == 0).sum(), (lead < 0).sum())
+    return found
+
+
+def tested_part(scores: pd.DataFrame) -> pd.DataFrame:
+    """What `rank_methods` tests: the methods that ever worked, where all of them did."""
+    return scores.dropna(axis=1, how="all").dropna()
 
 
 def ranks(scores: pd.DataFrame) -> pd.DataFrame:
-    """Over the data sets and methods that `rank_methods` tests."""
-    return with_means(scores.dropna(axis=1, how="all").dropna().rank(axis=1, ascending=False))
+    """The methods' ranks on each tested data set, with 1 for the best. The last row is the mean."""
+    return with_means(tested_part(scores).rank(axis=1, ascending=False))
 
 
-def against_first(test: RankTest) -> pd.DataFrame:
+def friedman(design: Design, tests: Tests) -> pd.DataFrame:
+    """Friedman's test in each case that has one, which takes more than two methods."""
+    rows = []
+    for case, test in tests.items():
+        if len(test.ranks) <= 2:
+            continue
+        row = {
+            "classifier": design.classifier_titles[case.classifier],
+            "noise": case.noise.kinds() if any(case.noise) else "none",
+            "χ²": test.overall["χ²"],
+            "F": test.overall["F"],
+            "critical F": test.overall["critical F"],
+            "p": test.overall["p"],
+            "pairs that differ": f"{test.pairs['differ'].sum()} of {len(test.pairs)}",
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def against_first(test: RankTest, first: str) -> pd.DataFrame:
     """Both kinds of test of the first method against each other one, from the first one's side."""
-    [first] = set(test.ranks) - set(test.against_first.index)
-    turned = test.pairs.rename(
-        columns={"method": "against", "against": "method", "R+": "R−", "R−": "R+"}
-    )
-    pairs = pd.concat([test.pairs, turned])
-    own = pairs[pairs["method"] == first].set_index("against").loc[test.against_first.index]
-    parts = {
-        "Wilcoxon's test": own[["R+", "R−", "p", "Holm p"]],
-        "Test of mean ranks": test.against_first.rename(columns={"Bonferroni–Dunn p": "B–D p"}),
-    }
-    return pd.concat(parts, axis=1)
-
-
-def means(experiment: Experiment) -> pd.DataFrame:
-    """Means over the data sets for each round. A method that failed anywhere is left out."""
-    rounds = experiment.rounds
-    whole = rounds[~rounds["method"].isin(rounds["method"][rounds["accuracy"].isna()])]
-    keys = ["method", "classifier", *Noise._fields, "repeat"]
-    return whole.groupby(keys, sort=False)[[*METRICS, "size"]].mean().reset_index()
-
-
-def heading(metric: str, noise: Noise) -> str:
-    return f"{METRICS[metric]} at {noise} (%)"
-
-
-def summary(experiment: Experiment, means: pd.DataFrame) -> pd.DataFrame:
-    """A row for each method, over all data sets and classifiers."""
-    base, metric = experiment.base.of(means).groupby("method", sort=False), experiment.metric
-    columns = {"attributes kept": base["size"].mean()}
-    columns |= {f"{METRICS[name]} (%)": base[name].mean() for name in experiment.p.metrics}
-    for noise in experiment.noises.values():
-        columns[heading(metric, noise)] = noise.of(means).groupby("method")[metric].mean()
-    return pd.DataFrame(columns, pd.Index(means["method"].unique(), name="method")).round(1)
+    # `test.pairs` has each pair once, and the first method may stand on either side of it.
+    other_side = {"method": "against", "against": "method", "R+": "R−", "R−": "R+"}
+    both_sides = pd.concat([test.pairs, test.pairs.rename(columns=other_side)])
+    wilcoxon = both_sides[both_sides["method"] == first].set_index("against")
+    wilcoxon = wilcoxon.loc[test.against_first.index, ["R+", "R−", "p", "Holm p"]]
+    mean_ranks = test.against_first.rename(columns={"Bonferroni–Dunn p": "B–D p"})
+    return pd.concat({"Wilcoxon's test": wilcoxon, "Test of mean ranks": mean_ranks}, axis=1)
 
 
 def stability(selections: pd.DataFrame) -> pd.DataFrame:
-    return _wide(selections.groupby(["dataset", "method"])["chosen"].apply(jaccard), selections)
+    """By data set and method, how alike the sets of attributes from different folds are."""
+    indices = selections.groupby(["dataset", "method"])["chosen"].apply(mean_jaccard)
+    return trials.methods_as_columns(indices, selections).rename_axis("data set")
 
 
-def jaccard(chosen: pd.Series) -> float:
-    """The mean Jaccard index between the sets chosen in different folds. Two empty sets are alike."""
+def mean_jaccard(chosen: pd.Series) -> float:
+    """The mean, over all pairs of these sets, of |A ∩ B| / |A ∪ B|. Two empty sets give 1."""
     if chosen.isna().any() or len(chosen) < 2:
         return np.nan
-    members = (
-        pd.DataFrame([dict.fromkeys(names, 1.0) for names in chosen], range(len(chosen)))
-        .fillna(0)
-        .to_numpy()
-    )
-    pairs = np.triu_indices(len(chosen), 1)
-    both, sizes = (members @ members.T)[pairs], members.sum(axis=1)
-    either = sizes[pairs[0]] + sizes[pairs[1]] - both
-    return float(np.divide(both, either, out=np.ones(len(both)), where=either > 0).mean())
+    # A row for each set and a column for each attribute, with 1 where the set holds it. One product
+    # then counts all intersections, which matters when leave-one-out gives thousands of sets.
+    rows = [dict.fromkeys(names, 1.0) for names in chosen]
+    members = pd.DataFrame(rows, index=range(len(rows))).fillna(0).to_numpy()
+    sizes = members.sum(axis=1)
+    first, second = np.triu_indices(len(chosen), 1)  # each pair once
+    in_both = (members @ members.T)[first, second]
+    in_either = sizes[first] + sizes[second] - in_both
+    indices = np.divide(in_both, in_either, out=np.ones(len(in_both)), where=in_either > 0)
+    return float(indices.mean())
 
 
-def attributes(selections: pd.DataFrame) -> pd.DataFrame:
-    """For one method, the attributes chosen most often: as many as fit a line."""
-    texts = (
-        selections.dropna(subset="size")
-        .groupby("dataset", sort=False)["chosen"]
-        .apply(_most_chosen)
-    )
-    return texts.rename_axis("data set").to_frame("attributes")
+def most_chosen(selections: pd.DataFrame, method: str) -> pd.DataFrame:
+    """For each data set, the attributes that this method chose most often."""
+    own = selections[selections["method"] == method].dropna(subset="size")
+    lines = own.groupby("dataset", sort=False)["chosen"].apply(_line_of_most_chosen)
+    return lines.rename_axis("data set").to_frame("attributes")
 
 
-def _most_chosen(chosen: Any) -> str:
-    counts = Counter(chain(*chosen)).most_common()
+def _line_of_most_chosen(chosen: pd.Series) -> str:
+    """Such as "age (90%), sex (40%) and 3 more": as many as fit a line, and at least one."""
+    counts = Counter(chain.from_iterable(chosen)).most_common()
+    if not counts:
+        return "none"
     texts = [f"{name} ({100 * count / len(chosen):.0f}%)" for name, count in counts]
-    fit = max(1, int(np.searchsorted(np.cumsum([len(text) + 2 for text in texts]), LINE)))
-    more = f" and {len(texts) - fit} more" if len(texts) > fit else ""
-    return ", ".join(texts[:fit]) + more or "none"
+    ends = np.cumsum([len(text) + len(", ") for text in texts])
+    fitting = max(1, int((ends < LINE_LETTERS).sum()))
+    line = ", ".join(texts[:fitting])
+    if fitting < len(texts):
+        line += f" and {len(texts) - fitting} more"
+    return line
 
 
 def tuned(selections: pd.DataFrame) -> pd.DataFrame:
     """In how many folds the tuning chose each setting."""
-    counts = (
-        selections.dropna(subset="tuned").groupby(["method", "dataset", "tuned"], sort=False).size()
-    )
-    return (
-        counts.rename("folds").rename_axis(["method", "data set", "setting chosen"]).reset_index()
-    )
+    with_grid = selections.dropna(subset="tuned")
+    folds = with_grid.groupby(["method", "dataset", "tuned"], sort=False).size()
+    return folds.rename_axis(["method", "data set", "setting chosen"]).reset_index(name="folds")
 
 
 def grid(rounds: pd.DataFrame, metric: str) -> pd.DataFrame:
-    found = rounds.groupby(["dataset", "setting"], sort=False)[["size", metric]].mean().round(1)
-    return found.rename_axis(["data set", "setting"]).set_axis(
-        ["attributes kept", f"{METRICS[metric]} (%)"], axis=1
-    )
+    """The mean size and score on each data set, for each `setting` of one method's grid."""
+    means = rounds.groupby(["dataset", "setting"], sort=False)[["size", metric]].mean().round(1)
+    means = means.rename(columns={"size": SIZE_HEADING, metric: metric_heading(metric)})
+    return means.rename_axis(["data set", "setting"])
