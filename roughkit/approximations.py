@@ -1,7 +1,15 @@
-"""Partitions, approximations, dependency and loss, and the checks of a reduct."""
+"""Partitions, approximations, dependency and loss, and the checks of a reduct.
 
+A row's *block* is the rows that are alike to it on some attributes. The *positive region* is the
+rows whose block has a single decision. A set of rows is given as an array with an entry for each
+row: True or False, or under a fuzzy relation a degree from 0 to 1.
+
+The work is done by an `objective`, which holds a table, a relation and a measure of loss. It takes
+attributes as column numbers, and *keeps* a set if that loses no more than epsilon allows.
+"""
+
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +23,9 @@ from .table import DecisionTable, Names, require_table
 
 
 def partition(table: DecisionTable, attributes: Names | None = None) -> np.ndarray:
-    """A block number for each row, in order of first appearance. Missing counts as a value. See also `blocks`.
+    """A block number for each row, in order of first appearance.
+
+    Missing counts as a value. See also `blocks`.
 
     Parameters
     ----------
@@ -31,7 +41,9 @@ def partition(table: DecisionTable, attributes: Names | None = None) -> np.ndarr
 def positive_region(
     table: DecisionTable, attributes: Names | None = None, *, relation: Relation | None = None
 ) -> np.ndarray:
-    """For each row, whether every row in its block has the same decision. Under a fuzzy relation, to what degree.
+    """For each row, whether every row in its block has the same decision.
+
+    Under a fuzzy relation, to what degree.
 
     Parameters
     ----------
@@ -40,9 +52,11 @@ def positive_region(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     """
-    return objective(table, relation=relation).scorer.region(table.columns(attributes))
+    scorer = objective(table, relation=relation).scorer
+    return scorer.region(table.columns(attributes))
 
 
 def dependency(
@@ -57,7 +71,8 @@ def dependency(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
 
     Examples
     --------
@@ -65,7 +80,8 @@ def dependency(
     >>> rk.dependency(rk.datasets.load("weather"), ["outlook"]) == 4 / 14
     True
     """
-    return float(positive_region(table, attributes, relation=relation).sum()) / len(table)
+    region = positive_region(table, attributes, relation=relation)
+    return float(region.sum()) / len(table)
 
 
 def loss(
@@ -83,7 +99,8 @@ def loss(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     measure : str or measure, default "dependency"
         The loss: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your own.
 
@@ -93,17 +110,20 @@ def loss(
     >>> round(rk.loss(rk.datasets.load("weather"), ["outlook"], measure="entropy"), 4)
     0.6935
     """
-    return objective(table, relation=relation, measure=measure).loss(table.columns(attributes))
+    goal = objective(table, relation=relation, measure=measure)
+    return goal.loss(table.columns(attributes))
 
 
 def lower_approximation(
     table: DecisionTable,
-    label: Any,
+    label: Hashable,
     attributes: Names | None = None,
     *,
     relation: Relation | None = None,
 ) -> np.ndarray:
-    """For each row, whether its whole block is in this class. Under a fuzzy relation, to what degree.
+    """For each row, whether its whole block is in this class.
+
+    Under a fuzzy relation, to what degree.
 
     Parameters
     ----------
@@ -114,20 +134,24 @@ def lower_approximation(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     """
-    members, certain = _one_against_rest(table, label, attributes, relation)
-    return members * certain
+    members = _members(table, label)
+    certain = _certain_about(table, members, attributes, relation)
+    return members * certain  # "and", for truth values and for degrees alike
 
 
 def upper_approximation(
     table: DecisionTable,
-    label: Any,
+    label: Hashable,
     attributes: Names | None = None,
     *,
     relation: Relation | None = None,
 ) -> np.ndarray:
-    """For each row, whether its block has a row of this class. Under a fuzzy relation, to what degree.
+    """For each row, whether its block has a row of this class.
+
+    Under a fuzzy relation, to what degree.
 
     Parameters
     ----------
@@ -138,10 +162,15 @@ def upper_approximation(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     """
-    members, certain = _one_against_rest(table, label, attributes, relation)
-    return np.maximum(members, ~certain if certain.dtype == bool else 1 - certain)
+    members = _members(table, label)
+    certain = _certain_about(table, members, attributes, relation)
+    # A row outside the class has a member in its block just when it is not certain to be outside.
+    if certain.dtype == bool:
+        return members | ~certain
+    return np.maximum(members, 1 - certain)
 
 
 def is_reduct(
@@ -153,7 +182,7 @@ def is_reduct(
     epsilon: float = 0,
     include: Names = (),
 ) -> bool:
-    """Whether the attributes lose no more than is allowed, and none outside `include` can be dropped.
+    """Whether the attributes lose no more than is allowed, and none outside `include` can go.
 
     Parameters
     ----------
@@ -162,7 +191,8 @@ def is_reduct(
     attributes : name or list of names
         The set to examine. A `Reduct` will do.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     measure : str or measure, default "dependency"
         The loss: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your own.
     epsilon : float in [0, 1], default 0
@@ -172,7 +202,9 @@ def is_reduct(
     """
     goal = objective(table, relation=relation, measure=measure, epsilon=epsilon, include=include)
     columns = table.columns(attributes)
-    return set(goal.include) <= set(columns) and goal.keeps(columns) and goal.is_minimal(columns)
+    if not set(goal.include) <= set(columns):
+        return False
+    return goal.keeps(columns) and goal.is_minimal(columns)
 
 
 def prune(
@@ -183,8 +215,10 @@ def prune(
     measure: Measure = "dependency",
     epsilon: float = 0,
     include: Names = (),
-) -> tuple[Any, ...]:
-    """Drop attributes, in column order, until those left are a reduct. The set must lose no more than is allowed.
+) -> tuple[Hashable, ...]:
+    """Drop attributes, in column order, until those left are a reduct.
+
+    The set must lose no more than is allowed.
 
     Parameters
     ----------
@@ -193,7 +227,8 @@ def prune(
     attributes : name or list of names
         The set to examine. A `Reduct` will do.
     relation : Relation, optional
-        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever both are known.
+        When two rows are alike, such as `Neighbourhood(0.15)`. By default, when they agree wherever
+        both are known.
     measure : str or measure, default "dependency"
         The loss: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your own.
     epsilon : float in [0, 1], default 0
@@ -204,18 +239,29 @@ def prune(
     goal = objective(table, relation=relation, measure=measure, epsilon=epsilon, include=include)
     columns = [*table.columns(attributes), *goal.include]
     if not goal.keeps(columns):
+        # A strict goal is the classical one: to keep all of the dependency.
+        kept = "dependency" if goal.strict else "the objective"
         raise ValueError(
-            f"these attributes do not keep {'dependency' if goal.strict else 'the objective'} (their loss is "
-            f"{goal.loss(columns):.6g}, against {goal.full:.6g} under all attributes), so there is nothing to prune; "
+            f"these attributes do not keep {kept} (their loss is {goal.loss(columns):.6g}, "
+            f"against {goal.full:.6g} under all attributes), so there is nothing to prune; "
             "add attributes first"
         )
-    return tuple(table.attributes[a] for a in goal.prune(columns))
+    return tuple(table.attributes[column] for column in goal.prune(columns))
 
 
-def _one_against_rest(
-    table: DecisionTable, label: Any, attributes: Names | None, relation: Relation | None
-) -> tuple[np.ndarray, np.ndarray]:
+def _members(table: DecisionTable, label: Hashable) -> np.ndarray:
+    """For each row, whether it has this class."""
     require_table(table)
-    members = table.decision_codes == table.classes.get_loc(one_of("class", label, table.classes))
+    one_of("class", label, table.classes)
+    return table.decision_codes == table.classes.get_loc(label)
+
+
+def _certain_about(
+    table: DecisionTable, members: np.ndarray, attributes: Names | None, relation: Relation | None
+) -> np.ndarray:
+    """For each row, whether its block lies wholly among the members or wholly outside them.
+
+    That is the positive region of a table whose only decision is being a member or not.
+    """
     two_classes = replace(table, decision_codes=members, classes=pd.Index([False, True]))
-    return members, positive_region(two_classes, attributes, relation=relation)
+    return positive_region(two_classes, attributes, relation=relation)

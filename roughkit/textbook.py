@@ -1,9 +1,14 @@
-"""The steps of a textbook exercise. They give row labels and names, where the rest of the kit gives arrays."""
+"""The steps of a textbook exercise.
 
-from collections.abc import Iterable, Iterator
+They give row labels and names, where the rest of the kit gives arrays. A row's *label* is its entry
+in the table's index, such as "p1". Its *block* is the rows that are alike to it on some attributes.
+In `table.codes`, each value is a number from 0, and a missing cell is -1.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,22 +20,25 @@ from .objectives.degrees import degrees_for
 from .relations import Relation, Tolerance
 from .table import DecisionTable, Names, require_table
 
-MOST_ROWS, MOST_ATTRIBUTES = 200, 50  # for a discernibility matrix
+# The limits of a discernibility matrix.
+MOST_ROWS = 200
+MOST_ATTRIBUTES = 50
+
+MOST_LABELS_SHOWN = 30  # of each region
+ROUNDING = 1e-12  # a share this near to a threshold, such as 2/3, counts as equal to it
 
 
-class InOrder(set[Any]):
-    """A set that lists its members in the table's order, so that it reads the same in every run."""
+class InOrder(set[Hashable]):
+    """A set that lists its members in the order given, so that it reads the same in every run."""
 
-    def __init__(self, members: Iterable[Any] = ()) -> None:
+    def __init__(self, members: Iterable[Hashable] = ()) -> None:
         self._places = {member: place for place, member in enumerate(members)}
         super().__init__(self._places)
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(
-            sorted(
-                super().__iter__(), key=lambda member: self._places.get(member, len(self._places))
-            )
-        )
+    def __iter__(self) -> Iterator[Hashable]:
+        last = len(self._places)  # the place of any member that was added later
+        members = sorted(super().__iter__(), key=lambda member: self._places.get(member, last))
+        return iter(members)
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self)) + "}"
@@ -40,27 +48,33 @@ class InOrder(set[Any]):
 class Approximation:
     """What `approximate` found. Each region is a set of row labels.
 
-    `lower` holds the rows that are surely in the target, `negative` those surely outside it, and `boundary` the rest.
-    `upper` is `lower` and `boundary` together.
+    `lower` holds the rows that are surely in the target, `negative` those surely outside it, and
+    `boundary` the rest. `upper` is `lower` and `boundary` together.
     """
 
-    lower: set[Any]
-    upper: set[Any]
-    boundary: set[Any]
-    negative: set[Any]
+    lower: set[Hashable]
+    upper: set[Hashable]
+    boundary: set[Hashable]
+    negative: set[Hashable]
 
     @property
     def accuracy(self) -> float:
         """The size of `lower` divided by that of `upper`. It is 1 when the boundary is empty."""
-        return len(self.lower) / len(self.upper) if self.upper else 1.0
+        if not self.upper:
+            return 1.0
+        return len(self.lower) / len(self.upper)
 
     def __repr__(self) -> str:
-        lines = [f"{name + ':':<10}{{{listed(rows, 30)}}}" for name, rows in vars(self).items()]
-        return "\n".join([*lines, f"accuracy: {self.accuracy:.4g}"])
+        lines = []
+        for region, labels in vars(self).items():
+            heading = f"{region}:".ljust(len("accuracy: "))
+            lines.append(heading + "{" + listed(labels, MOST_LABELS_SHOWN) + "}")
+        lines.append(f"accuracy: {self.accuracy:.4g}")
+        return "\n".join(lines)
 
 
-def blocks(table: DecisionTable, attributes: Names | None = None) -> list[set[Any]]:
-    """The groups of rows that these attributes cannot distinguish, which textbooks write as U/IND(A).
+def blocks(table: DecisionTable, attributes: Names | None = None) -> list[set[Hashable]]:
+    """The groups of rows that these attributes cannot distinguish: in textbooks, U/IND(A).
 
     Parameters
     ----------
@@ -80,22 +94,24 @@ def blocks(table: DecisionTable, attributes: Names | None = None) -> list[set[An
     >>> rk.blocks(rk.datasets.load("weather"), ["outlook"])
     [{0, 1, 7, 8, 10}, {2, 6, 11, 12}, {3, 4, 5, 9, 13}]
     """
-    found: dict[int, list[Any]] = {}
-    for label, block in zip(_labels(table), partition(table, attributes).tolist(), strict=True):
-        found.setdefault(block, []).append(label)
-    return [InOrder(labels) for labels in found.values()]
+    _require_distinct_labels(table)
+    block_of_row = partition(table, attributes).tolist()
+    labels_in: dict[int, list[Hashable]] = {}
+    for label, block in zip(table.index.tolist(), block_of_row, strict=True):
+        labels_in.setdefault(block, []).append(label)
+    return [InOrder(labels) for labels in labels_in.values()]
 
 
 def approximate(
     table: DecisionTable,
-    target: Any,
+    target: Hashable | Iterable[Hashable],
     attributes: Names | None = None,
     *,
     relation: Relation | None = None,
     alpha: float = 1,
     beta: float = 0,
 ) -> Approximation:
-    """The lower and upper approximation of a set of rows, with its boundary, negative region and accuracy.
+    """The lower and upper approximation of a set of rows, with its other regions and accuracy.
 
     By default these are Pawlak's regions. With `alpha` and `beta` they are Yao's three-way regions.
 
@@ -108,8 +124,9 @@ def approximate(
     attributes : name or list of names, optional
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
-        Which rows make up a row's block. By default, those that agree with it wherever both are known. It must not be
-        fuzzy. With a relation or missing cells, time grows with the square of the rows.
+        Which rows make up a row's block. By default, those that agree with it wherever both are
+        known. It must not be fuzzy. With a relation or missing cells, time grows with the square of
+        the rows.
     alpha : float in (0, 1], default 1
         A row is in `lower` when at least this share of its block is in the target.
     beta : float in [0, alpha), default 0
@@ -126,24 +143,29 @@ def approximate(
     >>> rk.approximate(rk.datasets.load("weather"), "yes", ["outlook"]).lower
     {2, 6, 11, 12}
     """
-    labels = _labels(table)
+    _require_distinct_labels(table)
     if number("beta", beta, 0, 1) >= number("alpha", alpha, 0, 1):
         raise ValueError(
             f"alpha must be greater than beta, but alpha is {alpha} and beta is {beta}"
         )
-    shares = _shares(table, _members(table, target), table.columns(attributes), relation)
-    lower = shares >= alpha * (1 - 1e-12)
-    upper = lower | (shares > beta * (1 + 1e-12))
+    members = _members(table, target)
+    shares = _shares(table, members, table.columns(attributes), relation)
+    lower = shares >= alpha * (1 - ROUNDING)
+    upper = lower | (shares > beta * (1 + ROUNDING))
     return Approximation(
-        *(InOrder(compress(labels, rows)) for rows in (lower, upper, upper & ~lower, ~upper))
+        lower=_labels_where(table, lower),
+        upper=_labels_where(table, upper),
+        boundary=_labels_where(table, upper & ~lower),
+        negative=_labels_where(table, ~upper),
     )
 
 
 def discernibility_matrix(table: DecisionTable) -> pd.DataFrame:
-    """For each two rows with different decisions, the attributes that distinguish them (Skowron and Rauszer, 1992).
+    """For each two rows with different decisions, the attributes that distinguish them.
 
-    A reduct is a minimal set that shares an attribute with every cell that is not empty. If the table is
-    inconsistent, only the cells with at least one row in the positive region count.
+    A reduct is a minimal set that shares an attribute with every cell that is not empty (Skowron
+    and Rauszer, 1992). If the table is inconsistent, only the cells with at least one row in the
+    positive region count.
 
     Parameters
     ----------
@@ -161,22 +183,27 @@ def discernibility_matrix(table: DecisionTable) -> pd.DataFrame:
     >>> rk.discernibility_matrix(rk.datasets.load("weather")).loc[0, 3]
     {'outlook', 'temperature'}
     """
-    _labels(table)
+    _require_distinct_labels(table)
     if len(table) > MOST_ROWS or len(table.attributes) > MOST_ATTRIBUTES:
         raise ValueError(
-            f"a discernibility matrix takes at most {MOST_ROWS} rows and {MOST_ATTRIBUTES} attributes, not "
-            f"{len(table)} and {len(table.attributes)}; use table.take or table.select, or call all_reducts or core, "
-            "which need no matrix"
+            f"a discernibility matrix takes at most {MOST_ROWS} rows and {MOST_ATTRIBUTES} "
+            f"attributes, not {len(table)} and {len(table.attributes)}; use table.take or "
+            "table.select, or call all_reducts or core, which need no matrix"
         )
-    x, y = table.codes[:, None], table.codes[None, :]
-    conflict = table.decision_codes[:, None] != table.decision_codes
-    differ = (x != y) & (x >= 0) & (y >= 0) & conflict[:, :, None]
-    cells = [[InOrder(compress(table.attributes, pair)) for pair in row] for row in differ]
+    known = table.codes >= 0
+    cells = []
+    for row in range(len(table)):
+        # differs[other, attribute]: whether the attribute tells this row from the other one.
+        differs = (table.codes != table.codes[row]) & known & known[row]
+        differs[table.decision_codes == table.decision_codes[row]] = False
+        cells.append([InOrder(compress(table.attributes, mask)) for mask in differs])
     return pd.DataFrame(cells, index=table.index, columns=table.index)
 
 
 def significance(table: DecisionTable, attributes: Names | None = None, **goal: Any) -> pd.Series:
-    """How much the loss rises when each attribute is taken out of a set. By default, how much dependency falls.
+    """How much the loss rises when each attribute is taken out of a set.
+
+    By default, how much dependency falls.
 
     Parameters
     ----------
@@ -200,34 +227,42 @@ def significance(table: DecisionTable, attributes: Names | None = None, **goal: 
     """
     require_table(table)
     chosen = table if attributes is None else table.select(attributes)
-    scorer = objective(chosen, **goal)
-    rises = scorer.dropping() - scorer.loss(chosen.columns())
-    return pd.Series(rises.round(12) + 0.0, index=list(chosen.attributes), name="significance")
+    judge = objective(chosen, **goal)
+    losses_without_each = judge.dropping()
+    rises = losses_without_each - judge.loss(chosen.columns())
+    rises = rises.round(12) + 0.0  # rounding errors go, and adding 0.0 turns -0.0 into 0.0
+    return pd.Series(rises, index=list(chosen.attributes), name="significance")
 
 
-def _labels(table: DecisionTable) -> list[Any]:
+def _require_distinct_labels(table: DecisionTable) -> None:
     require_table(table)
     if table.index.has_duplicates:
-        repeated = listed(table.index[table.index.duplicated()].unique().tolist())
+        repeated = table.index[table.index.duplicated()].unique().tolist()
         raise ValueError(
-            f"more than one row has the label {repeated}; call reset_index(drop=True) on the DataFrame"
+            f"more than one row has the label {listed(repeated)}; "
+            "call reset_index(drop=True) on the DataFrame"
         )
-    return table.index.tolist()
 
 
-def _members(table: DecisionTable, target: Any) -> np.ndarray:
+def _labels_where(table: DecisionTable, mask: np.ndarray) -> InOrder:
+    return InOrder(compress(table.index.tolist(), mask))
+
+
+def _members(table: DecisionTable, target: Hashable | Iterable[Hashable]) -> np.ndarray:
+    """For each row, whether it is in the target: a decision class, or some row labels."""
     if not pd.api.types.is_list_like(target):
-        return table.decision_codes == table.classes.get_loc(
-            one_of("decision class", target, table.classes.tolist())
-        )
-    wanted, known = list(target), set(table.index)
+        one_of("decision class", target, table.classes.tolist())
+        return table.decision_codes == table.classes.get_loc(target)
+    wanted = list(cast(Iterable[Hashable], target))
     if any(isinstance(label, bool | np.bool_) for label in wanted):
         raise ValueError(
             "target must hold row labels, not True and False; for a mask, give table.index[mask]"
         )
-    if strange := [label for label in wanted if label not in known]:
+    known = set(table.index)
+    unknown = [label for label in wanted if label not in known]
+    if unknown:
         raise ValueError(
-            f"no row has the label {listed(strange)}; the labels are {listed(table.index.tolist())}"
+            f"no row has the label {listed(unknown)}; the labels are {listed(table.index.tolist())}"
         )
     return table.index.isin(wanted)
 
@@ -235,16 +270,25 @@ def _members(table: DecisionTable, target: Any) -> np.ndarray:
 def _shares(
     table: DecisionTable, members: np.ndarray, columns: list[int], relation: Relation | None
 ) -> np.ndarray:
-    """For each row, the share of its block that is in the target."""
-    names = [table.attributes[j] for j in columns]
-    if relation is None and (table.codes[:, columns] >= 0).all():
-        block = partition(table, names)
-        return (np.bincount(block, members) / np.bincount(block))[block]
-    degrees, shares = degrees_for(table, relation or Tolerance()), []
-    for related in (degrees.related(rows, columns) for rows in degrees.blocks):
-        if ((related > 0) & (related < 1)).any():
+    """For each row, the share of its block that are members."""
+    if relation is None:
+        if (table.codes[:, columns] >= 0).all():
+            # With no cell missing, blocks do not overlap, and each can be counted once.
+            block = partition(table, [table.attributes[column] for column in columns])
+            share_in_block = np.bincount(block, weights=members) / np.bincount(block)
+            return share_in_block[block]
+        relation = Tolerance()
+
+    # Otherwise each row has a block of its own. The matrix of which rows are alike is made for a
+    # few rows at a time, so that it is never all in memory.
+    degrees = degrees_for(table, relation)
+    shares = []
+    for some_rows in degrees.blocks:
+        alike = degrees.related(some_rows, columns)
+        if ((alike > 0) & (alike < 1)).any():
             raise ValueError(
-                "a fuzzy relation gives degrees, not sets; use lower_approximation or upper_approximation"
+                "a fuzzy relation gives degrees, not sets; "
+                "use lower_approximation or upper_approximation"
             )
-        shares.append(related @ members / related.sum(axis=1))
+        shares.append(alike @ members / alike.sum(axis=1))
     return np.concatenate(shares)

@@ -32,11 +32,10 @@ def test_pawlaks_patients():
         {"p2", "p5"},
         {"p4"},
     )
-    assert found.upper == found.lower | found.boundary and found.accuracy == 3 / 5
-    assert (
-        rk.approximate(FLU, ["p1", "p2", "p3", "p6"]) == found
-        and rk.approximate(FLU, "no").accuracy == 1 / 3
-    )
+    assert found.upper == found.lower | found.boundary
+    assert found.accuracy == 3 / 5
+    assert rk.approximate(FLU, ["p1", "p2", "p3", "p6"]) == found
+    assert rk.approximate(FLU, "no").accuracy == 1 / 3
     matrix = rk.discernibility_matrix(FLU)
     assert matrix.loc["p1"].tolist() == [
         set(),
