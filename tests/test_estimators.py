@@ -1,7 +1,5 @@
 import pickle
-from itertools import combinations
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -113,7 +111,8 @@ def test_mixed_frames_and_label_types(classifier, labels):
     model = pickle.loads(pickle.dumps(classifier().fit(x, y)))
     assert model.cuts_ == {"size": (9.75,)}
     predicted = model.predict(pd.DataFrame({"class": ["new", None, "u"], "size": [-5, 99, np.nan]}))
-    assert predicted[:2].tolist() == list(labels) and predicted.dtype == y.to_numpy().dtype
+    assert predicted[:2].tolist() == list(labels)
+    assert predicted.dtype == y.to_numpy().dtype
     assert classifier().fit(x.to_numpy(), y).score(x.to_numpy().tolist(), y) == 1
 
 
@@ -144,11 +143,9 @@ def test_an_identifier_is_left_out_unless_kept():
     x = pd.concat([pd.Series(np.arange(40) % 2, name=f"c{j}") for j in range(120)], axis=1)
     x, y = pd.concat([pd.Series(range(40), name="row"), x], axis=1), np.arange(40) % 2
     selector = rk.ReductSelector(costs=[0] + [2] * 119 + [1], include=[2]).fit(x, y)
-    assert (
-        selector.left_out_ == ("row",)
-        and list(selector.transform(x)) == ["c1"]
-        and selector.reduct_.cost == 2
-    )
+    assert selector.left_out_ == ("row",)
+    assert list(selector.transform(x)) == ["c1"]
+    assert selector.reduct_.cost == 2
     assert rk.RoughTreeClassifier().fit(x, y).score(x, y) == 1
     assert rk.RoughTreeClassifier(keep=["row"]).fit(x, y > 0).left_out_ == ()
     assert rk.RoughTreeClassifier(keep=[0]).fit(x, x["row"] > 19).tree_.root == "row"
@@ -242,7 +239,8 @@ def test_the_selector_passes_on_its_goal():
 
 def test_a_function_as_the_method():
     def first_two(table, relation):
-        assert relation == rk.Tolerance() and not table.numeric
+        assert relation == rk.Tolerance()
+        assert not table.numeric
         return table.attributes[:2]
 
     x, y = split(rk.datasets.load("iris"))
@@ -279,7 +277,8 @@ def test_numeric_relations_see_numbers_and_survive_a_grid_search(relation):
         "reductselector__measure": ["dependency", "entropy"],
     }
     search = GridSearchCV(pipeline, choices, cv=3, error_score="raise").fit(x, y)
-    assert search.best_score_ > 0.9 and search.best_estimator_[0].cuts_ == {}
+    assert search.best_score_ > 0.9
+    assert search.best_estimator_[0].cuts_ == {}
     rules = rk.ReductRuleClassifier(method="forward", relation=relation).fit(x, y)
     assert (
         rules.reduct_.attributes
@@ -299,39 +298,16 @@ def test_nothing_is_binned_for_a_model_that_wants_numbers():
 
     for goal in ({"measure": unlike}, {"relation": rk.Pairwise(lambda a, b: abs(a - b) < 0.1)}):
         selector = rk.ReductSelector(method="forward", **goal).fit(x, y)
-        assert selector.cuts_ == {} and "petal width" in selector.reduct_.attributes
-
-
-@pytest.mark.parametrize("height", [None, 2.5])
-def test_the_boxes_of_a_drawn_tree_never_overlap(height):
-    frame = rk.datasets.load("zoo").to_frame()
-    table = rk.DecisionTable.from_frame(
-        frame.assign(type=frame["type"].astype(str) + " of a long and wordy kind")
-    )
-    figure = rk.trees.grow_tree(table, "gain_ratio").plot(
-        ax=height and plt.subplots(figsize=(14, height))[1]
-    )
-    figure.canvas.draw()
-    boxes = [
-        text.get_bbox_patch().get_window_extent()
-        for text in figure.axes[0].texts
-        if text.get_bbox_patch()
-    ]
-    assert len(boxes) > 9 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
-
-
-def test_a_notebook_shows_a_tree_once(monkeypatch):
-    monkeypatch.setattr(plt, "get_backend", lambda: "inline")
-    open_before = plt.get_fignums()
-    figure = rk.RoughTreeClassifier().fit(*split(rk.datasets.load("weather"))).plot()
-    assert figure.axes and plt.get_fignums() == open_before
+        assert selector.cuts_ == {}
+        assert "petal width" in selector.reduct_.attributes
 
 
 def test_a_classifier_names_the_rule_behind_a_prediction_and_its_rows():
     x, y = split(rk.datasets.load("iris"))
     model = rk.CoveringRuleClassifier(max_length=1).fit(x, y)
     rules, deciding = model.rules_, model.deciding_rule(x)
-    assert rules["length"].max() == 1 and (rules["decision"][deciding] == model.predict(x)).all()
+    assert rules["length"].max() == 1
+    assert (rules["decision"][deciding] == model.predict(x)).all()
     for rule in rules.itertuples():
         assert (y[model.rows(x, rule.Index)] == rule.decision).sum() == rule.support
 

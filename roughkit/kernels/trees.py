@@ -1,12 +1,24 @@
 """Split criteria, and the growth of a multiway tree.
 
-To add a criterion, give it a name and a number below, and a branch in `criterion_scores`.
+Splitting a node's rows by an attribute makes a *block* for each value that occurs there. Missing is
+a value like any other. A criterion judges the split by its *count table*: `counts[i, j]` rows of
+block i have class j. `totals[j]` rows of the node have class j, and `n` is the number of its rows.
+A criterion gives a score and a tie-break. Neither is negative, and the highest wins.
+
+The tree is an integer array `nodes` with a row for each node, numbered breadth-first from the root
+at 0. A node's children lie together, in order of their codes. While the tree grows, the array
+`rows` is reordered so that each node's rows lie together.
+
+To add a criterion, give it a name and a number below, a function, and a branch in
+`criterion_scores`. The criteria share this file with the growth because a kernel may call only
+kernels of its own file.
 """
 
-import numpy as np
-from numpy import uint32 as u32
+from typing import NamedTuple
 
-from . import SLICE, kernel, part, xlogx
+import numpy as np
+
+from . import SLICE, helper, inline_helper, kernel, xlogx
 
 CRITERIA = (
     "compatibility",
@@ -17,179 +29,337 @@ CRITERIA = (
     "roughness",
     "significance",
 )
-(
-    COMPATIBILITY,
-    COMPATIBILITY_PEAK,
-    COORDINATION,
-    INFORMATION_GAIN,
-    GAIN_RATIO,
-    ROUGHNESS,
-    SIGNIFICANCE,
-) = range(7)
-TIE = 1e-9
-# The columns of a tree's node array. VALUE is the code on the branch from the parent, and LOW:HIGH the node's rows.
-ATTRIBUTE, VALUE, PARENT, FIRST_CHILD, CHILDREN, DEPTH, LOW, HIGH = range(8)
-# The criterion, codes and decision; then three arrays to work in, with a row for each possible value. The first of
-# them is all zero between calls.
-Problem = tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# Kernels know a criterion by its place in CRITERIA.
+COMPATIBILITY = CRITERIA.index("compatibility")
+COMPATIBILITY_PEAK = CRITERIA.index("compatibility_peak")
+COORDINATION = CRITERIA.index("coordination")
+INFORMATION_GAIN = CRITERIA.index("information_gain")
+GAIN_RATIO = CRITERIA.index("gain_ratio")
+ROUGHNESS = CRITERIA.index("roughness")
+SIGNIFICANCE = CRITERIA.index("significance")
+
+# The columns of `scores`, which has a row for each attribute.
+SCORE = 0
+TIE_BREAK = 1
+NO_CANDIDATE = -1.0  # both numbers, for an attribute that has only one value at the node
+TIE = 1e-9  # scores this close differ only by rounding
+
+# The columns of `nodes`.
+ATTRIBUTE = 0  # the column that the node tests, or NO_ATTRIBUTE at a leaf
+CODE = 1  # the code on the branch from its parent
+PARENT = 2
+FIRST_CHILD = 3
+CHILDREN = 4  # how many it has
+DEPTH = 5
+LOW = 6  # its rows are rows[LOW:HIGH]
+HIGH = 7
+NODE_FIELDS = 8
+NO_ATTRIBUTE = -1
+
+CELLS_PER_CALL = 4 * SLICE  # `grow` returns after reading so many, so that Ctrl-C is heard
+HASH_MULTIPLIER = 0x4F1BBCDCBFA53E0B  # 2⁶³ over the golden ratio, which scatters near keys
 
 
-@part
-def _block(counts: np.ndarray, i: int) -> tuple[float, float, float]:
-    """The size of block i, and of its primary and secondary decision sets."""
-    size = primary = secondary = 0
+class Problem(NamedTuple):
+    """What a tree is grown from, and room in which to count.
+
+    The room is made once for all nodes. Its arrays have a row for each possible *slot*, which is a
+    code plus 1, so that missing has slot 0.
+    """
+
+    criterion: int
+    codes: np.ndarray  # codes[attribute, row], with -1 for missing
+    labels: np.ndarray  # each row's class
+    block_of_slot: np.ndarray  # numbered from 1; 0 if the slot has no block, as all between calls
+    slot_of_block: np.ndarray
+    counts: np.ndarray  # its first rows hold the latest count table
+
+
+class Scores(NamedTuple):
+    score: float
+    tie_break: float
+
+
+class Block(NamedTuple):
+    """How many rows a block has, and how many of them are in its two largest classes."""
+
+    size: float
+    largest: float
+    second: float
+
+
+class Entropies(NamedTuple):
+    """In bits for each row."""
+
+    gain: float  # the fall in the entropy of the classes
+    split: float  # the entropy of the blocks themselves
+
+
+# The criteria
+
+
+@helper
+def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: int) -> Scores:
+    """The score and the tie-break of one count table."""
+    if criterion == COMPATIBILITY:
+        return _compatibility(counts)
+    if criterion == COMPATIBILITY_PEAK:
+        return _compatibility_peak(counts, n)
+    if criterion == COORDINATION:
+        return Scores(_coordination(counts), 0.0)
+    entropies = _entropies(counts, totals, n)
+    if criterion == INFORMATION_GAIN:
+        return Scores(entropies.gain, 0.0)
+    if criterion == GAIN_RATIO:
+        if entropies.split == 0:
+            return Scores(0.0, 0.0)
+        return Scores(entropies.gain / entropies.split, 0.0)
+    if criterion == ROUGHNESS:
+        return Scores(_roughness(counts, totals, n), entropies.gain)
+    # Significance depends on the other attributes too, so `node_scores` fills in its score.
+    return Scores(0.0, entropies.gain)
+
+
+@inline_helper
+def _block(counts: np.ndarray, i: int) -> Block:
+    """The sizes of block i. They are floats, so that their squares cannot overflow."""
+    size = 0
+    largest = 0
+    second = 0
     for j in range(counts.shape[1]):
-        size += counts[i, j]
-        primary, secondary = max(primary, counts[i, j]), max(secondary, min(primary, counts[i, j]))
-    return float(size), float(primary), float(secondary)
+        count = counts[i, j]
+        size += count
+        second = max(second, min(largest, count))  # the smaller of the two may be the new second
+        largest = max(largest, count)
+    return Block(float(size), float(largest), float(second))
 
 
-@part
-def _gain(counts: np.ndarray, totals: np.ndarray, n: int) -> tuple[float, float]:
-    """Information gain and the split's own entropy, in bits."""
-    split, joint = xlogx(n), 0.0
+@inline_helper
+def _compatibility(counts: np.ndarray) -> Scores:
+    """Our first reconstruction of Wang and Liu's strict and wide compatibility.
+
+    Over the blocks, strict is Σ(largest² − second²) / Σ size², and wide is Σ largest² / Σ size².
+    """
+    strict = 0.0
+    wide = 0.0
+    pairs = 0.0
+    for i in range(len(counts)):
+        block = _block(counts, i)
+        strict += block.largest**2 - block.second**2
+        wide += block.largest**2
+        pairs += block.size**2
+    return Scores(strict / pairs, wide / pairs)
+
+
+@inline_helper
+def _compatibility_peak(counts: np.ndarray, n: int) -> Scores:
+    """Our second reconstruction, which looks only at the block with the largest class.
+
+    There, strict is (largest − second) / n, and wide is largest / n. Of two such blocks, the one
+    with the greater lead counts.
+    """
+    peak = 0.0
+    peak_lead = 0.0
+    for i in range(len(counts)):
+        block = _block(counts, i)
+        lead = block.largest - block.second
+        if block.largest > peak or (block.largest == peak and lead > peak_lead):
+            peak = block.largest
+            peak_lead = lead
+    return Scores(peak_lead / n, peak / n)
+
+
+@inline_helper
+def _coordination(counts: np.ndarray) -> float:
+    """Of the ordered pairs of rows that share a block, the share that also share a class."""
+    pairs = 0.0
+    agreeing_pairs = 0.0
+    for i in range(len(counts)):
+        pairs += _block(counts, i).size ** 2
+        for j in range(counts.shape[1]):
+            agreeing_pairs += float(counts[i, j]) ** 2
+    return agreeing_pairs / pairs
+
+
+@inline_helper
+def _entropies(counts: np.ndarray, totals: np.ndarray, n: int) -> Entropies:
+    """Information gain, and the split's own entropy.
+
+    With f(x) = x·log₂ x, parts of sizes s have the entropy (f(n) − Σ f(s)) / n. The gain is
+    H(blocks) + H(classes) − H(both), in which the last two terms are (Σ f(count) − Σ f(total)) / n.
+    Most counts are 0 or 1, where f is 0, so the logarithm is skipped for them.
+    """
+    split_bits = xlogx(n)
+    class_bits = 0.0  # n · (H(classes) − H(both))
     for i in range(len(counts)):
         size = 0
         for j in range(len(totals)):
             size += counts[i, j]
-            joint += xlogx(counts[i, j]) if counts[i, j] > 1 else 0.0  # most counts are 0 or 1
-        split -= xlogx(size) if size > 1 else 0.0
+            if counts[i, j] > 1:
+                class_bits += xlogx(counts[i, j])
+        if size > 1:
+            split_bits -= xlogx(size)
     for total in totals:
-        joint -= xlogx(total) if total > 1 else 0.0
-    return max(split + joint, 0.0) / n, split / n
+        if total > 1:
+            class_bits -= xlogx(total)
+    gain_bits = max(split_bits + class_bits, 0.0)  # rounding can take it below 0
+    return Entropies(gain_bits / n, split_bits / n)
 
 
-@part
-def criterion_scores(
-    criterion: int, counts: np.ndarray, totals: np.ndarray, n: int
-) -> tuple[float, float]:
-    """The score and tie-break of one count table: a row per value present, a column per class."""
-    first = second = pairs = 0.0
-    if criterion == COMPATIBILITY:
-        for i in range(len(counts)):
-            size, primary, secondary = _block(counts, i)
-            first, second, pairs = (
-                first + primary**2 - secondary**2,
-                second + primary**2,
-                pairs + size**2,
-            )
-        return first / pairs, second / pairs
-    if criterion == COMPATIBILITY_PEAK:
-        for i in range(len(counts)):
-            _, primary, secondary = _block(counts, i)
-            if primary > second or (primary == second and primary - secondary > first):
-                first, second = primary - secondary, primary
-        return first / n, second / n
-    if criterion == COORDINATION:
-        for i in range(len(counts)):
-            pairs += _block(counts, i)[0] ** 2
-            for j in range(len(totals)):
-                first += float(counts[i, j]) ** 2
-        return first / pairs, 0.0
-    gain, split = _gain(counts, totals, n)
-    if criterion == INFORMATION_GAIN:
-        return gain, 0.0
-    if criterion == GAIN_RATIO:
-        return gain / split if split else 0.0, 0.0
-    if criterion == ROUGHNESS:
-        lower, upper = np.zeros(len(totals)), np.zeros(len(totals))
-        for i in range(len(counts)):
-            size = _block(counts, i)[0]
-            for j in range(len(totals)):
-                lower[j] += size * (counts[i, j] == size)
-                upper[j] += size * (counts[i, j] > 0)
+@helper
+def _roughness(counts: np.ndarray, totals: np.ndarray, n: int) -> float:
+    """|lower approximation| / |upper approximation|, averaged over the classes by their size."""
+    lower = np.zeros(len(totals))
+    upper = np.zeros(len(totals))
+    for i in range(len(counts)):
+        size = _block(counts, i).size
         for j in range(len(totals)):
-            first += totals[j] / n * lower[j] / max(upper[j], 1.0)
-    return (
-        first,
-        gain,
-    )  # significance needs more than one attribute's counts, so `node_scores` adds it
+            # Multiplying by a truth value is quicker here than an `if`.
+            lower[j] += size * (counts[i, j] == size)
+            upper[j] += size * (counts[i, j] > 0)
+    score = 0.0
+    for j in range(len(totals)):
+        if upper[j] > 0:
+            score += totals[j] / n * lower[j] / upper[j]
+    return score
 
 
-@part
-def _meet(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Label each position by the first that has the same left and right."""
-    slots, first = np.full(2 * len(left), -1), np.empty(len(left), np.int32)
-    for i in range(len(left)):
-        s = (((left[i] << 32) + right[i]) * 0x4F1BBCDCBFA53E0B >> 32 & 0xFFFFFFFF) * len(
-            slots
-        ) >> 32
-        while slots[s] >= 0 and (left[slots[s]] != left[i] or right[slots[s]] != right[i]):
-            s = (s or len(slots)) - 1
-        first[i] = slots[s] = i if slots[s] < 0 else slots[s]
-    return first
-
-
-@part
-def _positive(first: np.ndarray, labels: np.ndarray) -> int:
-    """The rows in blocks of one label, where each row's block is named by its first."""
-    mixed = np.zeros(len(first), np.bool_)
-    for i in range(len(first)):
-        mixed[first[i]] |= labels[i] != labels[first[i]]
-    return len(first) - mixed[first].sum()
-
-
-@part
-def _significance(
-    codes: np.ndarray, labels: np.ndarray, rows: np.ndarray, scores: np.ndarray
+@helper
+def _fill_in_significance(
+    codes: np.ndarray, rows: np.ndarray, row_labels: np.ndarray, scores: np.ndarray
 ) -> None:
-    """The fall in the rows' dependency without each candidate. Any other attribute has one value here."""
-    after = np.zeros(len(rows), np.int32)
-    before = [after]  # the blocks under the attributes before each, and under those after it
+    """Score each candidate by the fall in dependency on these rows when it is left out.
+
+    The partition without attribute a is the meet of two: that by the attributes before a, and that
+    by those after it. So one pass forwards and one backwards serve all candidates.
+    """
+    one_block = np.zeros(len(rows), np.int32)
+    before = [one_block]
     for a in range(len(codes)):
         before.append(_meet(before[a], codes[a][rows]))
-    full = _positive(before[-1], labels)
+    positive_with_all = _positive_rows(before[-1], row_labels)
+
+    after = one_block
     for a in range(len(codes) - 1, -1, -1):
-        if scores[a, 0] >= 0:
-            scores[a, 0] = (full - _positive(_meet(before[a], after), labels)) / len(rows)
-            after = _meet(after, codes[a][rows])
+        if scores[a, SCORE] == NO_CANDIDATE:
+            continue  # it has one value, so it would not change `after` either
+        positive_without = _positive_rows(_meet(before[a], after), row_labels)
+        scores[a, SCORE] = (positive_with_all - positive_without) / len(rows)
+        after = _meet(after, codes[a][rows])
+
+
+@helper
+def _meet(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """The partition in which rows are together if they agree both in `left` and in `right`.
+
+    Each row gets the first row of its block. A hash table, at most half full, holds those first
+    rows. Where a place is taken by another block, the place before it is tried.
+    """
+    table = np.full(2 * len(left), -1)
+    first_row = np.empty(len(left), np.int32)
+    for i in range(len(left)):
+        key = (left[i] << 32) + right[i]
+        hashed = ((key * HASH_MULTIPLIER) >> 32) & 0xFFFFFFFF
+        place = (hashed * len(table)) >> 32  # scales 32 bits to the table, with no division
+        while table[place] >= 0:
+            other = table[place]
+            if left[other] == left[i] and right[other] == right[i]:
+                break
+            if place == 0:
+                place = len(table)
+            place -= 1
+        if table[place] < 0:
+            table[place] = i
+        first_row[i] = table[place]
+    return first_row
+
+
+@helper
+def _positive_rows(first_row: np.ndarray, row_labels: np.ndarray) -> int:
+    """How many rows are in blocks of a single class. A block is named by its first row."""
+    mixed = np.zeros(len(first_row), np.bool_)
+    for i in range(len(first_row)):
+        mixed[first_row[i]] |= row_labels[i] != row_labels[first_row[i]]
+    return len(first_row) - mixed[first_row].sum()
+
+
+@kernel
+def score_all(criterion: int, tables: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """The score of each of many count tables of the same rows."""
+    scores = np.empty(len(tables))
+    n = totals.sum()
+    for t in range(len(tables)):
+        scores[t] = criterion_scores(criterion, tables[t], totals, n).score
+    return scores
+
+
+# Choosing a node's attribute
 
 
 @kernel
 def node_scores(problem: Problem, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """Each attribute's score and tie-break on these rows; -1 where it has one value and so is no candidate.
-
-    Missing is a value.
-    """
-    criterion, codes, decision, place, seen, counts = problem
-    scores, labels = np.full((len(codes), 2), -1.0), np.empty(len(rows), u32)
+    """Each attribute's score and tie-break on these rows, or NO_CANDIDATE if it has one value."""
+    scores = np.full((len(problem.codes), 2), NO_CANDIDATE)
+    row_labels = np.empty(len(rows), np.uint32)
     for i in range(len(rows)):
-        labels[i] = decision[rows[i]]
-    for a in range(len(codes)):
-        column, distinct = codes[a], 0
-        for i in range(len(rows)):
-            v = u32(column[rows[i]] + 1)
-            if not place[v]:
-                for j in range(len(totals)):
-                    counts[distinct, j] = 0
-                seen[distinct] = v
-                distinct += 1
-                place[v] = distinct
-            counts[u32(place[v] - 1), labels[i]] += 1
-        for s in range(distinct):
-            place[seen[s]] = 0
-        if distinct > 1:
-            scores[a, 0], scores[a, 1] = criterion_scores(
-                criterion, counts[:distinct], totals, len(rows)
-            )
-    if criterion == SIGNIFICANCE:
-        _significance(codes, labels, rows, scores)
+        row_labels[i] = problem.labels[rows[i]]
+    for a in range(len(problem.codes)):
+        blocks = _count_blocks(problem, a, rows, row_labels)
+        if blocks > 1:
+            found = criterion_scores(problem.criterion, problem.counts[:blocks], totals, len(rows))
+            scores[a, SCORE] = found.score
+            scores[a, TIE_BREAK] = found.tie_break
+    if problem.criterion == SIGNIFICANCE:
+        _fill_in_significance(problem.codes, rows, row_labels, scores)
     return scores
+
+
+@inline_helper
+def _count_blocks(
+    problem: Problem, attribute: int, rows: np.ndarray, row_labels: np.ndarray
+) -> int:
+    """Write the attribute's count table into `problem.counts`, and return how many blocks it has.
+
+    Blocks are numbered as their values appear, so a small node costs little even if the attribute
+    has many values. The indexes are unsigned, which spares Numba its test for a negative index.
+    """
+    codes = problem.codes[attribute]
+    block_of_slot = problem.block_of_slot
+    counts = problem.counts
+    blocks = 0
+    for i in range(len(rows)):
+        slot = np.uint32(codes[rows[i]] + 1)
+        if block_of_slot[slot] == 0:
+            for label in range(counts.shape[1]):
+                counts[blocks, label] = 0
+            problem.slot_of_block[blocks] = slot
+            blocks += 1
+            block_of_slot[slot] = blocks
+        counts[np.uint32(block_of_slot[slot] - 1), row_labels[i]] += 1
+    for block in range(blocks):
+        block_of_slot[problem.slot_of_block[block]] = 0
+    return blocks
 
 
 @kernel
 def best_split(scores: np.ndarray) -> int:
-    """The earliest attribute with the best score and then the best tie-break; -1 if none is a candidate."""
-    first = second = -1.0
+    """The first attribute with the best score and then the best tie-break, or NO_ATTRIBUTE."""
+    best_score = NO_CANDIDATE
     for a in range(len(scores)):
-        first = max(first, scores[a, 0])
+        best_score = max(best_score, scores[a, SCORE])
+    if best_score == NO_CANDIDATE:
+        return NO_ATTRIBUTE
+    best_tie_break = NO_CANDIDATE
     for a in range(len(scores)):
-        if scores[a, 0] >= first - TIE:
-            second = max(second, scores[a, 1])
-    for a in range(len(scores) if first >= 0 else 0):
-        if scores[a, 0] >= first - TIE and scores[a, 1] >= second - TIE:
+        if scores[a, SCORE] >= best_score - TIE:
+            best_tie_break = max(best_tie_break, scores[a, TIE_BREAK])
+    for a in range(len(scores)):
+        if scores[a, SCORE] >= best_score - TIE and scores[a, TIE_BREAK] >= best_tie_break - TIE:
             return a
-    return -1
+    return NO_ATTRIBUTE
+
+
+# Growing
 
 
 @kernel
@@ -198,49 +368,75 @@ def grow(
     max_depth: int,
     rows: np.ndarray,
     nodes: np.ndarray,
-    totals: np.ndarray,
+    class_counts: np.ndarray,
     node: int,
     size: int,
 ) -> tuple[int, int]:
-    """Split nodes breadth-first from `node` on, for a while. Returns the next node to split and the tree's size."""
-    _, codes, decision, place, _, _ = problem
-    work = 0
-    while node < size and work < 4 * SLICE:
-        own, a = rows[nodes[node, LOW] : nodes[node, HIGH]], -1
-        for x in own:
-            totals[node, decision[x]] += 1
-        if totals[node, decision[own[0]]] < len(own) and nodes[node, DEPTH] < max_depth:
-            a = best_split(node_scores(problem, own, totals[node]))
-            work += len(own) * len(codes)
-        nodes[node, ATTRIBUTE], nodes[node, FIRST_CHILD] = a, size
-        if a >= 0:
-            unsorted, low, least, most = own.copy(), nodes[node, LOW], len(place), 0
-            for x in unsorted:
-                place[codes[a, x] + 1] += 1
-                least, most = min(least, codes[a, x] + 1), max(most, codes[a, x] + 1)
-            for v in range(least, most + 1):
-                if place[v]:
-                    nodes[size, VALUE], nodes[size, PARENT], nodes[size, DEPTH] = (
-                        v - 1,
-                        node,
-                        nodes[node, DEPTH] + 1,
-                    )
-                    nodes[size, LOW], nodes[size, HIGH] = low, low + place[v]
-                    place[v], low, size = low, low + place[v], size + 1
-            for x in unsorted:
-                rows[place[codes[a, x] + 1]] = x
-                place[codes[a, x] + 1] += 1
-            for v in range(least, most + 1):
-                place[v] = 0
-            nodes[node, CHILDREN] = size - nodes[node, FIRST_CHILD]
+    """Split nodes in order from `node` on, for a while, in a tree that has `size` nodes so far.
+
+    Each node's row of `class_counts` is filled in, and its children are added at the tree's end.
+    Returns the new `node` and `size`, with which to call again until they are equal.
+    """
+    slot_sizes = np.zeros(len(problem.block_of_slot), np.uint32)
+    cells_read = 0
+    while node < size and cells_read < CELLS_PER_CALL:
+        node_rows = rows[nodes[node, LOW] : nodes[node, HIGH]]
+        for row in node_rows:
+            class_counts[node, problem.labels[row]] += 1
+        is_pure = class_counts[node, problem.labels[node_rows[0]]] == len(node_rows)
+
+        attribute = NO_ATTRIBUTE
+        if not is_pure and nodes[node, DEPTH] < max_depth:
+            attribute = best_split(node_scores(problem, node_rows, class_counts[node]))
+            cells_read += len(node_rows) * len(problem.codes)
+        nodes[node, ATTRIBUTE] = attribute
+        nodes[node, FIRST_CHILD] = size
+        if attribute != NO_ATTRIBUTE:
+            _add_children(problem.codes[attribute], rows, nodes, node, slot_sizes)
+            size += nodes[node, CHILDREN]
         node += 1
     return node, size
 
 
-@kernel
-def score_all(criterion: int, tables: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """The score of each of many count tables of the same rows."""
-    scores, n = np.empty(len(tables)), totals.sum()
-    for t in range(len(tables)):
-        scores[t] = criterion_scores(criterion, tables[t], totals, n)[0]
-    return scores
+@helper
+def _add_children(
+    codes: np.ndarray, rows: np.ndarray, nodes: np.ndarray, node: int, slot_sizes: np.ndarray
+) -> None:
+    """Give the node a child for each code among its rows, and sort those rows into the children.
+
+    This is a counting sort by `codes`, the column that the node tests. `slot_sizes` is room to
+    work in, which is all zero before and after.
+    """
+    unsorted = rows[nodes[node, LOW] : nodes[node, HIGH]].copy()
+    first_slot = len(slot_sizes)
+    last_slot = 0
+    for row in unsorted:
+        slot = codes[row] + 1
+        slot_sizes[slot] += 1
+        first_slot = min(first_slot, slot)
+        last_slot = max(last_slot, slot)
+
+    # As each size is read, its entry is reused for the place in `rows` of the slot's next row.
+    next_place = slot_sizes
+    child = nodes[node, FIRST_CHILD]
+    low = nodes[node, LOW]
+    for slot in range(first_slot, last_slot + 1):
+        if slot_sizes[slot] == 0:
+            continue
+        high = low + slot_sizes[slot]
+        nodes[child, CODE] = slot - 1
+        nodes[child, PARENT] = node
+        nodes[child, DEPTH] = nodes[node, DEPTH] + 1
+        nodes[child, LOW] = low
+        nodes[child, HIGH] = high
+        next_place[slot] = low
+        low = high
+        child += 1
+    nodes[node, CHILDREN] = child - nodes[node, FIRST_CHILD]
+
+    for row in unsorted:
+        slot = codes[row] + 1
+        rows[next_place[slot]] = row
+        next_place[slot] += 1
+    for slot in range(first_slot, last_slot + 1):
+        slot_sizes[slot] = 0

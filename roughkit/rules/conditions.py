@@ -1,129 +1,118 @@
-"""One test of one attribute: which rows meet it, and how it reads."""
+"""One test of one attribute: which rows meet it, and how it reads.
 
-from collections.abc import Collection, Mapping, Sequence
+Conditions work on *cells*: an integer array with a row for each object and a column for each
+attribute. A cell holds a *code*, which is the place of its value in the training table's
+`categories` for that column, or MISSING. The values of a binned column are intervals in rising
+order, so there codes can be compared by size.
+"""
+
+import operator
+from collections.abc import Sequence
 from numbers import Real
-from operator import eq, gt, le, ne
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .. import _coding
-from ..table import DecisionTable, require_table
+from ..table import DecisionTable
 
-Conditions = tuple[
-    tuple[Any, ...], ...
-]  # each (column, code) for equality, or (column, code, sign)
-SIGNS = {"=": eq, "≠": ne, "≤": le, ">": gt}
-MISSING, UNSEEN = -1, -2
+MISSING = -1
+COMPARISONS = {"≠": operator.ne, "≤": operator.le, ">": operator.gt}
+
+# How many digits a cut is printed with.
+USUAL_DIGITS = 10
+LARGE_CUT = 1e6  # from here on, the usual digits leave too few for the fraction
+LARGE_CUT_DIGITS = 15
+EXACT_DIGITS = 17  # these tell any two floats apart
 
 
-def meeting(cells: np.ndarray, conditions: Conditions, rows: np.ndarray) -> np.ndarray:
-    """Those of the rows that meet every condition. A missing cell meets only a tree's test for being missing."""
-    for column, code, *sign in conditions:
+class Condition(NamedTuple):
+    """The test `cell sign code` on one column. The sign is =, ≠, ≤ or >."""
+
+    column: int
+    code: int
+    sign: str = "="
+
+
+# The "if" part of a rule, or the path to a node of a tree. All of them must hold.
+Conditions = tuple[Condition, ...]
+
+
+def rows_meeting(cells: np.ndarray, conditions: Conditions, rows: np.ndarray) -> np.ndarray:
+    """Those of the rows that meet every condition.
+
+    A missing cell meets only `= MISSING`, which only trees ask.
+    """
+    for column, code, sign in conditions:
         codes = cells[rows, column]
-        rows = rows[SIGNS[sign[0]](codes, code) & (codes != MISSING) if sign else codes == code]
+        if sign == "=":
+            rows = rows[codes == code]
+        else:
+            rows = rows[COMPARISONS[sign](codes, code) & (codes != MISSING)]
     return rows
 
 
-def value_slots(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cells with the values of all columns numbered in one sequence, so that one `bincount` counts them all; and
-    each column's first slot, which stands for missing."""
-    widths = cells.max(axis=0) + 2
-    starts = widths.cumsum() - widths
-    return np.ascontiguousarray(cells + starts + 1), starts
+def without(conditions: Conditions, dropped: Condition) -> Conditions:
+    return tuple(condition for condition in conditions if condition != dropped)
 
 
-def cells_like(
-    header: DecisionTable, rows: int, columns: Mapping[int, Any], numbers: Collection[Any]
-) -> np.ndarray:
-    """New rows in the training table's codes. `columns` has the new codes and values of those that a model tests."""
-    cells = np.full((rows, len(header.attributes)), UNSEEN, np.int32)
-    for j, (codes, values) in columns.items():
-        cells[:, j] = _coding.recode(
-            codes, _codes_like(header, j, values, header.attributes[j] in numbers)
-        )
-    return cells
-
-
-def cells_of(table: DecisionTable, header: DecisionTable, tested: Collection[int]) -> np.ndarray:
-    """The same for a table, in which the tested columns are found by name."""
-    require_table(table)
-    theirs = (
-        (table.codes[:, k], table.categories[k])
-        for k in table.columns(header.attributes[j] for j in tested)
-    )
-    return cells_like(header, len(table), dict(zip(tested, theirs, strict=True)), header.numeric)
-
-
-def _codes_like(header: DecisionTable, column: int, values: pd.Index, nearest: bool) -> np.ndarray:
-    """The code that a training column gives each of these values. With `nearest`, a new number takes the code of
-    the nearest that the column has, the lower on a tie. Numbers fall into a binned column's intervals."""
-    name, seen = header.attributes[column], header.categories[column]
-    binned, was_binned = (
-        any(isinstance(value, pd.Interval) for value in own[:1]) for own in (values, seen)
-    )
-    if name in header.cuts and not binned:
-        return np.searchsorted(
-            header.cuts[name], _coding.as_numbers(name, values).to_numpy(dtype=float)
-        )
-    codes = (
-        np.arange(len(seen))
-        if values is seen
-        else seen.astype(object).get_indexer(values.astype(object))
-    )
-    if binned and (
-        not was_binned or name in header.cuts and codes[: len(header.cuts[name]) + 1].min() < 0
-    ):
-        raise ValueError(
-            f"{name!r} is binned by other cuts than in training; give its numbers instead"
-        )
-    if (
-        seen.inferred_type != values.inferred_type
-    ):  # 2 is text in a file that also has "more", and a number without
-        spelt = {_spelling(value): code for code, value in enumerate(seen)}
-        codes = np.where(
-            codes < 0, [spelt.get(_spelling(value), -1) for value in values], codes
-        ).astype(int)
-    if nearest and len(seen) and (codes < 0).any():
-        numbers, new = (
-            seen.to_numpy(dtype=float),
-            pd.to_numeric(values.astype(object), errors="coerce"),
-        )
-        closest = np.searchsorted(numbers[:-1] / 2 + numbers[1:] / 2, new.to_numpy(dtype=float))
-        codes = np.where((codes < 0) & new.notna(), closest, codes)
-    return np.where(codes < 0, UNSEEN, codes)
-
-
-def _spelling(value: Any) -> str:
-    return str(value).casefold().removesuffix(".0")
-
-
-def condition_text(
-    table: DecisionTable, column: int, code: int, sign: str = "=", *, name: Any = None
-) -> str:
-    """One test, such as `outlook = sunny` or `2.5 < width ≤ 4`."""
-    name = table.attributes[column] if name is None else name
-    if code < 0:
+def condition_text(table: DecisionTable, condition: Condition) -> str:
+    """A condition in the table's names and values: `outlook = sunny`, or `2.5 < width ≤ 4`."""
+    name = table.attributes[condition.column]
+    if condition.code == MISSING:
         return f"{name} is missing"
-    value = table.categories[column][code]
-    if sign == "≠" or not (
-        isinstance(value, pd.Interval) and value.closed == "right" and isinstance(value.left, Real)
-    ):
-        return f"{name} {sign} {value}"
-    cuts = [value.left, value.right, *table.cuts.get(table.attributes[column], ())]
-    low, high = _cut_text(value.left, cuts), _cut_text(value.right, cuts)
-    if sign != "=":
-        return f"{name} {sign} {high}"
+    value = table.categories[condition.column][condition.code]
+    if condition.sign == "≠" or not _is_bin(value):
+        return f"{name} {condition.sign} {value}"
+    low, high = _ends_as_text(table, condition.column, value)
+    if condition.sign != "=":
+        # To be in this bin or a lower one is to be at most its upper end.
+        return f"{name} {condition.sign} {high}"
+    if value.left == -np.inf and value.right == np.inf:
+        return f"{name} is known"
     if value.left == -np.inf:
-        return f"{name} is known" if value.right == np.inf else f"{name} ≤ {high}"
-    return f"{name} > {low}" if value.right == np.inf else f"{low} < {name} ≤ {high}"
+        return f"{name} ≤ {high}"
+    if value.right == np.inf:
+        return f"{name} > {low}"
+    return f"{low} < {name} ≤ {high}"
 
 
-def _cut_text(cut: Any, cuts: Sequence[Any]) -> str:
-    """Ten digits; more if a large cut would lose its fraction, or if another cut would read the same."""
-    for digits in range(10 if abs(cut) < 1e6 else 15, 18):
+def branch_text(table: DecisionTable, condition: Condition) -> str:
+    """An `=` condition without its attribute's name, for a picture: `sunny`, or `> 2.5, ≤ 4`."""
+    if condition.code == MISSING:
+        return "is missing"
+    value = table.categories[condition.column][condition.code]
+    if not _is_bin(value):
+        return str(value)
+    low, high = _ends_as_text(table, condition.column, value)
+    bounds = []
+    if value.left > -np.inf:
+        bounds.append(f"> {low}")
+    if value.right < np.inf:
+        bounds.append(f"≤ {high}")
+    if not bounds:
+        return "is known"
+    return ", ".join(bounds)
+
+
+def _is_bin(value: object) -> bool:
+    """Whether the value is an interval of numbers (low, high], as binning makes them."""
+    if not isinstance(value, pd.Interval):
+        return False
+    return value.closed == "right" and isinstance(value.left, Real)
+
+
+def _ends_as_text(table: DecisionTable, column: int, interval: pd.Interval) -> tuple[str, str]:
+    """The lower and the upper end of one of the column's bins."""
+    cuts = [interval.left, interval.right, *table.cuts.get(table.attributes[column], ())]
+    return _cut_text(interval.left, cuts), _cut_text(interval.right, cuts)
+
+
+def _cut_text(cut: float, cuts: Sequence[float]) -> str:
+    """The cut with the usual digits, or as many more as tell it from the column's other cuts."""
+    fewest = USUAL_DIGITS if abs(cut) < LARGE_CUT else LARGE_CUT_DIGITS
+    for digits in range(fewest, EXACT_DIGITS + 1):
         text = f"{cut:.{digits}g}"
-        if all(other == cut or f"{other:.{digits}g}" != text for other in cuts):
+        if all(f"{other:.{digits}g}" != text for other in cuts if other != cut):
             break
     return text

@@ -1,82 +1,161 @@
-"""Rules as a result: their figures, their text and their predictions."""
+"""Rules as a result: their figures, their text and their predictions.
+
+A learner hands over *premises*, each the conditions of one "if", and `counts[premise, label]`: how
+many training rows of each class meet it. A *rule*, as users see it, is a premise with one decision.
+So a premise that rows of two classes meet is listed as two rules. In an ordered list, each premise
+is one rule, which decides for its largest class.
+
+Predictions work on *cells*: new rows as an integer array, in the columns and codes of the training
+table. `new_rows.py` makes them.
+"""
 
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._checks import number
-from ..kernels.rules import BATCH, rule_tree, vote
+from ..kernels.voting import BATCH, Tally, Voters, prefix_tree, vote
 from ..table import DecisionTable, html_block
-from .conditions import Conditions, cells_of, condition_text, meeting
+from .conditions import Conditions, condition_text, rows_meeting
+from .new_rows import cells_of_table
 
-# A row that no rule fits to one of these shares of its conditions tries the next, at which far more rules must be read.
+NO_RULE = -1
+# The rules with the largest share of their conditions met vote on a row. They are sought down to
+# each of these shares in turn, and only for the rows that have no voter yet, because a lower floor
+# means reading far more rules. The last admits any rule of which one condition is met.
 FLOORS = (1.0, 15 / 16, 7 / 8, 5 / 6, 3 / 4, 2 / 3, 1 / 2, 1e-9)
+NODES_PER_CALL = 1_000_000  # the kernel returns after about so many, so that Ctrl-C is heard
+
+
+class Listing(NamedTuple):
+    """The rules in the order in which users see them: the premise and the class of each."""
+
+    premises: np.ndarray
+    labels: np.ndarray
+
+
+class Poll(NamedTuple):
+    """What the rules say about some rows."""
+
+    votes: np.ndarray  # votes[row, label]
+    deciding_rules: np.ndarray  # for each row, a rule's number or NO_RULE
 
 
 class Rules:
-    """Rules in the user's own names and intervals. `print` gives them as text, and `to_frame` as a DataFrame.
+    """Rules in the user's own names and intervals. `print` gives text, and `to_frame` a DataFrame.
 
-    Support counts the rows that meet a rule's conditions and have its decision. Confidence is their share of the rows
-    that meet the conditions, and coverage their share of the rows with that decision. A rule's number is its place in
-    `to_frame()`, from 0.
+    Support counts the rows that meet a rule's conditions and have its decision. Confidence is their
+    share of the rows that meet the conditions, and coverage their share of the rows with that
+    decision. A rule's number is its place in `to_frame()`, from 0.
+
+    `header` is the training table cut to one row, for its names, values and cuts.
     """
 
-    _reading = "Each rule holds by itself."
+    _how_to_read = "Each rule holds by itself."
 
     def __init__(
         self,
         table: DecisionTable,
-        conditions: Sequence[Conditions],
+        premises: Sequence[Conditions],
         counts: np.ndarray,
         class_sizes: np.ndarray,
     ) -> None:
-        self._header, self._conditions, self._counts = table.take([0]), conditions, counts
+        self.header = table.take([0])
+        self._premises = premises
+        self._counts = counts
         self._class_sizes = class_sizes
 
     def __len__(self) -> int:
-        return len(self._listed[0])
+        return len(self._listing.premises)
+
+    @cached_property
+    def _listing(self) -> Listing:
+        """A rule for each premise and each class that meets it, the best supported first."""
+        premises, labels = np.nonzero(self._counts)
+        order = np.argsort(-self._counts[premises, labels], kind="stable")
+        return Listing(premises[order], labels[order])
+
+    # Showing the rules
 
     def to_frame(self) -> pd.DataFrame:
         """A row per rule: the best supported first."""
-        which, label = self._listed
-        support, text = self._counts[which, label], cache(partial(condition_text, self._header))
-        rules = [self._conditions[r] for r in which.tolist()]
-        empty = "always" if len(self._conditions) == 1 else "otherwise"
+        premises, labels = self._listing
+        support = self._counts[premises, labels]
+        listed = [self._premises[premise] for premise in premises.tolist()]
         return pd.DataFrame(
             {
-                "conditions": [
-                    " and ".join(text(*test) for test in rule) or empty for rule in rules
-                ],
-                "decision": self._header.classes[label],
+                "conditions": self._texts(listed),
+                "decision": self.header.classes[labels],
                 "support": support,
-                "confidence": support / self._counts.sum(axis=1)[which],
-                "coverage": support / self._class_sizes[label],
-                "length": [len(rule) for rule in rules],
+                "confidence": support / self._counts.sum(axis=1)[premises],
+                "coverage": support / self._class_sizes[labels],
+                "length": [len(conditions) for conditions in listed],
             }
         )
 
+    def _texts(self, premises: Sequence[Conditions]) -> list[str]:
+        """Each premise in words. One with no conditions reads "always" or "otherwise"."""
+        text_of = cache(partial(condition_text, self.header))  # many rules share a condition
+        texts = []
+        for conditions in premises:
+            if conditions:
+                texts.append(" and ".join(map(text_of, conditions)))
+            elif len(self._premises) == 1:
+                texts.append("always")
+            else:
+                texts.append("otherwise")
+        return texts
+
+    def __str__(self) -> str:
+        return "\n".join(self._line(rule) for rule in self.to_frame().to_dict("records"))
+
+    __repr__ = __str__
+
+    def _line(self, rule: dict[str, Any]) -> str:
+        """One row of `to_frame()` as text."""
+        return self._sentence(rule, clause="if", among="")
+
+    def _sentence(self, rule: dict[str, Any], clause: str, among: str) -> str:
+        """The rule with `clause` as its first words, and with `among` after its confidence."""
+        opening = rule["conditions"]
+        if rule["length"] > 0:
+            opening = f"{clause} {opening} then"
+        return (
+            f"{opening} {self.header.decision} = {rule['decision']}  "
+            f"(support {rule['support']}, confidence {rule['confidence']:.3g}{among}, "
+            f"coverage {rule['coverage']:.3g})"
+        )
+
+    def _repr_html_(self) -> str:
+        count = "1 rule" if len(self) == 1 else f"{len(self)} rules"
+        summary = f"{count} for {self.header.decision}. {self._how_to_read}"
+        return html_block(summary, self.to_frame().round(3))
+
+    # Applying them to a table
+
     def predict(self, table: DecisionTable) -> np.ndarray:
-        """Each row's class, as its place in the training table's `classes`. Attributes are found by name.
+        """Each row's class, as its place in the training table's `classes`.
 
         Parameters
         ----------
         table : DecisionTable
-            The rows to classify. A binned attribute may come as numbers.
+            The rows to classify. Attributes are found by name, and a binned one may come as
+            numbers.
         """
-        return self._votes(cells_of(table, self._header, self._tested)).argmax(axis=1)
+        return self.votes(self._cells(table)).argmax(axis=1)
 
     def deciding_rule(self, table: DecisionTable) -> np.ndarray:
-        """For each row, the number of the rule that did most for its predicted class; -1 if no rule had a say.
+        """For each row, the number of the rule that did most for its class; -1 if none had a say.
 
         Parameters
         ----------
         table : DecisionTable
             The rows to classify.
         """
-        return self._deciding(cells_of(table, self._header, self._tested))
+        return self.poll(self._cells(table)).deciding_rules
 
     def rows(self, table: DecisionTable, rule: int) -> np.ndarray:
         """The positions of the rows that this rule applies to, whatever their class.
@@ -88,103 +167,132 @@ class Rules:
         rule : int
             The rule's place in `to_frame()`, from 0.
         """
-        return self._rows(cells_of(table, self._header, self._tested), rule)
+        return self.rows_in_cells(self._cells(table), rule)
 
-    def __str__(self) -> str:
-        return "\n".join(map(self._line, self.to_frame().itertuples()))
+    def _cells(self, table: DecisionTable) -> np.ndarray:
+        return cells_of_table(table, self.header, self.tested_columns)
 
-    __repr__ = __str__
-
-    def _line(self, rule: Any, clause: str = "if", among: str = "") -> str:
-        return (
-            f"{f'{clause} {rule.conditions} then' if rule.length else rule.conditions} "
-            f"{self._header.decision} = {rule.decision}  "
-            f"(support {rule.support}, confidence {rule.confidence:.3g}{among}, coverage {rule.coverage:.3g})"
-        )
-
-    def _repr_html_(self) -> str:
-        count = "1 rule" if len(self) == 1 else f"{len(self)} rules"
-        return html_block(
-            f"{count} for {self._header.decision}. {self._reading}", self.to_frame().round(3)
-        )
+    # Applying them to cells. The estimators, which make their own cells, call these too.
 
     @cached_property
-    def _listed(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each numbered rule's place in `_conditions`, and its class."""
-        which, label = np.nonzero(self._counts)
-        order = np.argsort(-self._counts[which, label], kind="stable")
-        return which[order], label[order]
+    def tested_columns(self) -> set[int]:
+        """The columns of `header` that some rule tests."""
+        return {condition.column for conditions in self._premises for condition in conditions}
 
-    @cached_property
-    def _tested(self) -> set[int]:
-        return {test[0] for rule in self._conditions for test in rule}
+    def votes(self, cells: np.ndarray) -> np.ndarray:
+        """For each row and class, the training rows that speak for it.
 
-    def _rows(self, cells: np.ndarray, rule: int) -> np.ndarray:
-        which = self._listed[0][number("rule", rule, 0, len(self) - 1, whole=True)]
-        return meeting(cells, self._conditions[which], np.arange(len(cells)))
+        Parameters
+        ----------
+        cells : array of int
+            Rows in the columns and codes of `header`.
+        """
+        return self.poll(cells).votes
 
-    def _votes(self, cells: np.ndarray) -> np.ndarray:
-        return self._poll(cells)[0]
+    def poll(self, cells: np.ndarray) -> Poll:
+        """Each row's votes for the classes, and its deciding rule.
 
-    def _deciding(self, cells: np.ndarray) -> np.ndarray:
-        return self._poll(cells)[1]
+        The rules that fit a row best vote with their supports. The best supported of those for the
+        winning class decides. Where no rule fits at all, the training classes vote.
 
-    @cached_property
-    def _tree(self) -> np.ndarray:
-        return rule_tree(self._conditions)
-
-    def _poll(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's votes for the classes, and its deciding rule."""
-        numbers = np.full(self._counts.shape, len(self))
-        numbers[self._listed] = np.arange(len(self))
-        shape = len(cells), len(self._class_sizes)
-        votes, leads = np.zeros(shape), np.full(shape, -1)
-        step = BATCH * (1_000_000 // len(self._tree) + 1)  # in stretches, so that Ctrl-C is heard
-        rows = np.lexsort([np.arange(len(cells)), *cells.T[sorted(self._tested)]])
+        Parameters
+        ----------
+        cells : array of int
+            Rows in the columns and codes of `header`.
+        """
+        voters = self._voters
+        shape = (len(cells), len(self._class_sizes))
+        tally = Tally(votes=np.zeros(shape), leading_rules=np.full(shape, NO_RULE))
+        # At worst, each batch of rows visits the whole prefix tree.
+        rows_per_call = BATCH * (NODES_PER_CALL // len(voters.tree) + 1)
+        # The kernel is quickest on batches of like rows, so sort them by the tested columns.
+        all_rows = np.arange(len(cells))
+        undecided = np.lexsort([all_rows, *cells.T[sorted(self.tested_columns)]])
         for floor in FLOORS:
-            for low in range(0, len(rows), step):
-                vote(
-                    (self._tree, self._counts, numbers),
-                    cells,
-                    rows[low : low + step],
-                    floor,
-                    votes,
-                    leads,
-                )
-            rows = rows[leads[rows, 0] < 0]
-        votes[rows] = self._class_sizes
-        return votes, leads[np.arange(len(cells)), votes.argmax(axis=1)]
+            for low in range(0, len(undecided), rows_per_call):
+                vote(voters, cells, undecided[low : low + rows_per_call], floor, tally)
+            # A voter writes a number for every class, so it is enough to look at the first.
+            undecided = undecided[tally.leading_rules[undecided, 0] == NO_RULE]
+        tally.votes[undecided] = self._class_sizes
+        winners = tally.votes.argmax(axis=1)
+        return Poll(tally.votes, tally.leading_rules[all_rows, winners])
+
+    def rows_in_cells(self, cells: np.ndarray, rule: int) -> np.ndarray:
+        """The same as `rows`, for rows that are coded already.
+
+        Parameters
+        ----------
+        cells : array of int
+            Rows in the columns and codes of `header`.
+        rule : int
+            The rule's place in `to_frame()`, from 0.
+        """
+        return self._rows_of(cells, number("rule", rule, 0, len(self) - 1, whole=True))
+
+    def _rows_of(self, cells: np.ndarray, rule: int) -> np.ndarray:
+        """The rows that meet the rule's conditions."""
+        conditions = self._premises[self._listing.premises[rule]]
+        return rows_meeting(cells, conditions, np.arange(len(cells)))
+
+    @cached_property
+    def _voters(self) -> Voters:
+        """The rules as the voting kernel takes them. It knows only `=` conditions."""
+        pairs = [[(column, code) for column, code, _ in premise] for premise in self._premises]
+        # A premise and a class that make no rule get a number after all the rules', so never lead.
+        numbers = np.full(self._counts.shape, len(self))
+        numbers[self._listing.premises, self._listing.labels] = np.arange(len(self))
+        return Voters(prefix_tree(pairs), self._counts, numbers)
 
 
 class RuleList(Rules):
-    """Ordered rules, the last of which has no conditions. A row belongs to the first rule that it meets."""
+    """Ordered rules, the last of which has no conditions. A row belongs to the first it meets."""
 
-    _reading = "Read them in order. Each rule's figures count only the rows that the rules above it have left."
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row per rule, in order. `clause` is if, else if or else. The figures are among the `rows_left`."""
-        frame = super().to_frame().assign(rows_left=self._counts.sum(axis=1)[::-1].cumsum()[::-1])
-        frame.insert(
-            0, "clause", ["if", *["else if"] * (len(self) - 2), "else"] if len(self) > 1 else ""
-        )
-        return frame
-
-    def _line(self, rule: Any, clause: str = "if", among: str = "") -> str:
-        return super()._line(
-            rule, rule.clause, f" among the {rule.rows_left} rows left" if rule.Index else ""
-        )
+    _how_to_read = (
+        "Read them in order. "
+        "Each rule's figures count only the rows that the rules above it have left."
+    )
 
     @cached_property
-    def _listed(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.arange(len(self._counts)), self._counts.argmax(axis=1)
+    def _listing(self) -> Listing:
+        """The premises in their own order, each with its largest class."""
+        return Listing(np.arange(len(self._counts)), self._counts.argmax(axis=1))
 
-    def _rows(self, cells: np.ndarray, rule: int) -> np.ndarray:
-        return np.flatnonzero(
-            self._deciding(cells) == number("rule", rule, 0, len(self) - 1, whole=True)
-        )
+    def to_frame(self) -> pd.DataFrame:
+        """A row per rule, in order.
 
-    def _poll(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        deciding = np.full(len(cells), -1)
-        for rule, conditions in enumerate(self._conditions):
-            deciding[meeting(cells, conditions, np.flatnonzero(deciding < 0))] = rule
-        return self._counts[deciding], deciding
+        `clause` is if, else if or else. The figures are among the `rows_left`.
+        """
+        frame = super().to_frame()
+        clauses = [""]
+        if len(self) > 1:
+            clauses = ["if"] + ["else if"] * (len(self) - 2) + ["else"]
+        frame.insert(0, "clause", clauses)
+        taken = self._counts.sum(axis=1)
+        taken_earlier = taken.cumsum() - taken
+        frame["rows_left"] = taken.sum() - taken_earlier
+        return frame
+
+    def _line(self, rule: dict[str, Any]) -> str:
+        """One row of `to_frame()` as text. After the first, it says how many rows are left."""
+        among = ""
+        if rule["clause"].startswith("else"):
+            among = f" among the {rule['rows_left']} rows left"
+        return self._sentence(rule, rule["clause"], among)
+
+    def poll(self, cells: np.ndarray) -> Poll:
+        """The first rule that a row meets decides it, and that rule's class counts are its votes.
+
+        Parameters
+        ----------
+        cells : array of int
+            Rows in the columns and codes of `header`.
+        """
+        deciding = np.full(len(cells), NO_RULE)
+        for rule, conditions in enumerate(self._premises):
+            undecided = np.flatnonzero(deciding == NO_RULE)
+            deciding[rows_meeting(cells, conditions, undecided)] = rule
+        return Poll(self._counts[deciding], deciding)
+
+    def _rows_of(self, cells: np.ndarray, rule: int) -> np.ndarray:
+        """The rows that meet this rule and none before it."""
+        return np.flatnonzero(self.poll(cells).deciding_rules == rule)

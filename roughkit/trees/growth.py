@@ -1,17 +1,22 @@
-"""Scoring splits, growing a tree and pruning it."""
+"""Scoring splits, growing a tree and pruning it.
 
-from typing import Any
+The loops are in `kernels/trees.py`. A tree is two arrays with a row for each node: `nodes`, whose
+columns have names such as ATTRIBUTE and FIRST_CHILD, and `counts[node, label]`, the training rows
+of each class that reach the node. The root is node 0. A node's children lie together, after it.
+"""
+
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 
 from .._checks import flag, number, one_of
-from ..kernels import trees
-from ..kernels.trees import ATTRIBUTE, CHILDREN, CRITERIA, FIRST_CHILD, HIGH
+from ..kernels import trees as kernels
+from ..kernels.trees import ATTRIBUTE, CHILDREN, CRITERIA, FIRST_CHILD, HIGH, NO_ATTRIBUTE
 from ..table import DecisionTable, require_binned, require_decision
-from .tree import Tree
+from .tree import ROOT, Tree
 
-CONFIDENCE = 0.25
+CONFIDENCE = 0.25  # C4.5's default for pruning; a lower one prunes more
 
 
 def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
@@ -30,13 +35,12 @@ def split_scores(table: DecisionTable, criterion: str) -> pd.Series:
     >>> rk.split_scores(rk.datasets.load("weather"), "compatibility").idxmax()
     'humidity'
     """
-    return pd.Series(
-        root_scores(table, criterion)[:, 0].clip(0), index=list(table.attributes), name=criterion
-    )
+    scores = _root_scores(table, criterion)[:, kernels.SCORE]
+    return pd.Series(scores.clip(min=0), index=list(table.attributes), name=criterion)
 
 
-def best_attribute(table: DecisionTable, criterion: str) -> Any:
-    """The attribute that a criterion prefers at the root, ties broken; None if no attribute has two values.
+def best_attribute(table: DecisionTable, criterion: str) -> Hashable | None:
+    """The attribute that a criterion prefers at the root, ties broken; None if none has two values.
 
     Parameters
     ----------
@@ -45,8 +49,10 @@ def best_attribute(table: DecisionTable, criterion: str) -> Any:
     criterion : str
         One of the criteria of `grow_tree`.
     """
-    column = trees.best_split(root_scores(table, criterion))
-    return table.attributes[column] if column >= 0 else None
+    column = kernels.best_split(_root_scores(table, criterion))
+    if column == NO_ATTRIBUTE:
+        return None
+    return table.attributes[column]
 
 
 def score_counts(counts: np.ndarray, criterion: str) -> np.ndarray:
@@ -71,23 +77,20 @@ def score_counts(counts: np.ndarray, criterion: str) -> np.ndarray:
         )
     if criterion == "significance":
         raise ValueError(
-            "significance depends on the other attributes too, so counts cannot give it; use split_scores"
+            "significance depends on the other attributes too, so counts cannot give it; "
+            "use split_scores"
         )
-    return trees.score_all(_number_of(criterion), counts, counts[0].sum(axis=0, dtype=np.int32))
-
-
-def root_scores(table: DecisionTable, criterion: str) -> np.ndarray:
-    problem, rows = _problem(table, criterion), np.arange(len(table), dtype=np.uint32)
-    totals = np.bincount(table.decision_codes, minlength=len(table.classes)).astype(np.int32)
-    return trees.node_scores(problem, rows, totals)
+    class_sizes = counts[0].sum(axis=0, dtype=np.int32)
+    return kernels.score_all(_criterion_number(criterion), counts, class_sizes)
 
 
 def grow_tree(
     table: DecisionTable, criterion: str, prune: bool = True, max_depth: int | None = None
 ) -> Tree:
-    """Quinlan's ID3 (1986) under any criterion: split until a node is pure or no attribute has two values there.
+    """Quinlan's ID3 (1986) under any criterion.
 
-    Ties go to the earliest column, and missing is a value.
+    A node is split until it is pure, or no attribute has two values there. Ties go to the earliest
+    column, and missing is a value.
 
     Parameters
     ----------
@@ -99,8 +102,8 @@ def grow_tree(
         - "information_gain": the largest fall in entropy, as in ID3.
         - "gain_ratio": that gain over the entropy of the split itself, as in C4.5.
         - "compatibility": over all branches, the largest class should outweigh the second largest.
-        - "compatibility_peak": the same, but only in the branch with the largest class. These two are our
-          reconstructions of Wang and Liu's criterion.
+        - "compatibility_peak": the same, but only in the branch with the largest class. These two
+          are our reconstructions of Wang and Liu's criterion.
         - "coordination": the share of pairs of rows in one branch that also have one class.
         - "roughness": lower over upper approximation, averaged over the classes by their size.
         - "significance": the fall in dependency when the attribute is left out.
@@ -109,52 +112,76 @@ def grow_tree(
     max_depth : int, optional
         The most tests between the root and a leaf. By default no limit.
     """
-    problem, rows = _problem(table, criterion), np.arange(len(table), dtype=np.uint32)
-    depth = (
-        len(table.attributes)
-        if max_depth is None
-        else number("max_depth", max_depth, 0, whole=True)
-    )
+    problem = _problem(table, criterion)
+    if max_depth is None:
+        max_depth = len(table.attributes)  # no path tests an attribute twice
+    depth = number("max_depth", max_depth, 0, whole=True)
+
     # Every split has two branches or more, so there are fewer than twice as many nodes as rows.
-    nodes, counts = (
-        np.zeros((2 * len(table), 8), np.int32),
-        np.zeros((2 * len(table), len(table.classes)), np.int32),
-    )
-    nodes[0, HIGH], done, size = len(table), 0, 1
-    while done < size:
-        done, size = trees.grow(problem, depth, rows, nodes, counts, done, size)
-    nodes, counts = nodes[:size].copy(), counts[:size].copy()
+    most_nodes = 2 * len(table)
+    nodes = np.zeros((most_nodes, kernels.NODE_FIELDS), np.int32)
+    counts = np.zeros((most_nodes, len(table.classes)), np.int32)
+    rows = np.arange(len(table), dtype=np.uint32)
+    nodes[ROOT, HIGH] = len(table)  # the root has all the rows
+    next_node = ROOT
+    size = 1
+    while next_node < size:  # the kernel returns now and then, so that Ctrl-C is heard
+        next_node, size = kernels.grow(problem, depth, rows, nodes, counts, next_node, size)
+
+    # Copies, so that the unused room is freed.
+    nodes = nodes[:size].copy()
+    counts = counts[:size].copy()
     if flag("prune", prune):
         _replace_subtrees(nodes, counts)
     return Tree(table, nodes, counts)
 
 
 def _replace_subtrees(nodes: np.ndarray, counts: np.ndarray) -> None:
-    """C4.5's error-based pruning: a subtree becomes a leaf if that predicts no more errors. A leaf's prediction is
-    its size times the exact binomial upper limit of its error rate."""
-    from scipy.special import betaincinv
+    """C4.5's error-based pruning: a subtree becomes a leaf if that predicts no more errors.
 
-    sizes, right = counts.sum(axis=1), counts.max(axis=1)
-    errors = sizes * betaincinv(sizes - right + 1, right, 1 - CONFIDENCE)
-    for node in np.flatnonzero(nodes[:, ATTRIBUTE] >= 0)[::-1]:
+    A leaf's predicted errors are its size times the exact binomial upper limit of its error rate.
+    A subtree's are the sum of its leaves'.
+    """
+    from scipy.special import betaincinv  # SciPy is slow to import
+
+    sizes = counts.sum(axis=1)
+    right = counts.max(axis=1)
+    wrong = sizes - right
+    errors = sizes * betaincinv(wrong + 1, right, 1 - CONFIDENCE)  # of each node, as a leaf
+    inner_nodes = np.flatnonzero(nodes[:, ATTRIBUTE] != NO_ATTRIBUTE)
+    for node in inner_nodes[::-1]:  # children before their parents
         first = nodes[node, FIRST_CHILD]
-        below = errors[first : first + nodes[node, CHILDREN]].sum()
-        if errors[node] <= below + trees.TIE:
-            nodes[node, [ATTRIBUTE, CHILDREN]] = -1, 0
+        subtree_errors = errors[first : first + nodes[node, CHILDREN]].sum()
+        if errors[node] <= subtree_errors + kernels.TIE:
+            nodes[node, ATTRIBUTE] = NO_ATTRIBUTE
+            nodes[node, CHILDREN] = 0
         else:
-            errors[node] = below
+            errors[node] = subtree_errors
 
 
-def _number_of(criterion: str) -> int:
+def _root_scores(table: DecisionTable, criterion: str) -> np.ndarray:
+    """A row (score, tie-break) for each attribute, on all rows; negative if it has one value."""
+    problem = _problem(table, criterion)
+    rows = np.arange(len(table), dtype=np.uint32)
+    class_sizes = np.bincount(table.decision_codes, minlength=len(table.classes))
+    return kernels.node_scores(problem, rows, class_sizes.astype(np.int32))
+
+
+def _criterion_number(criterion: str) -> int:
     return CRITERIA.index(one_of("criterion", criterion, CRITERIA))
 
 
-def _problem(table: DecisionTable, criterion: str) -> trees.Problem:
+def _problem(table: DecisionTable, criterion: str) -> kernels.Problem:
+    """Check the table, and give it the form that the kernels take, with room for them to count."""
     require_decision(table)
     require_binned(table)
-    values = 1 + max(map(len, table.categories), default=0)
-    (place, seen), counts = (
-        np.zeros((2, values), np.uint32),
-        np.empty((values, len(table.classes)), np.int32),
+    most_values = max(map(len, table.categories), default=0)
+    slots = most_values + 1  # one more for missing
+    return kernels.Problem(
+        criterion=_criterion_number(criterion),
+        codes=table.codes.T,
+        labels=table.decision_codes,
+        block_of_slot=np.zeros(slots, np.uint32),
+        slot_of_block=np.zeros(slots, np.uint32),
+        counts=np.empty((slots, len(table.classes)), np.int32),
     )
-    return _number_of(criterion), table.codes.T, table.decision_codes, place, seen, counts

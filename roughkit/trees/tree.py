@@ -1,49 +1,87 @@
-"""A grown tree: its size, text and rules."""
+"""A grown tree: its size, text, rules and predictions.
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+The tree is two arrays with a row for each node. Nodes are numbered breadth-first from the root at
+0, and a node's children lie together in order of their codes. `counts[node, label]` training rows
+of that class reached the node. These columns of `nodes` are read here:
+
+    ATTRIBUTE               the table's column that the node tests; NO_ATTRIBUTE at a leaf
+    FIRST_CHILD, CHILDREN   its first child's number, and how many children it has
+    PARENT, CODE            its parent's number, and the value's code on the branch from there
+
+Pruning makes a node a leaf and leaves its subtree in the arrays. So the nodes that count are those
+that `walk` reaches.
+"""
+
+from collections.abc import Hashable, Iterator
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..kernels.trees import ATTRIBUTE, CHILDREN, FIRST_CHILD, PARENT, VALUE
+from .._checks import number
+from ..kernels.trees import ATTRIBUTE, CHILDREN, CODE, FIRST_CHILD, NO_ATTRIBUTE, PARENT
 from ..rules import Rules
-from ..rules.conditions import Conditions, cells_of, condition_text
+from ..rules.conditions import Condition, Conditions, branch_text, condition_text
+from ..rules.new_rows import cells_of_table
 from ..table import DecisionTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+ROOT = 0
+
 
 class Node(NamedTuple):
     number: int
-    path: Conditions
-    attribute: Any  # None at a leaf
+    path: Conditions  # those on the branches from the root to here
+    attribute: Hashable | None  # the name of what it tests; None at a leaf
 
 
 class Tree:
-    """From `grow_tree`, or a fitted `RoughTreeClassifier`'s `tree_`. `print` gives each leaf's rows and errors."""
+    """From `grow_tree`, or a fitted `RoughTreeClassifier`'s `tree_`.
+
+    `print` gives each leaf's rows and errors. `header` is the training table cut to one row, for
+    its names, values and cuts.
+    """
 
     def __init__(self, table: DecisionTable, nodes: np.ndarray, counts: np.ndarray) -> None:
-        self._header, self._nodes, self._counts = table.take([0]), nodes, counts
+        self.header = table.take([0])
+        self._nodes = nodes
+        self._counts = counts
 
     @property
     def n_nodes(self) -> int:
-        return sum(1 for _ in self._walk())
+        return sum(1 for _ in self.walk())
 
     @property
     def n_leaves(self) -> int:
-        return sum(node.attribute is None for node in self._walk())
+        return sum(node.attribute is None for node in self.walk())
 
     @property
     def depth(self) -> int:
-        return max(len(node.path) for node in self._walk())
+        return max(len(node.path) for node in self.walk())
 
     @property
-    def root(self) -> Any:
+    def root(self) -> Hashable | None:
         """The attribute tested first, or None if the tree is one leaf."""
-        return next(self._walk()).attribute
+        return next(self.walk()).attribute
+
+    def walk(self) -> Iterator[Node]:
+        """The nodes, depth-first, as `print` lists them."""
+        stack: list[tuple[int, Conditions]] = [(ROOT, ())]
+        while stack:
+            node, path = stack.pop()
+            fields = self._nodes[node].tolist()
+            column = fields[ATTRIBUTE]
+            if column == NO_ATTRIBUTE:
+                yield Node(node, path, None)
+                continue
+            yield Node(node, path, self.header.attributes[column])
+            children = range(fields[FIRST_CHILD], fields[FIRST_CHILD] + fields[CHILDREN])
+            for child in reversed(children):  # so that the first child leaves the stack first
+                branch = Condition(column, int(self._nodes[child, CODE]))
+                stack.append((child, (*path, branch)))
 
     def predict(self, table: DecisionTable) -> np.ndarray:
         """Each row's class, as its place in the training table's `classes`.
@@ -53,15 +91,50 @@ class Tree:
         Parameters
         ----------
         table : DecisionTable
-            The rows to classify. Attributes are found by name, and a binned one may come as numbers.
+            The rows to classify. Attributes are found by name, and a binned one may come as
+            numbers.
         """
-        return self._votes(cells_of(table, self._header, self._tested)).argmax(axis=1)
+        cells = cells_of_table(table, self.header, self.tested_columns)
+        return self.votes(cells).argmax(axis=1)
+
+    @cached_property
+    def tested_columns(self) -> set[int]:
+        """The columns of `header` that some node tests."""
+        return set(self._nodes[:, ATTRIBUTE].tolist()) - {NO_ATTRIBUTE}
+
+    def votes(self, cells: np.ndarray) -> np.ndarray:
+        """For each row, the class counts of the node where it stops.
+
+        That is a leaf, or the first node with no branch for the row's value.
+
+        Parameters
+        ----------
+        cells : array of int
+            Rows in the columns and codes of `header`.
+        """
+        column_at = self._nodes[:, ATTRIBUTE]
+        # Branch b leads to node b + 1. Nodes are in order of parent and code, so the keys rise.
+        branches = _branch_keys(self._nodes[1:, PARENT], self._nodes[1:, CODE])
+        node_of_row = np.full(len(cells), ROOT, np.int64)
+        moving = np.arange(len(cells))
+        # In each turn, all rows that can still move go down one level together.
+        while len(moving) > 0:
+            moving = moving[column_at[node_of_row[moving]] != NO_ATTRIBUTE]
+            nodes = node_of_row[moving]
+            wanted = _branch_keys(nodes, cells[moving, column_at[nodes]])
+            # The search leaves out the last branch, so it never points past the end.
+            branch = branches[:-1].searchsorted(wanted)
+            exists = branches[branch] == wanted
+            moving = moving[exists]
+            node_of_row[moving] = branch[exists] + 1
+        return self._counts[node_of_row]
 
     def rules(self) -> Rules:
         """A rule for each leaf and each decision found there."""
-        leaves = [node for node in self._walk() if node.attribute is None]
+        leaves = [node for node in self.walk() if node.attribute is None]
+        paths = [leaf.path for leaf in leaves]
         counts = self._counts[[leaf.number for leaf in leaves]]
-        return Rules(self._header, [leaf.path for leaf in leaves], counts, self._counts[0])
+        return Rules(self.header, paths, counts, class_sizes=self._counts[ROOT])
 
     def plot(self, *, ax: "Axes | None" = None, max_depth: int | None = None) -> "Figure":
         """Draw the tree, and return the figure. As a cell's last line, it shows once.
@@ -69,68 +142,54 @@ class Tree:
         Parameters
         ----------
         ax : matplotlib Axes, optional
-            Where to draw. By default in a new figure of the size that the tree needs.
+            Where to draw. By default in a new figure of the size that the tree needs, whose
+            `savefig` embeds TrueType fonts.
         max_depth : int, optional
             How many levels to draw. By default as many as stay legible.
         """
-        from ..drawing import draw_tree
+        from .picture import PlainNode, draw_tree  # Matplotlib is slow to import
 
-        return draw_tree(self, ax, max_depth)
+        if max_depth is not None:
+            max_depth = number("max_depth", max_depth, 0, whole=True)
+        text_of = cache(partial(branch_text, self.header))  # many branches share a condition
+        plain_nodes = [
+            PlainNode(
+                path=node.path,
+                branch=text_of(node.path[-1]) if node.path else "",
+                attribute=None if node.attribute is None else str(node.attribute),
+                verdict=self._verdict(node),
+                majority=int(self._counts[node.number].argmax()),
+            )
+            for node in self.walk()
+        ]
+        return draw_tree(plain_nodes, ax, max_depth)
 
     def __str__(self) -> str:
+        root, *others = self.walk()
+        if not others:
+            return self._verdict(root)
         lines = []
-        for node in self._walk():
-            test = (
-                ["|   " * (len(node.path) - 1) + condition_text(self._header, *node.path[-1])]
-                if node.path
-                else []
-            )
-            lines.append(
-                ": ".join([*test, self._verdict(node)] if node.attribute is None else test)
-            )
-        return "\n".join(filter(None, lines))
+        for node in others:
+            indent = "|   " * (len(node.path) - 1)
+            line = indent + condition_text(self.header, node.path[-1])
+            if node.attribute is None:
+                line += f": {self._verdict(node)}"
+            lines.append(line)
+        return "\n".join(lines)
 
     __repr__ = __str__
 
     def _verdict(self, node: Node) -> str:
+        """The node's largest class and its training rows: `yes (4)`, or `yes (5, 1 wrong)`."""
         counts = self._counts[node.number]
-        wrong = counts.sum() - counts.max()
-        return f"{self._header.classes[counts.argmax()]} ({counts.sum()}{f', {wrong} wrong' if wrong else ''})"
+        label = self.header.classes[counts.argmax()]
+        size = counts.sum()
+        wrong = size - counts.max()
+        if wrong:
+            return f"{label} ({size}, {wrong} wrong)"
+        return f"{label} ({size})"
 
-    def walk(self) -> Iterator[Node]:
-        """The nodes, depth-first."""
-        return self._walk()
 
-    def _walk(self, max_depth: float = np.inf) -> Iterator[Node]:
-        """The nodes, depth-first."""
-        stack: list[tuple[int, Conditions]] = [(0, ())]
-        while stack:
-            number, path = stack.pop()
-            column, first, children = self._nodes[
-                number, [ATTRIBUTE, FIRST_CHILD, CHILDREN]
-            ].tolist()
-            yield Node(number, path, self._header.attributes[column] if column >= 0 else None)
-            if len(path) < max_depth:
-                below = range(first + children - 1, first - 1, -1)
-                stack += [
-                    (child, (*path, (column, int(self._nodes[child, VALUE])))) for child in below
-                ]
-
-    @cached_property
-    def _tested(self) -> set[int]:
-        return set(self._nodes[:, ATTRIBUTE].tolist()) - {-1}
-
-    def _votes(self, cells: np.ndarray) -> np.ndarray:
-        """The counts at the node where each row stops: a leaf, or the first with no branch for its value."""
-        attributes, parents, values = self._nodes[:, [ATTRIBUTE, PARENT, VALUE]].astype(np.int64).T
-        branches = (parents[1:] << 32) + values[
-            1:
-        ]  # in rising order, as nodes are numbered breadth-first
-        stops, moving = np.zeros(len(cells), np.int64), np.arange(len(cells))
-        while len(moving := moving[attributes[stops[moving]] >= 0]):
-            wanted = (stops[moving] << 32) + cells[moving, attributes[stops[moving]]]
-            found = branches[:-1].searchsorted(wanted)
-            has_branch = branches[found] == wanted
-            moving = moving[has_branch]
-            stops[moving] = 1 + found[has_branch]
-        return self._counts[stops]
+def _branch_keys(parents: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """One integer for each (parent, code) pair, which sorts as the pairs do."""
+    return (parents.astype(np.int64) << 32) + codes

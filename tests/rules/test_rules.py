@@ -186,19 +186,20 @@ def test_a_short_list_does_what_it_prints(table, cap):
             right / labels.count(rule.decision),
         )
         assert rule.rows_left == len(left)
-        assert (
-            rules.rows(table, rule.Index).tolist() == met
-            and (rules.deciding_rule(table)[met] == rule.Index).all()
-        )
+        assert rules.rows(table, rule.Index).tolist() == met
+        assert (rules.deciding_rule(table)[met] == rule.Index).all()
         assert (table.classes[rules.predict(table)[met]] == rule.decision).all()
         if tests:
             before, *after = (
                 bits([labels[i] == rule.decision for i in part]) for part in (left, met, rest)
             )
             assert right >= 3 or len(table) <= 30
-            assert rule.confidence > 0.5 and len(tests) <= (cap or 6) and before - sum(after) > 0
+            assert rule.confidence > 0.5
+            assert len(tests) <= (cap or 6)
+            assert before - sum(after) > 0
         left = rest
-    assert not left and not tests
+    assert not left
+    assert not tests
 
 
 @given(larger_tables())
@@ -242,16 +243,15 @@ def test_the_first_short_rule_of_one_condition_saves_most_bits(table):
 )
 def test_a_small_clean_table_gets_short_rules_that_fit_it(table):
     rules = rk.short_rules(table)
-    assert (rules.predict(table) == table.decision_codes).all() and len(rules) <= 5
+    assert (rules.predict(table) == table.decision_codes).all()
+    assert len(rules) <= 5
 
 
 def test_ordered_rules_display_as_ordered():
     rules = rk.short_rules(rk.datasets.load("iris"))
     assert rules.to_frame()["clause"].tolist() == ["if", *["else if"] * (len(rules) - 2), "else"]
-    assert (
-        "among the 98 rows left" in str(rules).splitlines()[1]
-        and "Read them in order" in rules._repr_html_()
-    )
+    assert "among the 98 rows left" in str(rules).splitlines()[1]
+    assert "Read them in order" in rules._repr_html_()
 
 
 def test_short_rules_find_a_planted_rule_under_noise_and_none_in_noise_alone():
@@ -262,7 +262,8 @@ def test_short_rules_find_a_planted_rule_under_noise_and_none_in_noise_alone():
     wrong = rng.random(600) < 0.1
     truth = (frame["x"] > 2.5) & (frame["colour"] != "g")
     rules = rk.short_rules(table := from_frame(frame.assign(d=truth ^ wrong)))
-    assert (rules.predict(table) == truth).all() and rules.to_frame()["length"].sum() == 2
+    assert (rules.predict(table) == truth).all()
+    assert rules.to_frame()["length"].sum() == 2
     assert [line.split(" then")[0] for line in str(rules).splitlines()][:2] == [
         "if x ≤ 2.75",
         "else if colour = g",
@@ -307,7 +308,8 @@ def test_rules_use_only_the_given_attributes():
         "c = 0",
         "otherwise",
     ]
-    assert len(rk.short_rules(table, [])) == 1 and len(rk.lem2_rules(table, [])) == 2
+    assert len(rk.short_rules(table, [])) == 1
+    assert len(rk.lem2_rules(table, [])) == 2
 
 
 @pytest.mark.parametrize(
@@ -328,7 +330,8 @@ def test_close_cuts_print_apart(cuts):
 def test_lem2_on_known_tables(name, count):
     table = rk.datasets.load(name)
     rules = rk.lem2_rules(table)
-    assert len(rules) == count and (rules.predict(table) == table.decision_codes).all()
+    assert len(rules) == count
+    assert (rules.predict(table) == table.decision_codes).all()
 
 
 def held_out(learn, name, noise=0):
@@ -353,7 +356,8 @@ def test_held_out_accuracy_on_tic_tac_toe():
 @pytest.mark.parametrize(("noise", "least"), [(0, 86), (0.1, 85.5)])
 def test_held_out_accuracy_of_short_rules(noise, least):
     mean = sum(held_out(rk.short_rules, name, noise) for name in NOISY) / len(NOISY)
-    assert mean["accuracy"] >= least and mean["rules"] <= 10
+    assert mean["accuracy"] >= least
+    assert mean["rules"] <= 10
 
 
 @pytest.mark.parametrize(

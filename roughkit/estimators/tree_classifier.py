@@ -1,0 +1,62 @@
+"""The classifier whose model is a decision tree."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sklearn.utils.validation import check_is_fitted
+
+from ..table import DecisionTable
+from ..trees import grow_tree
+from .classifier import VotingClassifier
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RoughTreeClassifier(VotingClassifier):
+    """A multiway decision tree with rough-set and entropy criteria.
+
+    `print` shows a fitted one, and `plot` draws it. Missing is a branch of its own. A value without
+    a branch gets the class shares of the node that it stops at.
+
+    Parameters
+    ----------
+    criterion : str
+        "compatibility" or "compatibility_peak" (our two reconstructions of Wang and Liu),
+        "coordination", "information_gain", "gain_ratio", "roughness" or "significance".
+        `rk.trees.grow_tree` explains each.
+    prune : bool
+        Whether to apply C4.5's error-based subtree replacement.
+    max_depth : int, optional
+        The most tests between the root and a leaf. By default no limit.
+    discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
+        How measurements are binned. None takes each distinct number as a category.
+    numeric : list of names or positions, optional
+        The measurements; all other columns are then categories. By default, as in
+        `DecisionTable.from_frame`.
+    keep : list of names or positions, optional
+        Columns that stay, even if they look like identifiers. `left_out_` names those that did not.
+    """
+
+    criterion: str = "compatibility"
+    prune: bool = True
+    max_depth: int | None = None
+
+    def _learn(self, table: DecisionTable) -> None:
+        self.tree_ = grow_tree(self._binned(table), self.criterion, self.prune, self.max_depth)
+        self._model = self.tree_
+
+    def plot(self, *, ax: "Axes | None" = None, max_depth: int | None = None) -> "Figure":
+        """Draw the tree, and return the figure.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. By default in a new figure.
+        max_depth : int, optional
+            How many levels to draw. By default as many as stay legible.
+        """
+        check_is_fitted(self)
+        return self.tree_.plot(ax=ax, max_depth=max_depth)
