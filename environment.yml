@@ -9,7 +9,7 @@ dependencies:
   - anyascii>=0.3
   - cloudpickle>=3
   - distributed>=2025.1
-  - filelock>=3.15
+  - filelock>=3.25
   - hatchling>=1.27
   - hypothesis>=6.100
   - ipykernel>=6.29.5

@@ -7,7 +7,7 @@ import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
-from roughkit.experiments.units.modules import start_afresh
+from roughkit.experiments.units.modules import search_in
 from roughkit.experiments.units.workers import end_workers
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,7 +33,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs make, a POSIX 
 
 
 def activated():
-    """The environment with this interpreter's commands first on the PATH, as a user's shell has them."""
+    """The environment with this interpreter's commands first on the PATH, as a user has them."""
     return os.environ | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     }
@@ -50,10 +50,10 @@ def here(tmp_path, monkeypatch):
     """An empty working folder. What a test imports from it is forgotten afterwards."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-    start_afresh({"in this folder": tmp_path})
+    search_in({"in this folder": tmp_path})
     yield tmp_path
     end_workers()
-    start_afresh({"in this folder": Path()})
+    search_in({})
     for name, module in sys.modules.copy().items():
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
             del sys.modules[name]

@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and its figures are those of the committed results."""
+"""The manual's examples run, its links lead somewhere, and its verdicts are the committed ones."""
 
 import re
 import subprocess
@@ -26,7 +26,7 @@ def examples(page):
     "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
 )
 def test_examples_run(page, tmp_path):
-    """A block that starts with the name of a file, or of a place in one, goes there. The others run, in order."""
+    """A block that starts by naming a file, or a place in one, goes there. The others run."""
     for language, code in examples(page):
         if name := re.match(r"# (\S+\.\w+)\n", code):
             (tmp_path / name[1]).write_text(code, encoding="utf-8")
@@ -48,14 +48,13 @@ def test_examples_run(page, tmp_path):
             done = subprocess.run(
                 command, cwd=tmp_path, env=activated(), capture_output=True, text=True
             )
-            assert done.returncode == 0 and "roughkit: " not in done.stderr, done.stderr
+            assert done.returncode == 0, done.stderr
+            assert "roughkit: " not in done.stderr, done.stderr
     if page.name == "your-paper.md":  # its second claim, pasted where it says
         assert pd.read_csv(tmp_path / "results/my_paper/claims.csv")["id"].tolist() == ["M1", "M2"]
     if page.name == "reproducing.md":  # its batch of seeds becomes one figure
-        assert (
-            set(pd.read_csv(tmp_path / "seeds.csv")["seed"]) == {1, 2, 3}
-            and (tmp_path / "seeds.png").exists()
-        )
+        assert set(pd.read_csv(tmp_path / "seeds.csv")["seed"]) == {1, 2, 3}
+        assert (tmp_path / "seeds.png").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -94,4 +93,5 @@ def test_the_readme_gives_the_committed_verdicts():
         for id, verdict in zip(claims["id"], claims["verdict"], strict=True)
         if stated[id] != verdict
     ]
-    assert len(stated) == len(claims) == 19 and set(differing) <= set(timed)
+    assert len(stated) == len(claims) == 19
+    assert set(differing) <= set(timed)

@@ -35,7 +35,8 @@ def test_the_lock_satisfies_pyproject_and_names_no_host():
     assert "://" not in lock
     for need in map(Requirement, NEEDS):
         pins = re.findall(rf"(?m)^{need.name}==(\S+)", lock)
-        assert pins and all(pin in need.specifier for pin in pins), need
+        assert pins, need
+        assert all(pin in need.specifier for pin in pins), need
 
 
 def test_what_is_imported_is_declared_and_the_reverse():
@@ -92,7 +93,8 @@ def test_the_wheel_runs_a_notebook_from_an_empty_folder(tmp_path):
         "import roughkit as rk; print(len(rk.datasets.load('zoo'))); print(rk.__file__)",
         cwd=empty,
     )
-    assert found.splitlines()[0] == "101" and Path(found.splitlines()[1]).is_relative_to(site)
+    assert found.splitlines()[0] == "101"
+    assert Path(found.splitlines()[1]).is_relative_to(site)
     small = [
         "-p",
         "datasets",
@@ -125,8 +127,8 @@ def test_it_works_where_no_cache_can_be_written(tmp_path):
     )
     (copy / "kernels/__pycache__").touch()  # a file in the folder's place stops even root
     script = (
-        "import roughkit as rk, pandas; print(rk.dependency(rk.DecisionTable.from_frame(pandas.DataFrame([[0, "
-        "0], [1, 1]]))))"
+        "import roughkit as rk, pandas; frame = pandas.DataFrame([[0, 0], [1, 1]]); "
+        "print(rk.dependency(rk.DecisionTable.from_frame(frame)))"
     )
     nowhere = {
         "HOME": "/dev/null",

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from functools import reduce
+from graphlib import TopologicalSorter
 
 import nbformat
 import pytest
@@ -16,6 +17,7 @@ import roughkit as rk
 from roughkit import experiments
 from roughkit.cli import _parser
 
+PACKAGE = ROOT / "roughkit"
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 MODULES = [
     "roughkit",
@@ -167,34 +169,71 @@ def test_the_package_names_no_notebook():
 
 
 def test_importing_loads_nothing_heavy():
-    script = "import sys, roughkit; print({'matplotlib', 'sklearn', 'papermill', 'dask', 'distributed'} & set(sys.modules))"
+    script = "import sys, roughkit; "
+    script += (
+        "print({'matplotlib', 'sklearn', 'papermill', 'dask', 'distributed'} & set(sys.modules))"
+    )
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
         == "set()\n"
     )
 
 
-def test_imports_point_one_way():
-    layers = [
-        "_checks _calling _bundle kernels",
-        "_coding table relations measures objectives approximations textbook",
-        "readers datasets sources binning",
-        "reducts trees rules preparation drawing",
-        "estimators",
-        "experiments",
-        "cli __main__ __init__",
-    ]
-    layer = {name: k for k, names in enumerate(layers) for name in names.split()}
-    layer |= {
-        "__version__": 0,
-        **dict.fromkeys(["FuzzySimilarity", "Neighbourhood", "Pairwise"], 1),
-    }
-    for path in (ROOT / "roughkit").rglob("*.py"):
-        parts = path.relative_to(ROOT / "roughkit").with_suffix("").parts
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
-                for name in [node.module] if node.module else [alias.name for alias in node.names]:
-                    assert layer[name.partition(".")[0]] <= layer[parts[0]], (path, name)
+def layers_of_the_manual():
+    """Each module or folder in the table of layers, with the number of its row."""
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    table = re.search(r"(?ms)^\| Layer \| Job \|\n.*?\n(.*?)\n\n", page)[1]
+    layers = {}
+    for number, row in enumerate(table.splitlines()):
+        for name in re.findall(r"`(.*?)`", row.split("|")[1]):
+            layers[PACKAGE / name] = number
+    return layers
+
+
+def imported_files(path):
+    """The package's files that this one imports, at its top or in a function."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            assert not any(alias.name.startswith("roughkit") for alias in node.names), path
+        if not isinstance(node, ast.ImportFrom):
+            continue
+        assert not (node.module or "").startswith("roughkit"), path
+        if node.level:
+            module = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for alias in node.names:
+                files = [
+                    module / f"{alias.name}.py",
+                    module / alias.name / "__init__.py",
+                    module.with_suffix(".py"),
+                    module / "__init__.py",
+                ]
+                yield next(file for file in files if file.exists())
+
+
+def test_each_layer_imports_only_from_itself_and_those_above_it():
+    layers = layers_of_the_manual()
+    assert all(path.exists() for path in layers)
+
+    def layer(file):
+        places = [place for place in (file, *file.parents) if place in layers]
+        assert places, f"{file} is in no layer"
+        return layers[places[0]]
+
+    for path in PACKAGE.rglob("*.py"):
+        for imported in imported_files(path):
+            assert layer(imported) <= layer(path), f"{path} imports {imported}"
+
+
+def test_no_files_import_each_other():
+    graph = {path: set(imported_files(path)) - {path} for path in PACKAGE.rglob("*.py")}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
+
+
+def test_editors_see_the_names_that_experiments_loads_lazily():
+    source = (PACKAGE / "experiments/__init__.py").read_bytes()
+    block = next(node for node in ast.parse(source).body if isinstance(node, ast.If))
+    shown = {alias.name: line.module for line in block.body for alias in line.names}
+    assert shown == experiments._HOMES
 
 
 @pytest.mark.parametrize(

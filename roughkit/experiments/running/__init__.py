@@ -1,1 +1,1 @@
-"""Running a notebook: parameters, `Run`, folders, papermill and `verify`. They know no particular notebook."""
+"""Running a notebook: its parameters, its `Run`, its folder, papermill and `verify`."""

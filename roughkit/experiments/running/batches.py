@@ -9,58 +9,65 @@ from typing import Any
 import pandas as pd
 
 from ..report.export import csv_bytes
-from .folders import read_record
+from .folders import INCOMING, RECORD, read_record
 from .parameters import PLACEMENT
 
 
 def collect(*folders: str | os.PathLike[str]) -> pd.DataFrame:
-    """Every runs.csv in or under the folders, led by its run's folder and each parameter that differs among them.
+    """Every runs.csv in or under the folders, led by its run and the parameters that differ.
 
     Parameters
     ----------
     *folders : str or Path
         A run's folder, or one that holds several.
     """
-    return pd.read_csv(
-        io.BytesIO(collected_csv([*map(Path, folders)])), keep_default_na=False, na_values=""
-    )
+    content = collected_csv([Path(folder) for folder in folders])
+    return pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values="")
 
 
 def collected_csv(folders: list[Path]) -> bytes:
-    found = [path for folder in folders for path in sorted(folder.rglob("runs.csv"))]
-    runs = {
-        path.resolve(): path.parent for path in found if path.with_name("run.json").exists()
-    }.values()
-    if empty := [
-        folder for folder in folders if not any(path.is_relative_to(folder) for path in found)
-    ]:
-        raise ValueError(f"there is no finished run with a runs.csv in {empty[0]}")
-    rows = pd.concat([as_text(run / "runs.csv") for run in runs], keys=range(len(runs))).droplevel(
-        1
-    )
-    settings = pd.DataFrame([_settings(run) for run in runs], dtype=object)
-    differing = [
-        name for name in settings if name == "run" or settings[name].nunique(dropna=False) > 1
-    ]
-    settings = settings[differing].rename(
-        columns=lambda name: f"{name} (parameter)" if name in rows else name
-    )
-    return csv_bytes(settings.join(rows))
+    runs = _finished_runs(folders)
+    # Both frames are indexed by the run's number.
+    tables = {number: read_as_text(run / "runs.csv") for number, run in enumerate(runs)}
+    rows = pd.concat(tables).droplevel(1)
+    settings = pd.DataFrame([_settings_of(run) for run in runs], dtype=object)
+    varied = [name for name in settings if name != "run" and _varies(settings[name])]
+    renamed = {name: f"{name} (parameter)" for name in settings if name in rows}
+    return csv_bytes(settings[["run", *varied]].rename(columns=renamed).join(rows))
 
 
-def _settings(run: Path) -> dict[str, Any]:
+def _varies(values: pd.Series) -> bool:
+    return values.nunique(dropna=False) > 1
+
+
+def _finished_runs(folders: list[Path]) -> list[Path]:
+    """Each once, even if one of the folders lies in another."""
+    runs: dict[Path, Path] = {}
+    for folder in folders:
+        found = [path.parent for path in sorted(folder.rglob("runs.csv"))]
+        found = [run for run in found if (run / RECORD).exists() and run.name != INCOMING]
+        if not found:
+            raise ValueError(f"there is no finished run with a runs.csv in {folder}")
+        runs |= {run.resolve(): run for run in found}
+    return list(runs.values())
+
+
+def _settings_of(run: Path) -> dict[str, Any]:
     record = read_record(run)
-    parameters = {
-        name: _cell(value) for name, value in record["parameters"].items() if name not in PLACEMENT
-    }
-    return {"run": run.as_posix(), "notebook": record["notebook"], **parameters}
+    settings = {"run": run.as_posix(), "notebook": record["notebook"]}
+    for name, value in record["parameters"].items():
+        if name not in PLACEMENT:
+            settings[name] = _as_cell(value)
+    return settings
 
 
-def _cell(value: Any) -> Any:
-    """A batch often varies a list of one value, which is then more useful bare."""
-    value = value[0] if isinstance(value, list) and len(value) == 1 else value
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]  # a batch often varies such a list, which is more useful bare
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return value
 
 
-def as_text(path: Path) -> pd.DataFrame:
+def read_as_text(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, keep_default_na=False)

@@ -3,76 +3,97 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import datasets
 from ...sources import coded_alike, is_ready, load_table, with_costs
 from ...table import DecisionTable
 from ..units.modules import locate, without_folders
 
-Tables = dict[str, DecisionTable]
+Entry = Mapping[str, Any]  # one of `datasets`: the keys below, and options of the reader
+ENTRY_KEYS = ("table", "test", "name", "costs")
 
 
-def load_tables(parameters: Mapping[str, Any]) -> tuple[Tables, Tables, set[str]]:
-    """The tables by name, the test rows of those that have some, and the names of those that were given costs."""
-    shared = {"decision": parameters.get("decision"), **(parameters.get("read_options") or {})}
-    entries = [
-        entry if isinstance(entry, Mapping) else {"table": entry}
-        for entry in parameters.get("datasets") or []
-    ]
-    sources = [entry.get("table") for entry in entries]
-    tables, tests, priced = {}, {}, set()
+class Inputs(NamedTuple):
+    tables: dict[str, DecisionTable]
+    test_tables: dict[str, DecisionTable]  # for the tables that have test rows
+    priced: set[str]  # the names of the tables that were given costs
+
+
+def load_tables(parameters: Mapping[str, Any]) -> Inputs:
+    entries = [_as_entry(item) for item in parameters.get("datasets") or []]
+    inputs = Inputs(tables={}, test_tables={}, priced=set())
     for place, entry in enumerate(entries):
-        own = {
-            key: value
-            for key, value in entry.items()
-            if key not in ("table", "test", "name", "costs")
-        }
-        # The shared options are meant for the files, if there are any.
-        options = (
-            own if is_ready(sources[place]) and not all(map(is_ready, sources)) else shared | own
-        )
-        table, name = (
-            load_table(_located(sources[place]), options),
-            str(entry.get("name") or _name(place, sources)),
-        )
-        if name in tables:
+        options = _reader_options(entry, entries, parameters)
+        table = load_table(_located(entry.get("table")), options)
+        name = _name_of(place, entries)
+        if name in inputs.tables:
             raise ValueError(
                 f"datasets names {name} twice; give one a name, as {{table: ..., name: ...}}"
             )
-        if (costs := entry.get("costs", parameters.get("costs"))) is not None:
+        costs = entry.get("costs", parameters.get("costs"))
+        if costs is not None:
             try:
                 table = with_costs(table, _located(costs), options.get("drop"))
             except ValueError as error:
-                hint = (
-                    "; to price one table alone, give costs in its entry"
-                    if len(entries) > 1
-                    else ""
-                )
-                raise ValueError(f"{name}: {error}{hint}") from None
+                message = f"{name}: {error}"
+                if len(entries) > 1:
+                    message += "; to price one table alone, give costs in its entry"
+                raise ValueError(message) from None
         if costs is not None or (table.costs != 1).any():
-            priced.add(name)
+            inputs.priced.add(name)
         if entry.get("test") is not None:
-            alike = {"decision": table.decision, "numeric": table.numeric, "keep": table.attributes}
-            test = load_table(
-                _located(entry["test"]), {} if is_ready(entry["test"]) else options | alike
-            )
-            table, tests[name] = coded_alike(table, test)
-        tables[name] = table
-    return tables, tests, priced
+            test = _test_rows(entry["test"], table, options)
+            table, inputs.test_tables[name] = coded_alike(table, test)
+        inputs.tables[name] = table
+    return inputs
 
 
-def _name(place: int, sources: list[Any]) -> str:
-    """A file goes by its stem, unless that is taken, and a table from a cell by its place in the list."""
-    if not isinstance(source := sources[place], str | os.PathLike):
+def _as_entry(item: Any) -> Entry:
+    return item if isinstance(item, Mapping) else {"table": item}
+
+
+def _reader_options(
+    entry: Entry, entries: list[Entry], parameters: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The entry's own options, over those that the run gives for all its files."""
+    own = {key: value for key, value in entry.items() if key not in ENTRY_KEYS}
+    has_files = not all(is_ready(other.get("table")) for other in entries)
+    if has_files and is_ready(entry.get("table")):
+        return own
+    # With no file in the run, the shared options go to a bundled table, which refuses them.
+    shared = parameters.get("read_options") or {}
+    return {"decision": parameters.get("decision"), **shared, **own}
+
+
+def _test_rows(source: Any, train: DecisionTable, options: dict[str, Any]) -> DecisionTable:
+    if is_ready(source):
+        return load_table(source, {})
+    as_in_training = {
+        "decision": train.decision,
+        "numeric": train.numeric,
+        "keep": train.attributes,
+    }
+    return load_table(_located(source), options | as_in_training)
+
+
+def _name_of(place: int, entries: list[Entry]) -> str:
+    """A file goes by its stem, unless that is taken, and a table from a cell by its place."""
+    entry = entries[place]
+    if entry.get("name"):
+        return str(entry["name"])
+    source = entry.get("table")
+    if not isinstance(source, str | os.PathLike):
         return f"table {place + 1}"
-    stems = [
-        *datasets.names(),
-        *(Path(other).stem for other in sources if isinstance(other, str | os.PathLike)),
-    ]
-    return without_folders(str(source)) if stems.count(Path(source).stem) > 1 else Path(source).stem
+    sources = [other.get("table") for other in entries]
+    stems = [Path(other).stem for other in sources if isinstance(other, str | os.PathLike)]
+    if [*datasets.names(), *stems].count(Path(source).stem) > 1:
+        return without_folders(str(source))
+    return Path(source).stem
 
 
 def _located(source: Any) -> Any:
     """The path that a parameter means, unless it holds the table or the costs themselves."""
-    return source if is_ready(source) or hasattr(source, "items") else locate(str(source))
+    if is_ready(source) or hasattr(source, "items"):
+        return source
+    return locate(str(source))

@@ -1,127 +1,196 @@
-"""The model of parameters. A shared name means the same in every notebook; any other is typed by its default."""
+"""The declared types of parameters, and the one function that checks values against them.
+
+A shared name means the same in every notebook. Any other is typed by its default.
+"""
 
 import os
-import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any, Literal, Union, get_origin
 
-import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from ..._checks import one_of
 from ...preparation import BINNINGS
-from ...sources import digest
-from ...table import DecisionTable
-from ..units.modules import locate, without_folders
-from .yaml_values import NAMES, Word, is_null, read_yaml, settle
+from ..units.modules import locate
+from .notebook import UNKNOWN
+from .yaml_values import KEYS_OF_NAMES, Word, is_null, read_yaml, settle
 
 # These say where and how a run goes, and change none of its numbers.
 PLACEMENT = ("output_dir", "n_jobs", "scheduler", "resume")
 
 
-def _items(value: Any) -> Any:
-    """A list from a sequence, from one value, or from values between commas."""
-    if isinstance(value, str) and "," in value and not os.path.exists(locate(value)):  # noqa: PTH110
-        return [part.strip() for part in value.split(",")]
-    value = value.tolist() if hasattr(value, "tolist") else value
-    return value if isinstance(value, list | tuple | range) else [value]
+def is_plain(value: Any) -> bool:
+    """Whether a parameter file could hold it."""
+    if isinstance(value, dict):
+        return all(map(is_plain, value.values()))
+    if isinstance(value, list | tuple):
+        return all(map(is_plain, value))
+    return isinstance(value, str | int | float | None)
+
+
+def _as_list(value: Any) -> Any:
+    """The items of a sequence, one value alone, or the values between commas."""
+    if isinstance(value, str) and "," in value:
+        is_a_file = os.path.exists(locate(value))  # noqa: PTH110, as Path raises for a long text
+        if not is_a_file:
+            return [part.strip() for part in value.split(",")]
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | range):
+        return value
+    return [value]
+
+
+def _without_repeats(items: list[Any]) -> list[Any]:
+    distinct = {}
+    for item in items:
+        key = repr(item) if is_plain(item) else id(item)
+        distinct[key] = item
+    return list(distinct.values())
 
 
 def _several(kind: Any) -> Any:
-    """One or more values, without repeats."""
-    distinct = AfterValidator(
-        lambda items: [*{repr(v) if is_plain(v) else id(v): v for v in items}.values()]
-    )
+    """The type of a list with one or more values of this kind."""
     return Annotated[
-        list[kind], Field(min_length=1, max_length=10_000), BeforeValidator(_items), distinct
+        list[kind],
+        Field(min_length=1, max_length=10_000),
+        BeforeValidator(_as_list),
+        AfterValidator(_without_repeats),
     ]
 
 
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, os.PathLike) else value
+
+
+def _binning(name: str | None) -> str:
+    return one_of("binning", name or "none", BINNINGS)
+
+
+# Rounding makes 0.1 * 3 the 0.3 that was meant.
 Number = Annotated[float, Field(allow_inf_nan=False), AfterValidator(partial(round, ndigits=12))]
-Share, Size = Annotated[Number, Field(ge=0, le=1)], Annotated[Number, Field(ge=0)]
-Pair = Annotated[list[Annotated[int, Field(ge=0, le=10**12)]], Field(min_length=2, max_length=2)]
-Text = Annotated[
-    str, BeforeValidator(lambda value: str(value) if isinstance(value, os.PathLike) else value)
+Share = Annotated[Number, Field(ge=0, le=1)]
+Radius = Annotated[Number, Field(ge=0)]
+Text = Annotated[str, BeforeValidator(_path_as_text)]
+TwoCosts = Annotated[
+    list[Annotated[int, Field(ge=0, le=10**12)]], Field(min_length=2, max_length=2)
 ]
+
 SHARED: dict[str, Any] = {
-    **dict.fromkeys(["datasets", "methods"], _several(Any)),
-    **dict.fromkeys(["decision", "output_dir", "scheduler"], Text),
+    "datasets": _several(Any),
+    "decision": Text,
     "read_options": dict[str, Any],
     "costs": Any,
+    "methods": _several(Any),
     "seed": Annotated[int, Field(ge=0)],
     "repeats": Annotated[int, Field(ge=1, le=10_000)],
     "folds": Annotated[int, Field(ge=2, le=10_000)] | Literal["loo"],
     "alphas": _several(Share),
     "thetas": _several(Annotated[Number, Field(le=0)]),
-    "cost_range": Annotated[Pair, BeforeValidator(_items), AfterValidator(sorted)],
+    "cost_range": Annotated[TwoCosts, BeforeValidator(_as_list), AfterValidator(sorted)],
     "cost_distribution": Literal["uniform", "normal", "pareto"],
     "time_limit": Annotated[Number, Field(ge=0.001)],
     "rows": _several(Annotated[int, Field(ge=10, le=5_000_000)]),
     "redundant": _several(Annotated[int, Field(ge=0, le=20_000)]),
+    "output_dir": Text,
     "n_jobs": Annotated[int, Field(ge=-256, le=256)],
+    "scheduler": Text,
     "resume": bool,
 }
-# These take one value or a list, as their default does.
-SHAPED: dict[str, Any] = {
-    "binning": Annotated[
-        Any, AfterValidator(lambda name: one_of("binning", name or "none", BINNINGS))
-    ],
-    **dict.fromkeys(["label_noise", "attribute_noise", "epsilon", "epsilons"], Share),
-    **dict.fromkeys(["radius", "radii"], Size),
-    **dict.fromkeys(["classifiers", "measure", "relation"], Any),
+# These shared names take one value or a list of them, as their default does.
+ONE_OR_SEVERAL: dict[str, Any] = {
+    "binning": Annotated[Any, AfterValidator(_binning)],
+    "label_noise": Share,
+    "attribute_noise": Share,
+    "epsilon": Share,
+    "epsilons": Share,
+    "radius": Radius,
+    "radii": Radius,
+    "classifiers": Any,
+    "measure": Any,
+    "relation": Any,
+}
+# What a value must do, by the start of pydantic's name for its fault.
+DEMANDS = {
+    "less_than_equal": "be less than or equal to {le:.15g}",
+    "greater_than_equal": "be greater than or equal to {ge:.15g}",
+    "too_short": "have at least {min_length} item(s)",
+    "too_long": "have at most {max_length} items",
+    "finite_number": "be a finite number",
+    "literal_error": "be {expected}",
+    "int_": "be a valid integer",
+    "float_": "be a valid number",
+    "bool_": "be a valid boolean",
+    "string_": "be text",
+    "dict_": "be a mapping",
+    "list_": "be a list",
 }
 
 
-def check(name: str, value: Any, default: Any = ...) -> Any:
-    """The value in its plain form, as the shared name or the default asks."""
-    kind = SHARED.get(name) or SHAPED.get(name) or _type_of(default)
-    if name in SHAPED and isinstance(value if default is ... else default, list | tuple):
-        kind = _several(kind)
-    text = value.text if isinstance(value, Word) else value
-    if isinstance(text, str) and text.strip()[:1] in ("[", "{") and kind not in (str, Text):
-        value = read_yaml(text, name)  # a list or a mapping reaches us as text from a command line
-    value = None if is_null(value) else settle(value, name in NAMES or kind in (str, list[str]))
-    if (
-        value is None
-        and name != "binning"
-        and (default in (None, ...) or name not in SHARED | SHAPED)
-    ):
+def check_parameters(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The values in their plain forms. Checking those again changes nothing."""
+    return {name: _check(name, value, defaults.get(name, UNKNOWN)) for name, value in given.items()}
+
+
+def _check(name: str, value: Any, default: Any) -> Any:
+    kind = _declared_type(name, value, default)
+    value = _as_python(name, value, kind)
+    if value is None and _may_be_none(name, default):
         return None
+    if get_origin(kind) is list:
+        value = _as_list(value)
     try:
-        adapter = TypeAdapter(kind, config={"coerce_numbers_to_str": True})
-        return adapter.validate_python(_items(value) if get_origin(kind) is list else value)
-    except ValidationError as errors:
-        error = errors.errors()[0]
-        reason = re.sub(r"^\w+ should |(, [a-z]| after validation).*", "", error["msg"])
-        raise ValueError(
-            error.get("ctx", {}).get("error") or f"{name} must {reason}, not {error['input']!r}"
-        ) from None
+        return TypeAdapter(kind, config={"coerce_numbers_to_str": True}).validate_python(value)
+    except ValidationError as error:
+        raise ValueError(_complaint(name, error)) from None
+
+
+def _declared_type(name: str, value: Any, default: Any) -> Any:
+    if name in SHARED:
+        return SHARED[name]
+    if name not in ONE_OR_SEVERAL:
+        return _type_of(default)
+    example = value if default is UNKNOWN else default
+    if isinstance(example, list | tuple):
+        return _several(ONE_OR_SEVERAL[name])
+    return ONE_OR_SEVERAL[name]
 
 
 def _type_of(default: Any) -> Any:
-    if isinstance(default, list | tuple):
-        return list[Union[*map(_type_of, default or [None])]]  # type: ignore[misc]
-    return type(default) if type(default) in (bool, int, float, str, dict) else Any
+    if type(default) in (bool, int, float, str, dict):
+        return type(default)
+    if not isinstance(default, list | tuple):
+        return Any
+    if not default:
+        return list[Any]
+    return list[Union[*map(_type_of, default)]]  # type: ignore[misc]
 
 
-def is_plain(value: Any) -> bool:
-    """Whether a parameter file could hold it."""
-    if isinstance(value, list | tuple | dict):
-        return all(map(is_plain, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str | int | float | None)
+def _as_python(name: str, value: Any, kind: Any) -> Any:
+    """Read what was typed. From a command line, a list or a mapping reaches us as text."""
+    text = value.text if isinstance(value, Word) else value
+    is_bracketed = isinstance(text, str) and text.strip().startswith(("[", "{"))
+    if is_bracketed and kind not in (str, Text):
+        value = read_yaml(text, name)
+    if is_null(value):
+        return None
+    return settle(value, is_name=name in KEYS_OF_NAMES or kind in (str, list[str]))
 
 
-def public(value: Any) -> Any:
-    """The value as run.json and the page show it: without the user's folders, and an object by its name."""
-    if isinstance(value, Mapping | pd.Series):
-        return {str(key): public(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [*map(public, value)]
-    if isinstance(value, pd.DataFrame | DecisionTable):
-        return f"<table {digest(value)[:10]}>"
-    return (
-        value
-        if isinstance(value, int | float | None)
-        else without_folders(re.sub(r" at 0x\w+", "", str(value)))
-    )
+def _may_be_none(name: str, default: Any) -> bool:
+    if name == "binning":  # which calls it "none"
+        return False
+    is_shared = name in SHARED or name in ONE_OR_SEVERAL
+    return default is None or default is UNKNOWN or not is_shared
+
+
+def _complaint(name: str, error: ValidationError) -> str:
+    fault = error.errors()[0]
+    details = fault.get("ctx", {})
+    if "error" in details:  # raised by a check of ours
+        return str(details["error"])
+    for start, demand in DEMANDS.items():
+        if fault["type"].startswith(start):
+            return f"{name} must {demand.format(**details)}, not {fault['input']!r}"
+    return f"{name} cannot be {fault['input']!r}: {fault['msg']}"

@@ -12,35 +12,37 @@ from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
-from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from ..._bundle import NOTEBOOKS
-from ..._checks import name_of
+from ..._checks import listed, name_of, warn
 from ..report.claims import VERDICTS, Claim, for_readers, verdict_table
 from ..report.export import Table, csv_bytes, plain, say, show, show_html
 from ..report.figures import save_figure, set_style
 from ..report.latex import tabular
 from ..units import modules
-from ..units.cache import Cache
-from ..units.sweeps import Rows, Units, sweep
-from ..units.workers import end_workers
-from . import folders
-from .notebook import read_notebook
-from .plans import Plan
-from .settings import Settings
+from ..units.cache import Cache, Rows
+from ..units.source_files import Sources, read_files
+from ..units.sweeps import Unit, sweep
+from ..units.workers import end_workers, set_up_workers
+from . import edits, folders, kernel, replacements
+from .fingerprints import cell_code, fingerprint
+from .plans import extended_hash, make_plan, results_folder
+from .recorded import RecordedRows
+from .records import file_checksums
+from .settings import settings_of_kernel
 
 
 class Run:
-    """Checks a notebook's parameters, loads its tables, and collects its files until `finish` publishes them.
+    """Checks a notebook's parameters, loads its tables, and collects its files.
 
-    A run that fails or is stopped publishes nothing. The place where it is created shows the findings at the end.
+    Only `finish` publishes them, so a run that fails or is stopped publishes nothing. The place
+    where the run is created shows its findings at the end.
 
     Parameters
     ----------
     notebook : str
-        The notebook's name, without .ipynb. It also names the module beside it, and the folder of its runs.
+        The notebook's name, without .ipynb. It also names its module, and the folder of its runs.
     **parameters
         Each variable of the parameters cell, under its own name.
 
@@ -55,48 +57,59 @@ class Run:
     """
 
     def __init__(self, notebook: str, /, **parameters: Any) -> None:
-        warnings.formatwarning = lambda message, *_, **__: (
-            f"warning: {message}\n"
-        )  # without this machine's paths
-        end_workers()  # they hold an earlier run's code
-        self._name, self._settings = notebook, Settings.of_kernel(notebook)
+        warnings.formatwarning = _without_paths
+        self._name = notebook
+        self._settings = settings_of_kernel(notebook)
+        self._read_edits()
+        declared = kernel.declared_parameters(self._settings.notebook, parameters)
         with warnings.catch_warnings():  # so that a rerun in one kernel repeats them
-            plan = Plan(notebook, self._settings, *_declared(self._settings.notebook, parameters))
-        self.parameters, self._folder, self._record = (
-            SimpleNamespace(**plan.parameters),
-            plan.folder,
-            plan.record,
-        )
-        self.tables, self.test_tables, self.priced = plan.tables, plan.test_tables, plan.priced
+            self._plan = make_plan(notebook, self._settings, declared.values, declared.defaults)
+        edits.reload_edited()  # to watch the files that the parameters name, too
+        self.parameters = SimpleNamespace(**self._plan.parameters)
+        self.tables = self._plan.inputs.tables
+        self.test_tables = self._plan.inputs.test_tables
+        self.priced = self._plan.inputs.priced
 
-        cache = Path(os.environ.get("ROUGHKIT_CACHE") or self._settings.home / "runs" / ".cache")
-        self._cache = Cache(cache, self._settings.fresh, plan.parameters.get("resume") or False)
-        self._where = {
-            name: value for name in ("n_jobs", "scheduler") if (value := plan.parameters.get(name))
-        }
-        self._scratch = (
-            None if self._settings.stage else tempfile.TemporaryDirectory(prefix="roughkit-")
-        )
-        self._stage = Path(self._scratch.name if self._scratch else str(self._settings.stage))
-        self._sweeps: dict[str, pd.DataFrame] = {}
-        self._timings = {"cached", "seconds"}
+        self._record = self._plan.record
+        self._rows = RecordedRows()
+        self._code_of_cells: dict[str, str] = {}  # checksums of what the sweeps took from cells
+        self._replaced: set[str] = set()  # the names in modules that cells have replaced
+        self._resumed = 0
+        if self._settings.stage:
+            self._stage = self._settings.stage
+        else:
+            self._scratch = tempfile.TemporaryDirectory(prefix="roughkit-")
+            self._stage = Path(self._scratch.name)
 
         set_style()
-        self._opening = display(
-            {"text/plain": "The findings appear here at the end."}, raw=True, display_id=True
-        )
+        placeholder = {"text/plain": "The findings appear here at the end."}
+        self._opening = display(placeholder, raw=True, display_id=True)
+
+    def _read_edits(self) -> None:
+        edits.refuse_edited_package()
+        end_workers()  # their modules may hold what an earlier run read from files
+        modules.search_in(self._settings.searched_folders())
+        edits.reload_edited()
+        if kernel.is_interactive():
+            kernel.reload_before_each_cell()
 
     @cached_property
     def module(self) -> Any:
-        """The notebook's own module, NAME.py, which holds its units of work and its claims."""
-        for folder in (self._settings.notebook.parent, NOTEBOOKS):
-            if (folder / f"{self._name}.py").is_file():
-                return modules.load_module(folder / f"{self._name}.py")
-        if importlib.util.find_spec(f"studies.{self._name}"):
-            return importlib.import_module(f"studies.{self._name}")
-        raise ValueError(
-            f"there is no {self._name}.py here; under plain papermill, give its folder as --cwd"
-        )
+        """The notebook's units of work and claims: NAME.py beside it, or else its study."""
+        beside = self._settings.notebook.with_name(f"{self._name}.py")
+        study = f"studies.{self._name}"
+        has_study = self._name.isidentifier() and importlib.util.find_spec(study)
+        # The kit's models.py lies beside models.ipynb, but is not its study.
+        if beside.is_file() and not (has_study and beside.with_name("studies").is_dir()):
+            module = modules.load_module(beside)
+        elif has_study:
+            module = importlib.import_module(study)
+        else:
+            raise ValueError(
+                f"there is no {self._name}.py here; under plain papermill, give its folder as --cwd"
+            )
+        replacements.watch(modules.own_modules().values())
+        return module
 
     def locate(self, name: str | os.PathLike[str]) -> Path:
         """The file that a parameter names: beside the notebook, or else in the project's folder.
@@ -110,34 +123,70 @@ class Run:
     def sweep(
         self,
         function: Callable[..., Rows],
-        units: Units,
+        units: Sequence[Unit],
         *,
         timed: bool = False,
         record: bool = True,
         **shared: Any,
     ) -> pd.DataFrame:
-        """Call `function(**unit, **shared)` for each unit, by `n_jobs` or `scheduler`, and stack the rows.
+        """Call `function(**unit, **shared)` for each unit, and stack the rows that it returns.
+
+        The parameters `n_jobs` and `scheduler` say where the calls run.
 
         Parameters
         ----------
         function : callable
             It returns a list of rows, each a dict.
         units : list of dicts
-            Each unit's own arguments, as `grid` makes them. Its texts and numbers also lead its rows.
+            Each unit's own arguments, as `grid` makes them. Its texts and numbers lead its rows.
         timed : bool
             True runs the units here, one at a time, and never caches them.
         record : bool
-            Whether the rows go into runs.csv, under the function's name. A second sweep of it is "NAME 2".
+            Whether the rows go into runs.csv, under the function's name. The same sweep replaces
+            them. A sweep of that function with other arguments is "NAME 2".
         **shared
             Arguments for every unit.
         """
+        edits.refuse_edited_package()
+        sources = edits.reload_edited()
+        replaced = self._send_replacements()
+        call = [function, list(units), dict(sorted(shared.items()))]
+        identity = fingerprint(call, with_bodies=False)
+        self._code_of_cells |= cell_code(call)
+
         work = partial(function, **shared)
-        frame = sweep(work, units) if timed else sweep(work, units, self._cache, **self._where)
+        if timed:
+            rows = sweep(work, units)
+        else:
+            # The cache's keys know the files, and not what a cell has put in their modules.
+            cache = None if replaced else self._cache_for(sources)
+            n_jobs = self._plan.parameters.get("n_jobs") or 1
+            rows = sweep(work, units, cache, n_jobs, self._plan.parameters.get("scheduler"))
+            if cache:
+                self._resumed += cache.resumed
         if record:
-            name = name_of(function)
-            earlier = sum(known.partition(" ")[0] == name for known in self._sweeps)
-            self.record(f"{name} {earlier + 1}" if earlier else name, frame)
-        return frame
+            self._rows.add_sweep(name_of(function), identity, rows)
+        return rows
+
+    def _send_replacements(self) -> bool:
+        """Give the workers what cells have replaced in modules. Returns whether there is any."""
+        replaced = replacements.in_force(modules.own_modules().values())
+        if not replaced:
+            set_up_workers(None)
+            return False
+        names = [str(replacement) for replacement in replaced]
+        warn(f"a cell has replaced {listed(names)}; restart the kernel to get the original back")
+        set_up_workers(partial(replacements.apply, replaced))
+        self._replaced.update(names)
+        for replacement in replaced:
+            self._code_of_cells[str(replacement)] = fingerprint(replacement.value)
+        return True
+
+    def _cache_for(self, sources: Sources) -> Cache:
+        usual = self._settings.home / "runs" / ".cache"
+        folder = Path(os.environ.get("ROUGHKIT_CACHE") or usual)
+        resume = bool(self._plan.parameters.get("resume"))
+        return Cache(folder, sources, fresh=self._settings.fresh, resume=resume)
 
     def record(self, experiment: str, rows: pd.DataFrame, *, timings: Iterable[str] = ()) -> None:
         """Put rows into runs.csv.
@@ -150,8 +199,7 @@ class Run:
         timings : list of column names
             Further columns that differ from run to run, which `roughkit verify` skips.
         """
-        self._timings.update(timings)
-        self._sweeps[experiment] = rows.copy()
+        self._rows.add(experiment, rows, timings)
 
     def table(
         self,
@@ -176,22 +224,20 @@ class Run:
         rows : int
             The most rows to show. The files have all.
         bold, deviation : DataFrame, optional
-            Each has some of the frame's columns. `bold` marks cells, and `deviation` shows them as "mean ± deviation".
+            Each has some of the frame's columns. `bold` marks cells, and `deviation` shows them as
+            "mean ± deviation".
         folded : str, optional
             A title, under which the page folds the table away.
         """
         table = Table(pd.DataFrame(frame), bold, deviation)
-        if timed := table.names([timings] if isinstance(timings, str) else timings):
-            self._record["timings"]["columns"][f"{name}.csv"] = timed
+        if isinstance(timings, str):
+            timings = [timings]
+        self._mark_timings(f"{name}.csv", table.names(timings))
         self._staged(f"{name}.csv").write_bytes(table.csv())
         self.text(f"{name}.tex", tabular(table.head, table.body))
         if rows:
-            show_html(
-                table.html(rows, len(frame)),
-                f"{len(frame)} rows",
-                [f"{name}.csv", f"{name}.tex"],
-                folded,
-            )
+            files = [f"{name}.csv", f"{name}.tex"]
+            show_html(table.html(rows, len(frame)), f"{len(frame)} rows", files, folded)
 
     def figure(
         self, name: str, figure: Figure, caption: str, *, main: bool = False, folded: str = ""
@@ -209,11 +255,11 @@ class Run:
         folded : str, optional
             A title, under which the page folds the figure away.
         """
-        save_figure(
-            self._staged(f"{name}.pdf"), self._staged(f"{name}.png"), figure, caption, folded
-        )
+        pdf = self._staged(f"{name}.pdf")
+        png = self._staged(f"{name}.png")
+        save_figure(pdf, png, figure, caption, folded)
         if main:
-            self._record["main_figures"][f"{name}.png"] = caption
+            self._record["main_figures"][png.name] = caption
 
     def text(self, filename: str, content: str) -> None:
         """Save a further file.
@@ -227,16 +273,21 @@ class Run:
         self._staged(filename).write_text(content, encoding="utf-8")
 
     def _staged(self, name: str) -> Path:
-        """Where a file waits for `finish`. One that could not be published is refused now, not after all the work."""
-        if Path(name).name != name or name == "run.json":
+        """Where a file waits for `finish`. One that could not be published is refused now."""
+        if Path(name).name != name or name == folders.RECORD:
             raise ValueError(
                 f"{name!r} cannot name a file in the run's folder; choose another name"
             )
-        folders.check_writable(self._folder, [name])
+        folders.check_writable(self._plan.folder, [name])
         return self._stage / name
 
+    def _mark_timings(self, file: str, columns: list[str]) -> None:
+        self._record["timings"]["columns"].pop(file, None)  # a cell may be run again
+        if columns:
+            self._record["timings"]["columns"][file] = columns
+
     def finish(self, *, claims: Sequence[Claim] = (), summary: str = "") -> None:
-        """Write runs.csv, claims.csv and run.json, publish the folder, and fill in the notebook's opening.
+        """Write runs.csv, claims.csv and run.json, publish the folder, and show the findings.
 
         Parameters
         ----------
@@ -246,45 +297,52 @@ class Run:
             The run's findings in a few sentences, for its opening and the index.
         """
         end_workers()
-        counts = {
-            verdict: sum(claim.verdict == verdict for claim in claims) for verdict in VERDICTS
-        }
-        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items() if count)
-        summary = f"{summary} Verdicts: {tally}.".strip() if tally else summary
-        if self._cache.resumed:
-            summary += f" With resume on, {self._cache.resumed} units of your own code came from an earlier run."
+        summary = self._full_summary(summary, claims)
         opening = plain(f'<p class="answer">{escape(summary)}</p>') if summary else ""
-        if self._sweeps:
-            runs = pd.concat(self._sweeps, names=["experiment"]).reset_index("experiment")
+        if self._rows.experiments:
+            runs = self._rows.to_frame()
             self._staged("runs.csv").write_bytes(csv_bytes(runs))
-            if timed := [
-                name for name in runs if name in self._timings or name.endswith("_seconds")
-            ]:
-                self._record["timings"]["columns"]["runs.csv"] = timed
+            self._mark_timings("runs.csv", self._rows.timings(runs))
         if claims:
             verdicts = verdict_table(claims)
             self._staged("claims.csv").write_bytes(csv_bytes(verdicts, marked=False))
             opening += Table(verdicts[["id", "verdict", "claim"]]).html()
             show(for_readers(verdicts))
         self._record["timings"]["claims"] = [claim.id for claim in claims if claim.timed]
-        folders.write_record(self._stage, self._record | {"summary": summary})
-        if self._opening:
-            self._opening.update(
-                {"text/html": opening, "text/plain": summary or "Verdicts"}, raw=True
+        record = self._record | self._identity() | {"summary": summary}
+        folders.write_record(self._stage, record)
+        if self._opening:  # outside IPython there is none
+            shown = {"text/html": opening, "text/plain": summary or "Verdicts"}
+            self._opening.update(shown, raw=True)
+        if self._settings.stage is None:  # else `roughkit run` publishes, with the page
+            output_dir = self._plan.parameters.get("output_dir")
+            folder = results_folder(self._settings, output_dir, self._name, record["hash"])
+            folders.publish(self._stage, folder)
+            say(f"The tables and figures are in {folder}.")
+
+    def _full_summary(self, findings: str, claims: Sequence[Claim]) -> str:
+        sentences = [findings]
+        if claims:
+            verdicts = [claim.verdict for claim in claims]
+            counts = [f"{verdicts.count(name)} {name}" for name in VERDICTS if name in verdicts]
+            sentences.append(f"Verdicts: {', '.join(counts)}.")
+        if self._replaced:
+            sentences.append(f"A cell replaced {', '.join(sorted(self._replaced))}.")
+        if self._resumed:
+            sentences.append(
+                f"With resume on, {self._resumed} units of your own code came from an earlier run."
             )
-        if self._scratch:
-            folders.publish(self._stage, self._folder)
-            say(f"The tables and figures are in {self._folder}.")
+        return " ".join(sentences).strip()
+
+    def _identity(self) -> folders.Record:
+        """The checksums of the user's code that has run, and the hash that names the folder."""
+        imported = read_files(modules.own_modules())
+        return {
+            "code": file_checksums(imported) | self._record["code"] | self._code_of_cells,
+            "hash": extended_hash(self._record["hash"], self._code_of_cells),
+        }
 
 
-def _declared(notebook: Path, given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The run's parameters, and the defaults that type them."""
-    shell = get_ipython()
-    if hasattr(shell, "kernel") and shell.kernel.get_parent()["content"].get("allow_stdin"):
-        # A person is at the keyboard, so the cell may be newer than the saved file, and imported files may be edited.
-        shell.extension_manager.load_extension("autoreload")
-        shell.run_line_magic("autoreload", "all")
-        return given, {}
-    defaults = read_notebook(notebook)[0] if shell and notebook.is_file() else {}
-    # A parameter that the notebook keeps to itself still tells this run from others.
-    return {name: shell.user_ns.get(name) for name in defaults} | given, defaults
+def _without_paths(message: Warning | str, *_: Any, **__: Any) -> str:
+    """A warning as a page shows it. Python's own form names folders of this machine."""
+    return f"warning: {message}\n"

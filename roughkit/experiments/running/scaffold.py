@@ -8,9 +8,15 @@ from ..._checks import listed
 
 
 def copy_notebooks(folder: Path) -> list[Path]:
-    sources = sorted(path for path in NOTEBOOKS.iterdir() if path.suffix in (".ipynb", ".py"))
-    sources += sorted((NOTEBOOKS / "studies").rglob("*.py"))
-    return _write(folder, {str(path.relative_to(NOTEBOOKS)): path.read_bytes() for path in sources})
+    """The kit's notebooks, the modules beside them, and the studies."""
+    paths = [*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("*.py"), *NOTEBOOKS.glob("studies/**/*")]
+    files = {}
+    for path in sorted(paths):
+        name = path.relative_to(NOTEBOOKS)
+        is_by_product = any(part.startswith((".", "__pycache__")) for part in name.parts)
+        if path.is_file() and not is_by_product:
+            files[name.as_posix()] = path.read_bytes()
+    return _write_new_files(folder, files)
 
 
 def new_paper(path: Path) -> list[Path]:
@@ -22,19 +28,19 @@ def new_paper(path: Path) -> list[Path]:
         )
     if (NOTEBOOKS / f"{name}.ipynb").exists() or importlib.util.find_spec(name):
         raise ValueError(f"the name {name!r} is taken by a module or a notebook; choose another")
-    files = {
-        name + kind: (NOTEBOOKS / f"template/NAME{kind}").read_bytes() for kind in (".ipynb", ".py")
-    }
-    return _write(
-        path.parent,
-        {file: content.replace(b"NAME", name.encode()) for file, content in files.items()},
-    )
+    files = {}
+    for suffix in (".ipynb", ".py"):
+        template = (NOTEBOOKS / "template" / f"NAME{suffix}").read_bytes()
+        files[name + suffix] = template.replace(b"NAME", name.encode())
+    return _write_new_files(path.parent, files)
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> list[Path]:
-    if taken := [name for name in files if (folder / name).exists()]:
+def _write_new_files(folder: Path, files: dict[str, bytes]) -> list[Path]:
+    taken = [name for name in files if (folder / name).exists()]
+    if taken:
         raise ValueError(
-            f"{folder.resolve()} already holds {listed(taken)}; choose another, so that no edit is lost"
+            f"{folder.resolve()} already holds {listed(taken)}; choose another, "
+            "so that no edit is lost"
         )
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,7 @@
-"""Where a run takes place. `roughkit run` tells its kernel; under JupyterLab or papermill it is the kernel's folder."""
+"""Where a run takes place.
+
+`roughkit run` tells its kernel. Under JupyterLab or plain papermill, it is the kernel's folder.
+"""
 
 import json
 import os
@@ -14,24 +17,28 @@ class Settings(NamedTuple):
     notebook: Path
     home: Path = Path()  # the project's folder, which holds runs/
     folder: Path | None = None  # for the results; by default the parameters name it
-    stage: Path | None = (
-        None  # if given, the run leaves its files there, for `roughkit run` to publish
-    )
-    fresh: bool = False
+    stage: Path | None = None  # where the run leaves its files, for `roughkit run` to publish
+    fresh: bool = False  # whether to ignore the cache
 
-    @classmethod
-    def of_kernel(cls, name: str) -> "Settings":
-        if told := os.environ.get(VARIABLE):
-            return cls._make(
-                Path(value) if isinstance(value, str) else value for value in json.loads(told)
-            )
-        return cls(Path(f"{name}.ipynb"), ROOT if Path.cwd().is_relative_to(ROOT) else Path())
+    def as_environment(self) -> dict[str, str]:
+        """The variable that tells a kernel these settings."""
+        return {VARIABLE: json.dumps(self._asdict(), default=str)}
 
-    def environment(self) -> dict[str, str]:
-        return {**os.environ, VARIABLE: json.dumps(self, default=str)}
+    def searched_folders(self) -> dict[str, Path]:
+        """Where files are sought, in order, each under a phrase that names it."""
+        beside = {"beside the notebook": self.notebook.parent.resolve()}
+        project = {"in the project's folder": self.home.resolve()}
+        # The kit's own files never hide those of the folder in which a command is typed.
+        if self.notebook.parent.resolve() == NOTEBOOKS and Path.cwd() != NOTEBOOKS:
+            return project | beside
+        return beside | project
 
-    def searched(self) -> dict[str, Path]:
-        """Files beside the notebook come first; but the kit's own never hide those where a command is typed."""
-        beside, home = self.notebook.parent.resolve(), self.home.resolve()
-        places = [("beside the notebook", beside), ("in the project's folder", home)]
-        return dict(reversed(places) if beside == NOTEBOOKS != Path.cwd() else places)
+
+def settings_of_kernel(notebook: str) -> Settings:
+    if VARIABLE in os.environ:
+        told = json.loads(os.environ[VARIABLE])
+        paths = {name: Path(value) for name, value in told.items() if isinstance(value, str)}
+        return Settings(**told | paths)
+    if Path.cwd().is_relative_to(ROOT):
+        return Settings(Path(f"{notebook}.ipynb"), home=ROOT)
+    return Settings(Path(f"{notebook}.ipynb"))

@@ -1,102 +1,147 @@
-"""Values as they were typed. YAML would turn the column No into false and 007 into 7, so we read only its syntax."""
+"""Values as they were typed, on a command line or in a parameter file.
+
+YAML would turn the column No into false, and 007 into 7. So we take only its syntax, and keep each
+unquoted value as a `Word` until we know whether a name is wanted there.
+"""
 
 import ast
+import json
 import re
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 # What stands under these keys is a name, whatever it looks like.
-NAMES = {
-    "decision",
-    "drop",
-    "keep",
-    "missing",
-    "numeric",
-    "include",
-    "costs",
-    "label",
-    "name",
-    "sep",
-    "output_dir",
-}
-FLAGS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "null": None,
-    "~": None,
-}
-MOST_VALUES, DEEPEST = 100_000, 20
-_HASH = "\ue000"  # stands for a # that starts no comment
+KEYS_OF_NAMES = frozenset(
+    [
+        "decision",
+        "drop",
+        "keep",
+        "missing",
+        "numeric",
+        "include",
+        "costs",
+        "label",
+        "name",
+        "sep",
+        "output_dir",
+    ]
+)
+FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+MOST_VALUES = 100_000
+DEEPEST = 20
+
+_PLAIN_HASH = "\ue000"  # stands for a # that starts no comment, while YAML reads the text
+# The # of a name such as Sample #1: only digits lie between it and the end of the value.
+_HASH_IN_A_NAME = re.compile(r"(?m)(?<=\w )#(?=\d+ *([,\]}:]|\r?$| #))")
 
 
 class Word(NamedTuple):
     """An unquoted value: its `text` where a name is wanted, and its `meaning` anywhere else."""
 
     text: str
-    meaning: Any
+    meaning: bool | int | float | str | None
 
 
-def meaning_of(text: str) -> Any:
+def gather(file: Path | None, pairs: Sequence[Sequence[str]]) -> dict[str, Any]:
+    """The parameters of a YAML file, overruled by the names and values of -p."""
+    given = _read_parameter_file(file) if file else {}
+    return given | {name: Word(text, _meaning_of(text)) for name, text in pairs}
+
+
+def _read_parameter_file(file: Path) -> dict[str, Any]:
+    content = file.read_bytes()
+    words = read_yaml(content.decode(json.detect_encoding(content)), file, comments=True)
+    if not isinstance(words, dict):
+        raise ValueError(f"{file} must hold lines of the form `name: value`")
+    given = {}
+    for name, value in words.items():
+        is_none = settle(value) is None  # in a file, even NULL is
+        given[settle(name, is_name=True)] = None if is_none else value
+    if settle(given.pop("format", 1)) != 1:
+        raise ValueError(f"{file} is not in format 1, the one that this roughkit reads; upgrade it")
+    return given
+
+
+def _meaning_of(text: str) -> bool | int | float | str | None:
     """Numbers are written as in Python, where -1e-3 is one and 007 is not."""
-    with suppress(ValueError, SyntaxError):
-        if re.fullmatch(r"[-+.\w]{1,99}", text) and isinstance(
-            value := ast.literal_eval(text), int | float
-        ):
-            return value
-    return None if text in ("", "None") else FLAGS.get(text.lower(), text)
+    if text in ("", "None", "~") or text.lower() == "null":
+        return None
+    if re.fullmatch(r"[-+.\w]{1,99}", text):
+        with suppress(ValueError, SyntaxError):
+            value = ast.literal_eval(text)
+            if isinstance(value, int | float):
+                return value
+    return FLAGS.get(text.lower(), text)
 
 
-def read_yaml(text: str, source: Any, comments: bool = False) -> Any:
-    """Lists and mappings of words. Even among `comments`, a final #1 stays part of a name such as Sample #1."""
-    text = re.sub(r"(?m)(?<=\w )#(?=\d+ *([,\]}:]|\r?$| #))" if comments else "#", _HASH, text)
+def read_yaml(text: str, source: str | Path, comments: bool = False) -> Any:
+    """Lists and mappings of words. A # starts a comment only if `comments` are allowed."""
+    if comments:
+        text = _HASH_IN_A_NAME.sub(_PLAIN_HASH, text)
+    else:
+        text = text.replace("#", _PLAIN_HASH)
     try:
-        return _words(yaml.compose(text, yaml.BaseLoader), iter(range(MOST_VALUES)), DEEPEST)
+        root = yaml.compose(text, yaml.BaseLoader)
+        return _words(root, tickets=iter(range(MOST_VALUES)), depth=DEEPEST)
     except (yaml.YAMLError, TypeError) as error:
-        raise ValueError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+        reason = " ".join(str(error).split())
+        raise ValueError(f"{source} is not valid YAML: {reason}") from None
     except RecursionError:
         raise ValueError(
             f"{source} may hold {MOST_VALUES:,} values, nested {DEEPEST} deep, and no more"
         ) from None
 
 
-def _words(node: Any, budget: Iterator[int], depth: int) -> Any:
-    """Each use of an alias counts against the budget."""
-    if next(budget, None) is None or depth < 0:
+def _words(node: yaml.Node | None, tickets: Iterator[int], depth: int) -> Any:
+    """The node's value. Each value takes a ticket, so that aliases cannot multiply without end."""
+    if next(tickets, None) is None or depth < 0:
         raise RecursionError
+    if node is None:  # an empty file
+        return {}
     if isinstance(node, yaml.ScalarNode):
-        text = node.value.replace(_HASH, "#")
-        return text if node.style else Word(text, meaning_of(node.value.partition(f" {_HASH}")[0]))
-    if not isinstance(node, yaml.MappingNode):
-        return [_words(item, budget, depth - 1) for item in node.value] if node else {}
-    own = {_words(key, budget, 0): _words(value, budget, depth - 1) for key, value in node.value}
-    merged = own.pop(Word("<<", "<<"), [])
-    return dict(ChainMap(own, *(merged if isinstance(merged, list) else [merged])))
+        text = node.value.replace(_PLAIN_HASH, "#")
+        if node.style:  # it was quoted
+            return text
+        before_comment = node.value.partition(f" {_PLAIN_HASH}")[0]
+        return Word(text, _meaning_of(before_comment))
+    if isinstance(node, yaml.SequenceNode):
+        return [_words(item, tickets, depth - 1) for item in node.value]
+    items = {_words(key, tickets, 0): _words(item, tickets, depth - 1) for key, item in node.value}
+    inherited = items.pop(Word("<<", "<<"), [])  # YAML's way of merging in other mappings
+    if not isinstance(inherited, list):
+        inherited = [inherited]
+    return dict(ChainMap(items, *inherited))
 
 
 def is_null(value: Any) -> bool:
-    """Whether a word means none even where a name is wanted. NULL is a common mark for missing cells."""
+    """Whether a word means none even where a name is wanted. NULL often marks missing cells."""
     return isinstance(value, Word) and value.text in ("", "~", "null", "None")
 
 
-def settle(value: Any, is_name: bool = False, names: set[str] = NAMES) -> Any:
-    """Replace each word by its text or its meaning. Among a method's options, only `include` holds names."""
+def settle(value: Any, is_name: bool = False, keys_of_names: frozenset[str] = KEYS_OF_NAMES) -> Any:
+    """Replace each word by its text if it is a name, and else by its meaning.
+
+    A mapping of names, such as costs, has the names as its keys.
+    """
     if isinstance(value, Word):
         return value.text if is_name else value.meaning
     if isinstance(value, list):
-        return [settle(item, is_name, names) for item in value]
+        return [settle(item, is_name, keys_of_names) for item in value]
     if not isinstance(value, Mapping):
         return value
-    items = {settle(key, is_name): None if is_null(item) else item for key, item in value.items()}
-    inner = {"options": {"include"}, "grid": {"include"}}
-    return {
-        key: settle(item, key in names and not is_name, inner.get(key, names))
-        for key, item in items.items()
-    }
+    settled: dict[Any, Any] = {}
+    for word, item in value.items():
+        key = settle(word, is_name)
+        holds_names = key in keys_of_names and not is_name
+        if is_null(item):
+            settled[key] = None
+        elif key in ("options", "grid"):  # of a method, whose other options may mean anything
+            settled[key] = settle(item, holds_names, frozenset({"include"}))
+        else:
+            settled[key] = settle(item, holds_names, keys_of_names)
+    return settled

@@ -1,1 +1,1 @@
-"""Units of work: sweeps, workers, the cache, entries of `methods`, and folds. Nothing of notebooks or pages."""
+"""Units of work: sweeps, workers, the cache, methods and folds. Nothing of notebooks or pages."""

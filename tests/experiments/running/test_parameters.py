@@ -14,27 +14,50 @@ from conftest import ROOT, posix_only
 import roughkit as rk
 from roughkit.experiments.running.inputs import load_tables
 from roughkit.experiments.running.notebook import papers
-from roughkit.experiments.running.parameters import check, public
-from roughkit.experiments.running.plans import Plan
-from roughkit.experiments.running.runner import gather
+from roughkit.experiments.running.parameters import check_parameters
+from roughkit.experiments.running.plans import make_plan
+from roughkit.experiments.running.records import public
 from roughkit.experiments.running.settings import Settings
+from roughkit.experiments.running.yaml_values import gather
 from roughkit.experiments.units import modules
 
 DEFAULTS = {
-    "flip": True, "count": 3, "step": 0.5, "column": "a", "columns": ["a"], "shares": [0, 0.5], "free": None,
-    "decision": None, "read_options": None, "costs": None, "output_dir": None, "datasets": ["zoo"], "thetas": [0],
-    "seed": 0, "folds": 5, "binning": "mdl", "label_noise": [0], "epsilon": 0, "radius": 0.1, "options": {},
-    "measure": "dependency", "relation": None, "methods": ["all"], "repeats": 1, "n_jobs": 1, "rows": [10],
-}  # fmt: skip
+    "flip": True,
+    "count": 3,
+    "step": 0.5,
+    "column": "a",
+    "columns": ["a"],
+    "shares": [0, 0.5],
+    "free": None,
+    "decision": None,
+    "read_options": None,
+    "costs": None,
+    "output_dir": None,
+    "datasets": ["zoo"],
+    "thetas": [0],
+    "seed": 0,
+    "folds": 5,
+    "binning": "mdl",
+    "label_noise": [0],
+    "epsilon": 0,
+    "radius": 0.1,
+    "options": {},
+    "measure": "dependency",
+    "relation": None,
+    "methods": ["all"],
+    "repeats": 1,
+    "n_jobs": 1,
+    "rows": [10],
+}
 
 
 def checked(given):
     [(name, value)] = given.items()
-    return repr(check(name, value, DEFAULTS[name]))  # so that 1, 1.0 and True differ
+    return repr(check_parameters({name: value}, DEFAULTS)[name])  # so that 1, 1.0 and True differ
 
 
 def plan(name="own", **given):
-    return Plan(name, Settings(Path(f"{name}.ipynb")), given, {})
+    return make_plan(name, Settings(Path(f"{name}.ipynb")), given, {})
 
 
 @pytest.mark.parametrize(
@@ -86,6 +109,7 @@ def plan(name="own", **given):
         ("folds", "loo", "loo"),
         ("read_options", "{missing: [None, null]}", {"missing": ["None", "null"]}),
         ("costs", "{label: 1}", {"label": 1}),
+        ("options", "{1: 0.5, '2': 1}", {1: 0.5, "2": 1}),
         (
             "methods",
             "{label: 7, options: {keep: 7, include: 7}}",
@@ -180,12 +204,13 @@ def test_test_rows_are_coded_like_the_training_rows(here):
             "costs": {"doors": 1, "x": 9},
         }
     )
-    train, test = found.tables["train"], found.test_tables["train"]
-    assert test.to_frame().to_numpy().tolist() == [["4", 7, "q"], ["5", 7, "q"]] and len(train) == 3
-    assert (
-        test.codes[0, 0] == train.codes[2, 0] and test.decision_codes[0] == train.decision_codes[1]
-    )
-    assert test.numeric == train.numeric == ("x",) and test.costs.tolist() == [1, 9]
+    train, test = found.inputs.tables["train"], found.inputs.test_tables["train"]
+    assert test.to_frame().to_numpy().tolist() == [["4", 7, "q"], ["5", 7, "q"]]
+    assert len(train) == 3
+    assert test.codes[0, 0] == train.codes[2, 0]
+    assert test.decision_codes[0] == train.decision_codes[1]
+    assert test.numeric == train.numeric == ("x",)
+    assert test.costs.tolist() == [1, 9]
 
 
 @pytest.mark.parametrize(
@@ -231,14 +256,14 @@ def test_tables_from_a_cell(here):
     frame = pd.DataFrame({"id": [1, 2], "d": ["p", "q"], "a": ["x", "y"]})
     ready = rk.datasets.load("weather").with_costs([1, 2, 3, 4])
     entries = [frame, ready, {"table": frame, "name": "mine", "decision": "d", "drop": "id"}]
-    tables, _, priced = load_tables({"datasets": check("datasets", entries)})
+    tables, _, priced = load_tables(check_parameters({"datasets": entries}, {}))
     assert [(name, table.decision) for name, table in tables.items()][::2] == [
         ("table 1", "a"),
         ("mine", "d"),
     ]
-    assert (
-        tables["table 2"] is ready and tables["mine"].attributes == ("a",) and priced == {"table 2"}
-    )
+    assert tables["table 2"] is ready
+    assert tables["mine"].attributes == ("a",)
+    assert priced == {"table 2"}
     folders = [plan(datasets=table).folder for table in (frame, frame.copy(), frame[::-1])]
     assert folders[0] == folders[1] != folders[2]
     for options, message in [
@@ -253,14 +278,16 @@ def test_files_are_found_beside_the_notebook_first(here):
     (here / "sub").mkdir()
     for name in ("both.csv", "sub/both.csv", "root.csv"):
         (here / name).touch()
-    modules.start_afresh(Settings(here / "sub/own.ipynb").searched())
+    modules.search_in(Settings(here / "sub/own.ipynb").searched_folders())
     with pytest.warns(
         UserWarning, match="read the one beside the notebook, not the one in the project's folder"
     ):
         assert modules.locate("both.csv") == here / "sub/both.csv"
     with warnings.catch_warnings(action="error"):
         assert modules.locate("root.csv") == here / "root.csv"
-    assert next(iter(Settings(ROOT / "notebooks/compare.ipynb").searched().values())) == here
+    assert (
+        next(iter(Settings(ROOT / "notebooks/compare.ipynb").searched_folders().values())) == here
+    )
 
 
 def make(*arguments, cwd=ROOT, **environment):
@@ -297,7 +324,8 @@ def test_make_knows_every_notebook(here):
     shutil.copytree(ROOT / "notebooks", here / "notebooks")
     shutil.copy(ROOT / "notebooks/template/NAME.ipynb", here / "notebooks/mine.ipynb")
     listed = dict(line.split(maxsplit=1) for line in make("help", cwd=here).splitlines() if line)
-    assert listed["mine"] == "Does greedy search find a smallest reduct?" and "compare" in listed
+    assert listed["mine"] == "Does greedy search find a smallest reduct?"
+    assert "compare" in listed
     assert command_of("mine", "OUT=o", cwd=here) == ["--out", "o", "mine"]
     assert command_of(papers()[0], "OUT=o") == ["--out", "o", "--fresh", papers()[0]]
 
@@ -308,7 +336,8 @@ def test_make_clean_keeps_the_users_results(here):
     for folder in ("runs/.cache", "runs/mine/0123", "roughkit/__pycache__", "tests", "notebooks"):
         (here / folder).mkdir(parents=True)
     make("clean", cwd=here)
-    assert (here / "runs/mine/0123").exists() and not [
+    assert (here / "runs/mine/0123").exists()
+    assert not [
         *here.glob("runs/.cache"),
         *here.rglob("__pycache__"),
     ]

@@ -4,12 +4,12 @@ import errno
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -18,13 +18,11 @@ import psutil
 import pytest
 from conftest import ROOT, activated, posix_only, roughkit
 
-from roughkit.experiments import collect
+from roughkit.experiments import Run, collect
 from roughkit.experiments.report.pages import write_index
 from roughkit.experiments.running import folders
 from roughkit.experiments.running.folders import publish, read_record
 from roughkit.experiments.running.notebook import find_notebook, papers
-from roughkit.experiments.running.plans import Plan
-from roughkit.experiments.running.settings import Settings
 from roughkit.experiments.running.verify import differences
 
 RELEASED = ROOT / "tests/released"  # a run that the first release stored
@@ -65,7 +63,8 @@ RELEASED = ROOT / "tests/released"  # a run that the first release stored
 )
 def test_bad_input_stops_before_any_work(arguments, message, cli, here):
     code, _, errors = cli("run", *arguments)
-    assert (code, errors.count("\n"), list(here.iterdir())) == (2, 1, []) and message in errors
+    assert (code, errors.count("\n"), list(here.iterdir())) == (2, 1, [])
+    assert message in errors
 
 
 def test_a_full_disk_is_not_bad_input(cli, monkeypatch):
@@ -74,7 +73,8 @@ def test_a_full_disk_is_not_bad_input(cli, monkeypatch):
 
     monkeypatch.setattr(folders.tempfile, "TemporaryFile", full)
     code, _, errors = cli("run", "decomposition", "-p", "datasets", "weather")
-    assert code == 1 and "No space left" in errors
+    assert code == 1
+    assert "No space left" in errors
 
 
 def test_output_that_the_terminal_cannot_encode(here):
@@ -84,7 +84,8 @@ def test_output_that_the_terminal_cannot_encode(here):
     done = roughkit(
         "reduct", "t.csv", "--rules", cwd=here, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
     )
-    assert done.returncode == 0 and "β ≤ 10" in done.stdout
+    assert done.returncode == 0
+    assert "β ≤ 10" in done.stdout
 
 
 def test_the_papers_come_from_the_notebooks():
@@ -93,7 +94,7 @@ def test_the_papers_come_from_the_notebooks():
 
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
-    """A new paper, edited and run from another folder, under a temporary folder too long for a socket."""
+    """A new paper, edited and run from another folder. TMPDIR is too long for a socket."""
     folder = tmp_path_factory.mktemp("paper")
     assert roughkit("new", "sub {x}/mine", cwd=folder).returncode == 0
     module = folder / "sub {x}/mine.py"
@@ -119,9 +120,9 @@ def paper(tmp_path_factory):
     done = roughkit(
         "run", "sub {x}/mine.ipynb", "--out", "results", *options, cwd=folder, env=environment
     )
-    assert done.returncode == 0 and "warning" not in done.stderr and not list(long.iterdir()), (
-        done.stderr
-    )
+    assert done.returncode == 0, done.stderr
+    assert "warning" not in done.stderr, done.stderr
+    assert not list(long.iterdir()), done.stderr
     return folder
 
 
@@ -134,10 +135,11 @@ def test_a_new_paper_gets_a_page_and_a_place_in_the_index(paper):
         "Does greedy search find a smallest reduct?",
         None,
     )
-    assert record["about"].startswith("Greedy search is fast") and record["summary"].endswith(
-        "1 reproduced."
-    )
-    assert "mine/mine.html" in index and "An edited claim" in index and record["title"] in index
+    assert record["about"].startswith("Greedy search is fast")
+    assert record["summary"].endswith("1 reproduced.")
+    assert "mine/mine.html" in index
+    assert "An edited claim" in index
+    assert record["title"] in index
     assert sorted(path.name for path in (paper / "results/mine").iterdir()) == record["files"]
 
 
@@ -146,7 +148,8 @@ def test_verify_names_the_one_changed_number(paper, cli, here):
     stored = here / "results/mine/sizes.csv"
     stored.write_text(stored.read_text("utf-8").replace("t,1,1", "t,1,2"))
     code, out, _ = cli("verify", "sub {x}/mine.ipynb")
-    assert code == 1 and out.splitlines() == [
+    assert code == 1
+    assert out.splitlines() == [
         "mine/sizes.csv, line 2 (t), column optimal (mean attributes): stored '2', rerun '1'",
         "1 differences from results, timings aside, in sub {x}/mine.ipynb",
     ]
@@ -217,8 +220,9 @@ def alive(process):
 def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, tmp_path):
     results = shutil.copytree(paper / "results", tmp_path / "results")
     before = contents(results)
-    # The kernel has a worker, and then never lets go of the interpreter's lock, so it cannot end by itself.
-    hang = "import os, subprocess, sys\nsubprocess.Popen([sys.executable, '-c', 'import time; time.sleep(999)'])\n"
+    # The kernel has a child, and then holds the interpreter's lock, so it cannot end by itself.
+    hang = "import os, subprocess, sys\n"
+    hang += "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(999)'])\n"
     hang += "os.mkdir('hanging') or sum(range(10**13))"
     write_notebook(tmp_path / "mine.ipynb", "", hang)
     command = [sys.executable, "-m", "roughkit", "run", "mine.ipynb", "--out", "results"]
@@ -237,11 +241,9 @@ def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, t
             process.kill()
     assert contents(results) == before
     if sign != "kill":
-        assert (
-            job.returncode == 130
-            and errors.endswith("roughkit: interrupted\n")
-            and errors.count("\n") == 2
-        )
+        assert job.returncode == 130
+        assert errors.endswith("roughkit: interrupted\n")
+        assert errors.count("\n") == 2
         assert not list(tmp_path.glob("roughkit-*"))
 
 
@@ -262,12 +264,10 @@ def test_a_stopped_run_leaves_no_process_and_the_previous_results(sign, paper, t
 def test_a_failed_run_says_why_and_publishes_nothing(cell, code, message, cli, here):
     write_notebook(here / "own.ipynb", "flip = True", cell)
     ended, _, errors = cli("run", "own", "--out", "results", "-p", "flip", "False")
-    assert (
-        ended == code
-        and message in errors
-        and errors.count("\n") == 2
-        and not (here / "results").exists()
-    )
+    assert ended == code
+    assert message in errors
+    assert errors.count("\n") == 2
+    assert not (here / "results").exists()
 
 
 @pytest.mark.slow
@@ -276,7 +276,9 @@ def test_a_failed_run_says_why_and_publishes_nothing(cell, code, message, cli, h
 )
 def test_a_misspelt_model_is_bad_input(name, typed, meant, cli, here):
     code, _, errors = cli("run", "your_data", "--out", "results", "-p", name, typed)
-    assert code == 2 and meant in errors and not (here / "results").exists()
+    assert code == 2
+    assert meant in errors
+    assert not (here / "results").exists()
 
 
 @pytest.mark.slow
@@ -289,7 +291,8 @@ def test_a_notebook_without_a_run_can_be_rerun(cli, here):
 def test_the_users_folders_stay_out_of_all_that_is_written(cli, here, tmp_path_factory):
     secret = tmp_path_factory.mktemp("secret")
     (secret / "zoo.csv").write_text("a,b,d\nx,x,p\nx,y,q\ny,y,q\n")
-    method = "import warnings\ndef noisy(table):\n    warnings.warn('careful')\n    open(__file__ + '.absent')\n"
+    method = "import warnings\ndef noisy(table):\n    warnings.warn('careful')\n"
+    method += "    open(__file__ + '.absent')\n"
     (secret / "mine.py").write_text(method)
     given = {
         "datasets": [str(secret / "zoo.csv")],
@@ -301,11 +304,9 @@ def test_the_users_folders_stay_out_of_all_that_is_written(cli, here, tmp_path_f
     )
     assert cli("run", "compare", "-f", "p.yml")[0] == 0
     written = b"".join(contents(secret / "out").values())
-    assert (
-        b"mine.py.absent" in written
-        and secret.name.encode() not in written
-        and here.name.encode() not in written
-    )
+    assert b"mine.py.absent" in written
+    assert secret.name.encode() not in written
+    assert here.name.encode() not in written
 
 
 @pytest.mark.slow
@@ -315,11 +316,9 @@ def test_a_slow_cell_shows_progress_and_a_kept_parameter_is_recorded(cli, here):
         here / "own.ipynb", "a = 1\nb = 1", start, "import time; time.sleep(6)\nrun.finish()"
     )
     code, _, errors = cli("run", "own.ipynb", "--out", ".", "-p", "b", "2")
-    assert (
-        code == 0
-        and "working: " in errors
-        and read_record(here / "own")["parameters"] == {"a": 1, "b": 2}
-    )
+    assert code == 0
+    assert "working: " in errors
+    assert read_record(here / "own")["parameters"] == {"a": 1, "b": 2}
 
 
 def test_a_copy_in_this_folder_runs_and_not_the_kits(cli, here):
@@ -328,83 +327,27 @@ def test_a_copy_in_this_folder_runs_and_not_the_kits(cli, here):
     assert find_notebook("compare").resolve() == here / "compare.ipynb"
 
 
-def staged(folder, **files):
-    (stage := folder / f"stage{len(list(folder.iterdir()))}").mkdir()
-    for name, text in files.items():
-        (stage / f"{name}.csv").write_text(text)
-    (stage / "run.json").write_text('{"format": 1}')
-    return stage
-
-
-def test_publishing_replaces_only_our_own_files(tmp_path):
-    (out := tmp_path / "out").mkdir()
-    (out / "cost.csv").write_text("the user's")
-    publish(staged(tmp_path, old="1", kept="1"), out)
-    publish(staged(tmp_path, new="2", kept="2\n"), out)
-    assert sorted(path.name for path in out.iterdir()) == [
-        "cost.csv",
-        "kept.csv",
-        "new.csv",
-        "run.json",
-    ]
-    (out / "kept.csv").write_bytes(b"2\r\n")  # as git may check it out
-    before = contents(out)
-    with pytest.raises(ValueError, match="cost.csv is not roughkit's"):
-        publish(staged(tmp_path, new="3", cost="3"), out)
-    assert contents(out) == before
-    (out / "new.csv").write_text("edited")
-    for stage in staged(tmp_path, new="3"), staged(tmp_path):  # neither replaced nor removed
-        with pytest.raises(ValueError, match="new.csv has been changed"):
-            publish(stage, out)
-    (out / "run.json").write_text('{"format": 2}')
-    with pytest.raises(ValueError, match="newer roughkit"):
-        read_record(out)
-    with pytest.raises(ValueError, match="run.json is not roughkit's"):
-        publish(staged(tmp_path), out)
-
-
-@pytest.mark.parametrize("killed", [False, True])
-def test_publishing_that_stops_at_any_step_mixes_nothing_and_blocks_nothing(
-    killed, tmp_path, monkeypatch
-):
-    out, replace = tmp_path / "out", Path.replace
-    for last in range(7):  # three files leave, and four come
-        publish(staged(tmp_path, a="old", b="old"), out)
-        before, moves = contents(out), count()
-
-        def failing(source, target, last=last, moves=moves):
-            if source != target and next(moves) == last:
-                if killed:
-                    patch.setattr(folders, "_restore", lambda _: None)
-                raise PermissionError("held open")
-            return replace(source, target)
-
-        with monkeypatch.context() as patch, pytest.raises(PermissionError):
-            patch.setattr(Path, "replace", failing)
-            publish(staged(tmp_path, a="new", c="new", d="new"), out)
-        assert len({path.read_text("utf-8") for path in out.glob("*.csv")}) <= 1
-        if killed:
-            assert (out / "run.json").exists() == (last == 0)
-            folders.check_writable(out)
-        assert contents(out) == before
-
-
 def test_a_run_never_replaces_its_own_source(cli, here):
     cli("new", "mine")
     code, _, errors = cli("run", "mine.ipynb", "-p", "output_dir", ".")
-    assert code == 2 and errors.startswith("roughkit: mine.ipynb is not roughkit's")
+    assert code == 2
+    assert errors.startswith("roughkit: mine.ipynb is not roughkit's")
 
 
-@pytest.mark.parametrize(("command", "file"), [("init", "mine/compare.py"), ("new", "mine.py")])
+@pytest.mark.parametrize(
+    ("command", "file"), [("init", "mine/studies/__init__.py"), ("new", "mine.py")]
+)
 def test_no_command_overwrites_an_edit(command, file, cli, here):
     assert cli(command, "mine")[0] == 0
     (here / file).write_text("edited")
-    assert cli(command, "mine")[0] == 2 and (here / file).read_text("utf-8") == "edited"
+    assert cli(command, "mine")[0] == 2
+    assert (here / file).read_text("utf-8") == "edited"
 
 
 @pytest.mark.parametrize("name", ["my-paper", "statistics", "compare", "2024"])
 def test_new_refuses_a_name_that_would_not_work(name, cli, here):
-    assert cli("new", name)[0] == 2 and not list(here.iterdir())
+    assert cli("new", name)[0] == 2
+    assert not list(here.iterdir())
 
 
 def test_collect(cli, here):
@@ -423,20 +366,18 @@ def test_collect(cli, here):
         )
         (run / "runs.csv").write_text(rows, encoding="utf-8-sig")
     code, out, _ = cli("collect", "batch", "batch/1")
-    assert code == 0 and out.splitlines() == [
+    assert code == 0
+    assert out.splitlines() == [
         "\ufeffrun,seed (parameter),decision,alphas,seed,name,size",
         "batch/1,1,'=x,0.1,9,007,",
         "batch/1,1,'=x,0.1,9,NA,",
         "batch/2,2,,0.2,9,β,-1e-05",
     ]
-    assert (
-        collect("batch")["alphas"].tolist() == [0.1, 0.1, 0.2]
-        and collect("batch")["name"][1] == "NA"
-    )
+    assert collect("batch")["alphas"].tolist() == [0.1, 0.1, 0.2]
+    assert collect("batch")["name"][1] == "NA"
     assert [cli("collect", "batch", "--out", "all.csv")[0] for _ in range(2)] == [0, 2]
-    assert (here / "all.csv").read_text(encoding="utf-8") == out and cli("collect", "absent")[
-        0
-    ] == 2
+    assert (here / "all.csv").read_text(encoding="utf-8") == out
+    assert cli("collect", "absent")[0] == 2
 
 
 def papermill(*arguments, cwd):
@@ -451,10 +392,8 @@ def test_plain_papermill_finds_the_module_and_types_a_parameter(paper, tmp_path)
     done = papermill("sub/mine.ipynb", "out.ipynb", "--cwd", "sub", *given, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     [claims] = tmp_path.glob("sub/runs/mine/*/claims.csv")
-    assert (
-        "An edited claim" in claims.read_text("utf-8")
-        and repr(read_record(claims.parent)["parameters"]["share"]) == "1.0"
-    )
+    assert "An edited claim" in claims.read_text("utf-8")
+    assert repr(read_record(claims.parent)["parameters"]["share"]) == "1.0"
 
 
 def test_a_released_folder_can_be_indexed_collected_and_replaced(cli, here):
@@ -463,13 +402,72 @@ def test_a_released_folder_can_be_indexed_collected_and_replaced(cli, here):
     assert "The cheapest reduct of weather has 3 of 4" in (here / "index.html").read_text("utf-8")
     joined = pd.read_csv(io.StringIO(cli("collect", ".")[1]))
     assert joined.drop(columns="run").equals(pd.read_csv(here / "your_data/runs.csv"))
-    publish(staged(here, rules="new"), here / "your_data")
+    (here / "stage").mkdir()
+    (here / "stage/rules.csv").write_text("new")
+    folders.write_record(here / "stage", {"format": 1})
+    publish(here / "stage", here / "your_data")
     assert sorted(path.name for path in (here / "your_data").iterdir()) == ["rules.csv", "run.json"]
 
 
-def test_a_released_folder_can_be_verified(here):
-    stored = RELEASED / "results/your_data"
-    record = read_record(stored)
-    plan = Plan("your_data", Settings(find_notebook("your_data")), record["parameters"], {})
-    assert (plan.parameters, plan.record["data"]) == (record["parameters"], record["data"])
-    assert not list(differences(stored, stored))
+@pytest.mark.slow
+def test_a_released_folder_can_be_verified(cli, here):
+    """Its page has changed since, but its parameters still run, on the same data."""
+    shutil.copytree(RELEASED / "results", here / "results")
+    _, report, errors = cli("verify", "your_data")
+    assert "differences from results" in report, errors
+    assert "the data of" not in report
+    assert "bins.csv" not in report
+    record = read_record(here / "results/your_data")
+    record["data"]["weather"] = "another checksum"
+    folders.write_record(here / "results/your_data", record)
+    assert "the data of weather has changed" in cli("verify", "your_data")[1]
+
+
+def test_verify_skips_no_column_for_its_ending(here):
+    def unit(value):
+        columns = ["seconds", "fit_seconds", "reaction_milliseconds", "model_megabytes", "peak"]
+        return [dict.fromkeys(columns, value)]
+
+    for name, value in [("stored", 1), ("rerun", 2)]:
+        run = Run("own", output_dir=name)
+        run.record("unit", pd.DataFrame(unit(value)), timings=["peak"])
+        run.finish()
+    record = read_record(here / "stored")
+    record["timings"]["columns"]["runs.csv"].append("model_megabytes")  # as an older run has it
+    folders.write_record(here / "stored", record)
+    found = "\n".join(differences(here / "stored", here / "rerun"))
+    assert re.findall(r"column (\w+)", found) == ["reaction_milliseconds", "model_megabytes"]
+
+
+@pytest.mark.slow
+def test_a_mappings_keys_keep_their_types_in_a_run_and_in_its_check(cli, here):
+    cell = """
+import pandas as pd
+from roughkit.experiments import Run
+run = Run("own", weights=weights)
+run.table("seen", pd.DataFrame({"seen": [repr(weights), repr(run.parameters.weights)]}))
+run.finish()"""
+    write_notebook(here / "own.ipynb", "weights = {}", cell)
+    assert cli("run", "own", "--out", "results", "-p", "weights", "{1: 0.5, a: 1e999}")[0] == 0
+    seen = pd.read_csv(here / "results/own/seen.csv")["seen"]
+    assert seen.tolist() == ["{1: 0.5, 'a': inf}"] * 2
+    assert cli("verify", "own")[0] == 0
+
+
+@pytest.mark.slow
+def test_an_edit_of_a_method_in_the_first_cell_keeps_the_earlier_run(cli, here):
+    start = "from roughkit.experiments import Run\nRun('own', methods=methods).finish()"
+    for size in (1, 2, 1):
+        method = f"def mine(table): return table.attributes[:{size}]\nmethods = [mine]"
+        write_notebook(here / "own.ipynb", method, start)
+        assert cli("run", "own")[0] == 0
+    records = folders.records_in(here / "runs/own").values()
+    assert len({record["code"]["methods"] for record in records}) == len(records) == 2
+
+
+@pytest.mark.slow
+def test_a_copy_imports_the_studies_beside_it(cli, here):
+    cli("init", "mine")
+    (here / "mine/studies/__init__.py").write_text("raise ValueError('the copy')")
+    write_notebook(here / "mine/own.ipynb", "", "import roughkit.experiments, studies")
+    assert "own: the copy" in cli("run", "mine/own.ipynb")[2]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -22,7 +23,7 @@ from conftest import ROOT, posix_only
 import roughkit as rk
 from roughkit.experiments import Run, draw_costs, grid, load_object, resolve_methods, rng_for
 from roughkit.experiments.units.cache import Cache
-from roughkit.experiments.units.modules import load_module, start_afresh
+from roughkit.experiments.units.modules import load_module, run_sources, search_in  # noqa: F401
 from roughkit.experiments.units.sweeps import connect, sweep
 from roughkit.experiments.units.workers import end_workers
 
@@ -37,7 +38,8 @@ def shuffled(table, relation, rng, log):
     with open(log, "a") as file:
         file.write("x")
     time.sleep(PAUSE)
-    return rk.prune(table.select(rng.permutation(table.attributes).tolist()), table.attributes, relation=relation)
+    order = rng.permutation(table.attributes).tolist()
+    return rk.prune(table.select(order), table.attributes, relation=relation)
 """
 
 
@@ -113,27 +115,27 @@ def mine(here):
 def serial(mine, here):
     runs = numbers(comparison(here))
     (here / "log").unlink()
-    assert (runs["status"] == "ok").all() and runs["attributes"].nunique() > 3
+    assert (runs["status"] == "ok").all()
+    assert runs["attributes"].nunique() > 3
     return runs
 
 
 @pytest.mark.slow
 def test_a_killed_sweep_resumes(serial, here):
-    child = python("comparison(here, cache=Cache(here / 'cache', resume=True))")
+    child = python("comparison(here, cache=Cache(here / 'cache', {}, resume=True))")
     wait_until(lambda: calls(here) >= 4)
     child.kill()
     child.wait()
     before = calls(here)
     assert (
         python(
-            "comparison(here, cache=Cache(here / 'cache', resume=True)).to_pickle('runs')"
+            "comparison(here, cache=Cache(here / 'cache', {}, resume=True)).to_pickle('runs')"
         ).wait()
         == 0
     )
     resumed = pd.read_pickle(here / "runs")
-    assert 3 <= resumed["cached"].sum() < 12 and calls(here) - before in (
-        ~resumed["cached"]
-    ).sum() + np.arange(2)
+    assert 3 <= resumed["cached"].sum() < 12
+    assert calls(here) - before in (~resumed["cached"]).sum() + np.arange(2)
     pd.testing.assert_frame_equal(numbers(resumed), serial)
 
 
@@ -146,7 +148,9 @@ def test_what_misses_the_cache(tmp_path):
 
     def cached(value=0, fresh=False, **shared):
         runs = sweep(
-            partial(unit, **shared), [{"value": value}], Cache(tmp_path, fresh, resume=True)
+            partial(unit, **shared),
+            [{"value": value}],
+            Cache(tmp_path, {}, fresh=fresh, resume=True),
         )
         assert "cacheable" not in runs
         return runs["cached"].item()
@@ -196,12 +200,14 @@ def test_only_the_kits_own_code_is_cached_unless_the_run_resumes(here):
     assert answer("wind", resume=True) == ("humidity", [False, True, True], False)
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 @pytest.mark.slow
 def test_a_unit_has_the_same_key_in_every_session(here):
-    call = "partial(compare.trial, table=rk.datasets.load('wine'), code=resolve_methods(['forward'])[0])"
+    call = "partial(compare.trial, table=rk.datasets.load('wine'), "
+    call += "code=resolve_methods(['forward'])[0])"
     keys = [
-        python(f"print(Cache(here).file({call}).name)", stdout=subprocess.PIPE).communicate()[0]
+        python(
+            f"print(Cache(here, run_sources()).file({call}).name)", stdout=subprocess.PIPE
+        ).communicate()[0]
         for _ in "12"
     ]
     assert keys[0] == keys[1] != b""
@@ -216,14 +222,59 @@ def test_every_sweep_is_recorded_with_its_axes(here):
     run.sweep(partial(unit, shift=1), grid(run.tables, k=range(2)))
     run.finish()
     runs = pd.read_csv(here / "out/runs.csv")
-    assert runs["experiment"].tolist() == ["unit", "unit", "unit 2", "unit 2"] and runs[
-        "k"
-    ].tolist() == [0, 1, 0, 1]
+    assert runs["experiment"].tolist() == ["unit", "unit", "unit 2", "unit 2"]
+    assert runs["k"].tolist() == [0, 1, 0, 1]
     assert runs["drawn"].diff(2).tolist()[2:] == [1, 1]
     assert (
         rng_for(0, np.int64(1), (np.str_("a"), np.float64(0.5))).random()
         == rng_for(0, 1, ("a", 0.5)).random()
     )
+
+
+def test_the_same_sweep_replaces_its_rows(here):
+    def unit(k, score):
+        return [{"x": score(k)}]
+
+    run = Run("own", output_dir="out")
+    for _ in range(2):
+        run.sweep(unit, [{"k": 3}], score=lambda k: k + 1)
+        run.sweep(unit, [{"k": 3}], score=lambda k: k + 2)
+    run.finish()
+    runs = pd.read_csv(here / "out/runs.csv")
+    assert runs[["experiment", "x"]].to_numpy().tolist() == [["unit", 4], ["unit 2", 5]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("helper", ["studies/deep", "beside", "loose/helper"])
+def test_the_cache_sees_an_edit_of_any_helper_of_a_study(here, helper):
+    """In a copy of the kit, whose own code is cached."""
+    for folder in ("roughkit", "notebooks", "data"):
+        shutil.copytree(ROOT / folder, here / folder)
+    file = here / f"notebooks/{helper}.py"
+    file.parent.mkdir(exist_ok=True)
+    (here / "notebooks/studies/probe.py").write_text(
+        f"def unit():\n    from {helper.replace('/', '.')} import VALUE\n"
+        "    return [{'x': VALUE, 'seconds': 0}]"
+    )
+    script = f"""
+import pathlib
+from roughkit.experiments import Run
+for value in (1, 1, 2):
+    pathlib.Path({str(file)!r}).write_text(f"VALUE = {{value}}")
+    run = Run("probe")
+    print(*run.sweep(run.module.unit, [{{}}]).loc[0, ["x", "cached"]])
+"""
+    environment = os.environ | {"PYTHONPATH": str(here)}
+    shown = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert re.findall(r"\d (?:True|False)", shown) == ["1 False", "1 True", "2 False"]
+
+
+def test_an_edit_of_a_methods_file_or_its_helper_gets_another_folder(here):
+    (here / "mine.py").write_text("from helper import pick")
+    for size in (1, 2, 1):
+        (here / "helper.py").write_text(f"def pick(table): return table.attributes[:{size}]")
+        Run("own", methods="mine.py:pick").finish()
+    assert len(list(here.glob("runs/own/*"))) == 2
 
 
 def test_a_single_slow_unit_shows_progress(capsys):
@@ -260,10 +311,8 @@ def test_distributions_of_costs(low):
 def test_a_module_never_takes_the_place_of_a_library_or_of_another(here):
     (here / "json.py").write_text("def unit(k): return [{'twice': 2 * k}]")
     unit = load_module(here / "json.py").unit
-    assert (
-        sweep(unit, [{"k": 1}, {"k": 2}], n_jobs=2)["twice"].tolist() == [2, 4]
-        and sys.modules["json"] is json
-    )
+    assert sweep(unit, [{"k": 1}, {"k": 2}], n_jobs=2)["twice"].tolist() == [2, 4]
+    assert sys.modules["json"] is json
     for folder in "abc":
         (here / folder).mkdir()
         (here / folder / "mine.py").write_text(
@@ -274,7 +323,7 @@ def test_a_module_never_takes_the_place_of_a_library_or_of_another(here):
     for folder in "ab":
         (here / folder / "helper.py").write_text("")
         (here / folder / "mine.py").write_text("import helper")
-    start_afresh({"here": here})
+    search_in({"here": here})
     with pytest.raises(ValueError, match="two of your folders have a module helper.py"):
         [load_object(f"{folder}/mine.py:helper") for folder in "ab"]
 
@@ -337,7 +386,8 @@ def test_a_method_may_use_processes_of_its_own(here):
 def test_its_processes_end_with_it(here, option, note):
     (here / "mine.py").write_text(PARALLEL)
     runs = selecting([{"function": f"{here}/mine.py:stuck", "options": {option: True}}], 3)
-    assert note in runs["note"].item() and started(here)
+    assert note in runs["note"].item()
+    assert started(here)
     wait_until(lambda: not any(map(alive, started(here))))
 
 
@@ -362,7 +412,8 @@ def test_no_process_outlives_a_killed_run(here, n_jobs):
 def test_methods_work_after_an_interrupt(here):
     (here / "mine.py").write_text(PARALLEL)
     script = (
-        "\nwith suppress(KeyboardInterrupt): selecting(['greedy', 'mine.py:by_pool', 'mine.py:stuck'])"
+        "\nwith suppress(KeyboardInterrupt): "
+        "selecting(['greedy', 'mine.py:by_pool', 'mine.py:stuck'])"
         "\nassert set(selecting(['greedy', 'mine.py:by_pool'])['status']) == {'ok'}"
     )
     child = python(
@@ -370,7 +421,8 @@ def test_methods_work_after_an_interrupt(here):
     )
     wait_until(lambda: len(started(here)) == 2)
     os.killpg(child.pid, signal.SIGINT)  # as JupyterLab does
-    assert child.wait() == 0 and not any(map(alive, started(here)))
+    assert child.wait() == 0
+    assert not any(map(alive, started(here)))
 
 
 def test_changed_data_under_the_same_name_misses_the_cache(tmp_path):
@@ -382,7 +434,7 @@ def test_changed_data_under_the_same_name_misses_the_cache(tmp_path):
     assert (
         len(
             {
-                sweep(total, grid({"t": table}), Cache(tmp_path, resume=True))["total"].item()
+                sweep(total, grid({"t": table}), Cache(tmp_path, {}, resume=True))["total"].item()
                 for table in variants
             }
         )
@@ -407,7 +459,8 @@ def test_a_cluster_that_loses_a_worker(serial, here, cluster):
 
     threading.Thread(target=lose_one, daemon=True).start()
     runs = comparison(here, scheduler=cluster.scheduler_address)
-    assert lost_at[0] < 12 and not psutil.Process(cluster.workers[1].pid).children()
+    assert lost_at[0] < 12
+    assert not psutil.Process(cluster.workers[1].pid).children()
     pd.testing.assert_frame_equal(numbers(runs), serial)
 
 
@@ -426,7 +479,7 @@ def test_a_method_travels_to_a_machine_that_lacks_its_files(here, cluster):
         method=["any"],
     )
     shared = {"cost_range": None, "binning": "none", "folds": None, "time_limit": 60, "seed": 0}
-    trial = load_object("compare.py:trial")
+    trial = compare.trial
     assert (
         sweep(partial(trial, **shared), units, scheduler=cluster.scheduler_address)[
             "attributes"
