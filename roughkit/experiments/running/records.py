@@ -16,8 +16,8 @@ from typing import Any
 
 import pandas as pd
 
-from ... import __version__
 from ..._bundle import ROOT
+from ..._version import __version__
 from ...sources import digest
 from ...table import DecisionTable
 from ..units.modules import python_file, run_sources, without_folders
