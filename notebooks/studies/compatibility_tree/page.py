@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Run, bars, counted, curves, dots, say, show
+from roughkit.experiments import Run, bars, counted, curves, dots, figure_style, say, show
 from roughkit.trees import Tree, best_attribute
 
 from studies.compatibility_tree.experiment import (
@@ -121,7 +121,8 @@ def show_bias_against(run: Run, favourites: pd.DataFrame, varied: str, log: str)
         ylabel="picks its favourite (% of tables)",
         log=log,
     )
-    figure.axes[0].axhline(FAIR_SHARE, color="0.5", linewidth=1)
+    with figure_style():
+        figure.axes[0].axhline(FAIR_SHARE, color="0.5", linewidth=1)
     wins = favourites.loc[favourites["criterion"] == FORMULA_1, "wins"]
     caption = (
         f"Bias as the {varied} increase; a fair score would lie on the grey line. "

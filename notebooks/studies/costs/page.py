@@ -17,7 +17,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import roughkit as rk
-from roughkit.experiments import Run, counted, curves, say
+from roughkit.experiments import Run, counted, curves, figure_style, say
 
 from studies.cost_sensitive.experiment import BACKTRACKING
 from studies.cost_sensitive.summaries import binning_name, movement, optima
@@ -47,6 +47,7 @@ def show_frontier(run: Run, frontier: pd.DataFrame, answers: pd.DataFrame) -> No
     run.figure("frontier", draw_frontier(frontier, answers), caption, main=True)
 
 
+@figure_style()
 def draw_frontier(frontier: pd.DataFrame, answers: pd.DataFrame) -> Figure:
     """The frontier as a staircase, with a marker for each answer of a heuristic."""
     figure, ax = plt.subplots(figsize=(8.5, 4.4))
