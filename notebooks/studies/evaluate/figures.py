@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from roughkit.experiments import RankTest, bars, curves, rank_diagram, scatter
+from roughkit.experiments import RankTest, bars, curves, figure_style, rank_diagram, scatter
 
 from studies.evaluate.design import Design
 from studies.evaluate.tables import SIZE_HEADING, metric_heading
@@ -34,6 +34,7 @@ LEGEND_LETTER_INCHES = 0.065
 LEGEND_LINE_INCHES = 0.22
 
 
+@figure_style()
 def against_size(design: Design, means: pd.DataFrame) -> Figure:
     """Each method's score against its number of attributes, in a panel for each classifier."""
     rows = _with_classifier_titles(design, design.base_noise.select(means))
@@ -54,6 +55,7 @@ def against_size(design: Design, means: pd.DataFrame) -> Figure:
     return _for_print(figure, panel_inches=2.6, marker_scale=0.85)
 
 
+@figure_style()
 def against_noise(design: Design, means: pd.DataFrame, kind: str) -> Figure:
     """Each method's score along the shares of "label_noise" or of "attribute_noise"."""
     other_kind = "attribute_noise" if kind == "label_noise" else "label_noise"
@@ -73,6 +75,7 @@ def against_noise(design: Design, means: pd.DataFrame, kind: str) -> Figure:
     return _for_print(figure, panel_inches=2.6, marker_scale=0.8)
 
 
+@figure_style()
 def against_count(design: Design, scores: pd.DataFrame) -> list[Figure]:
     """The score against the `count` of first attributes, in a panel for each data set.
 
@@ -111,6 +114,7 @@ def _page_of_counts(rows: pd.DataFrame, metric: str) -> Figure:
     return _for_print(figure, panel_inches=1.5 if several_rows else 2.4, marker_scale=0.55)
 
 
+@figure_style()
 def mean_ranks(design: Design, test: RankTest) -> Figure:
     """The methods on an axis of mean rank, with a bar over each group that does not differ."""
     figure = rank_diagram(
@@ -129,6 +133,7 @@ def mean_ranks(design: Design, test: RankTest) -> Figure:
     return figure
 
 
+@figure_style()
 def along_option(rounds: pd.DataFrame, values: pd.Series, metric: str) -> Figure:
     """Size beside score, along one option of a grid, with a curve for each data set.
 
@@ -150,6 +155,7 @@ def along_option(rounds: pd.DataFrame, values: pd.Series, metric: str) -> Figure
     return figure
 
 
+@figure_style()
 def heat_map(rounds: pd.DataFrame, settings: pd.DataFrame, metric: str) -> Figure:
     """The mean size and score over the data sets, for a grid of two options.
 
@@ -179,6 +185,7 @@ def heat_map(rounds: pd.DataFrame, settings: pd.DataFrame, metric: str) -> Figur
     return figure
 
 
+@figure_style()
 def runtimes(timed: pd.DataFrame) -> Figure:
     """A bar for each method, at the median of its `ms`."""
     # The axis names the methods, so all bars get one colour: that of the first.
