@@ -1,4 +1,11 @@
-"""Three well-known selectors from outside rough sets. Name one in `methods`, as "baselines.py:relieff"."""
+"""Three well-known selectors from outside rough sets.
+
+Name one in `methods`, as "baselines.py:relieff".
+
+mRMR and FCBF work on *codes*: each value of an attribute is a whole number from 0, and a missing
+one is -1. Their array `columns` is the table on its side, with a row of codes for each attribute.
+Entropy is in nats.
+"""
 
 from typing import Any
 
@@ -11,7 +18,7 @@ DIGITS = 9  # scores that agree this far tie, and the earliest column wins
 
 
 def relieff(table: rk.DecisionTable, size: int | None = None, neighbours: int = 10) -> list[Any]:
-    """ReliefF (Kononenko, 1994): attributes by how well they distinguish each row from its nearest of other classes.
+    """ReliefF (Kononenko, 1994): rank attributes by how well they separate near rows by class.
 
     Parameters
     ----------
@@ -22,32 +29,46 @@ def relieff(table: rk.DecisionTable, size: int | None = None, neighbours: int = 
     neighbours : int
         How many nearest rows of each class are compared with each row.
     """
-    order = np.argsort(-relief_weights(table, neighbours).round(DIGITS), kind="stable")
-    return [table.attributes[j] for j in order[:size]]
+    weights = relief_weights(table, neighbours).round(DIGITS)
+    best_first = np.argsort(-weights, kind="stable")
+    return [table.attributes[column] for column in best_first[:size]]
 
 
 def relief_weights(table: rk.DecisionTable, neighbours: int) -> np.ndarray:
-    """Numbers differ by their scaled gap, unlike categories by 1, and a missing value from any other by 0."""
-    values, labels = np.ascontiguousarray(table.with_numbers().scaled), table.decision_codes
-    members = {label: np.flatnonzero(labels == label) for label in np.unique(labels)}
+    """Each attribute's mean gap to a row's nearest rows of other classes, less that to its own.
+
+    The gap between numbers is their difference over the column's range. Between unlike categories
+    it is 1, and from a missing cell it is 0. The distance between two rows is the sum of the gaps.
+    """
+    values = np.ascontiguousarray(table.with_numbers().scaled)
+    labels = table.decision_codes
+    rows_of_class = {label: np.flatnonzero(labels == label) for label in np.unique(labels)}
     weights = np.zeros(len(table.attributes))
-    for row, own in enumerate(labels):
-        gaps = np.abs(values - values[row]).clip(
-            max=1
-        )  # the codes of unlike categories are at least 1 apart
+    for row, own_label in enumerate(labels):
+        # The codes of unlike categories are at least 1 apart, so clipping makes their gap 1.
+        gaps = np.abs(values - values[row]).clip(max=1)
         if not table.complete:
             gaps[np.isnan(gaps)] = 0
         distances = gaps.sum(axis=1).round(DIGITS)
-        for label, rows in members.items():
-            others = rows[rows != row]
-            if len(nearest := others[np.argsort(distances[others], kind="stable")[:neighbours]]):
-                share = -1 if label == own else len(rows) / (len(table) - len(members[own]))
-                weights += share * gaps[nearest].mean(axis=0)
+        rows_of_other_classes = len(table) - len(rows_of_class[own_label])
+        for label, members in rows_of_class.items():
+            others = members[members != row]
+            nearest = others[np.argsort(distances[others], kind="stable")[:neighbours]]
+            if len(nearest) == 0:  # the row is alone in its class
+                continue
+            mean_gaps = gaps[nearest].mean(axis=0)
+            if label == own_label:
+                weights -= mean_gaps
+            else:
+                weights += len(members) / rows_of_other_classes * mean_gaps
     return weights / len(table)
 
 
 def mrmr(table: rk.DecisionTable, size: int | None = None) -> list[Any]:
-    """mRMR (Peng, Long and Ding, 2005): add what tells most about the decision, less what it shares with those chosen.
+    """mRMR (Peng, Long and Ding, 2005): minimum redundancy, maximum relevance.
+
+    It adds the attribute that tells most about the decision, less the mean of what it shares with
+    each of those already chosen.
 
     Parameters
     ----------
@@ -57,23 +78,25 @@ def mrmr(table: rk.DecisionTable, size: int | None = None) -> list[Any]:
         How many attributes to return, in the order chosen. By default, all of them.
     """
     columns = table.codes.T
+    wanted = len(table.attributes[:size])
     entropies = entropy(columns)
-    relevance, redundancy = (
-        information(columns, entropies, table.decision_codes),
-        np.zeros(len(columns)),
-    )
+    relevance = information(columns, entropies, table.decision_codes)
+    total_redundancy = np.zeros(len(columns))
     chosen: list[int] = []
-    for count in range(len(columns[:size])):
-        merit = (relevance - redundancy / max(count, 1)).round(DIGITS)
+    while len(chosen) < wanted:
+        mean_redundancy = total_redundancy / max(len(chosen), 1)
+        merit = (relevance - mean_redundancy).round(DIGITS)
         merit[chosen] = -np.inf
-        chosen.append(int(merit.argmax()))
-        redundancy += information(columns, entropies, columns[chosen[-1]])
-    return [table.attributes[j] for j in chosen]
+        best = int(merit.argmax())
+        chosen.append(best)
+        total_redundancy += information(columns, entropies, columns[best])
+    return [table.attributes[column] for column in chosen]
 
 
 def fcbf(table: rk.DecisionTable) -> list[Any]:
-    """FCBF (Yu and Liu, 2003): keep each attribute that is closer to the decision than to any better one kept.
+    """FCBF (Yu and Liu, 2003): the fast correlation-based filter.
 
+    It keeps each attribute that is closer to the decision than to any better attribute kept.
     Closeness is symmetrical uncertainty. The method chooses how many to keep.
 
     Parameters
@@ -83,34 +106,48 @@ def fcbf(table: rk.DecisionTable) -> list[Any]:
     """
     columns = table.codes.T
     relevance = symmetrical_uncertainty(columns, table.decision_codes)
-    waiting, kept = np.argsort(-relevance, kind="stable")[: np.count_nonzero(relevance > 0)], []
+    best_first = np.argsort(-relevance, kind="stable")
+    waiting = best_first[relevance[best_first] > 0]
+    kept = []
     while len(waiting):
-        best, waiting = waiting[0], waiting[1:]
+        best = waiting[0]
         kept.append(table.attributes[best])
-        waiting = waiting[
-            symmetrical_uncertainty(columns[waiting], columns[best]) < relevance[waiting]
-        ]
+        rest = waiting[1:]
+        closeness_to_best = symmetrical_uncertainty(columns[rest], columns[best])
+        waiting = rest[closeness_to_best < relevance[rest]]
     return kept
 
 
 def entropy(columns: np.ndarray) -> np.ndarray:
-    """Of each row of codes. Sorting needs no table of counts, which many values would make large."""
-    ordered, length = np.sort(columns, axis=1), columns.shape[1]
-    starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=ordered[:, :1] - 1))
-    return np.bincount(
-        starts // length, entr(np.diff(starts, append=columns.size) / length), len(columns)
-    )
+    """The entropy of each row of codes.
+
+    In a sorted row, equal codes form a run, whose length is their count. This needs no table of
+    counts, which many distinct values would make large.
+    """
+    row_count, length = columns.shape
+    ordered = np.sort(columns, axis=1)
+    starts_run = np.ones(columns.shape, dtype=bool)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    # With all rows laid end to end, each run ends where the next one starts.
+    starts = np.flatnonzero(starts_run)
+    shares = np.diff(starts, append=columns.size) / length
+    row_of_run = starts // length
+    return np.bincount(row_of_run, weights=entr(shares), minlength=row_count)  # entr is -p ln p
 
 
 def information(columns: np.ndarray, entropies: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The mutual information of each row of codes with the other codes."""
-    pairs = columns.astype(np.int64) * (int(other.max()) + 2) + other
+    """The mutual information H(X) + H(Y) - H(X, Y) of each row of codes X with the codes `other`.
+
+    `entropies` is `entropy(columns)`, which a caller computes once for many calls.
+    """
+    other_values = int(other.max()) + 2  # its codes run from -1 to the greatest
+    pairs = columns.astype(np.int64) * other_values + other  # one code for each pair of values
     return entropies + entropy(other[None]) - entropy(pairs)
 
 
 def symmetrical_uncertainty(columns: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Mutual information on a scale from 0 to 1: 2 I(X; Y) / (H(X) + H(Y)), for each row X."""
     entropies = entropy(columns)
     total = entropies + entropy(other[None])
-    return (2 * information(columns, entropies, other) / np.where(total > 0, total, 1)).round(
-        DIGITS
-    )
+    total[total == 0] = 1  # two constants share no information, so they get 0
+    return (2 * information(columns, entropies, other) / total).round(DIGITS)

@@ -1,4 +1,4 @@
-"""The baselines against their definitions, written out with plain loops and scikit-learn's mutual information."""
+"""The baselines against their definitions, in plain loops and scikit-learn's mutual information."""
 
 import numpy as np
 import pandas as pd
@@ -16,29 +16,31 @@ def table(request):
 
 
 def test_relieff(table):
-    values, numbers, labels = table.scaled, table.is_number, table.decision_codes
+    values = table.scaled
+    labels = table.decision_codes
 
     def gaps(x, y):
-        return np.where(np.isnan(x + y), 0, np.where(numbers, abs(x - y), x != y))
+        return np.where(np.isnan(x + y), 0, np.where(table.is_number, abs(x - y), x != y))
 
     weights = 0
     for i, x in enumerate(values):
         for label in set(labels):
             others = [gaps(x, y) for j, y in enumerate(values) if j != i and labels[j] == label]
-            nearest = np.mean(
-                sorted(others, key=lambda gap: round(gap.sum(), 9))[:10] or [0], axis=0
-            )
-            weights += (
-                -nearest
-                if label == labels[i]
-                else nearest * sum(labels == label) / sum(labels != labels[i])
-            )
+            if not others:
+                continue
+            nearest = sorted(others, key=lambda gap: round(gap.sum(), 9))[:10]
+            mean_gaps = np.mean(nearest, axis=0)
+            if label == labels[i]:
+                weights -= mean_gaps
+            else:
+                weights += mean_gaps * sum(labels == label) / sum(labels != labels[i])
     assert baselines.relief_weights(table, 10) == pytest.approx(weights / len(table))
     assert baselines.relieff(table, 3) == [table.attributes[j] for j in np.argsort(-weights)[:3]]
 
 
 def test_mrmr(table):
-    table, chosen = rk.discretize(table), []
+    table = rk.discretize(table)
+    chosen = []
     columns = dict(zip(table.attributes, table.codes.T, strict=True))
 
     def merit(name):
@@ -49,12 +51,14 @@ def test_mrmr(table):
 
     for _ in range(5):
         chosen.append(max((name for name in columns if name not in chosen), key=merit))
-    assert baselines.mrmr(table, 5) == chosen == baselines.mrmr(table)[:5]
+    assert baselines.mrmr(table, 5) == chosen
+    assert baselines.mrmr(table)[:5] == chosen
     assert sorted(baselines.mrmr(table)) == sorted(columns)
 
 
 def test_fcbf(table):
-    table, kept = rk.discretize(table), []
+    table = rk.discretize(table)
+    kept = []
     columns = dict(zip(table.attributes, table.codes.T, strict=True))
     relevance = {
         name: normalized_mutual_info_score(x, table.decision_codes) for name, x in columns.items()
@@ -73,9 +77,7 @@ def test_constant_columns_and_copies():
         {"flat": "k", "good": list("aabb"), "copy": list("aabb"), "y": list("ppqq")}
     )
     table = rk.DecisionTable.from_frame(frame)
-    assert baselines.fcbf(table) == ["good"] and baselines.relieff(table) == [
-        "good",
-        "copy",
-        "flat",
-    ]
-    assert baselines.fcbf(table.select(["flat"])) == [] == baselines.mrmr(table.select([]))
+    assert baselines.fcbf(table) == ["good"]
+    assert baselines.relieff(table) == ["good", "copy", "flat"]
+    assert baselines.fcbf(table.select(["flat"])) == []
+    assert baselines.mrmr(table.select([])) == []

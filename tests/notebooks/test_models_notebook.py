@@ -1,37 +1,23 @@
 """The models beside the notebook, and the notebook run small."""
 
-import pandas as pd
 import pytest
 from conftest import roughkit
+from small_runs import Results
 
 
 @pytest.mark.slow
 def test_the_models_give_an_independent_implementations_sizes(tmp_path):
-    done = roughkit(
-        "run",
-        "models",
-        "-p",
-        "datasets",
-        "wine",
-        "-p",
-        "ordered",
-        "wine",
-        "--out",
-        ".",
-        cwd=tmp_path,
-    )
+    # A user's own file of this name must not take the place of the kit's.
+    (tmp_path / "models.py").write_text("mine = 1\n")
+    parameters = ["-p", "datasets", "wine", "-p", "ordered", "wine", "-p", "n_jobs", "2"]
+    done = roughkit("run", "models", *parameters, "--out", "out", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    found = (
-        pd.read_csv(tmp_path / "models" / "reducts.csv")
-        .query("search == 'optimum'")
-        .set_index("model")
-    )
-    assert len(found) == 6 and found["proven"].all()
-    assert found["size"][["Gaussian kernel", "ordered weights", "fuzzy entropy"]].tolist() == [
-        9,
-        8,
-        8,
-    ]
-    assert "says monotone=True, but" in (tmp_path / "models" / "models.html").read_text(
-        encoding="utf-8"
-    )
+
+    results = Results(tmp_path / "out" / "models")
+    optima = results.table("reducts", index="model").query("search == 'optimum'")
+    assert len(optima) == 6
+    assert optima["proven"].all()
+    assert optima.loc["Gaussian kernel", "size"] == 9
+    assert optima.loc["ordered weights", "size"] == 8
+    assert optima.loc["fuzzy entropy", "size"] == 8
+    assert "says monotone=True, but" in results.page

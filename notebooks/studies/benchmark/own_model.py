@@ -48,7 +48,7 @@ def numpy_forward(values: np.ndarray, classes: np.ndarray, work: str) -> list[in
     matrices = [gauss(column[:, None], column) for column in scaled.T]
     scratch = np.empty((len(values), len(values)))
     if work == "pairwise":
-        # Dependency looks only at pairs of different classes, so the others are zero from the start.
+        # Dependency looks only at pairs of different classes, so the others start at zero.
         related = (classes[:, None] != classes).astype(float)
     else:
         related = np.ones_like(scratch)

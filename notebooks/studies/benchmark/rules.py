@@ -1,4 +1,4 @@
-"""How the time of rules grows in their worst case: random labels, which need a rule for each row."""
+"""How the time of rules grows at worst: with random labels, nearly each row needs its own."""
 
 from functools import partial
 from typing import Any

@@ -1,0 +1,96 @@
+"""The experiment of the models notebook: forward selection beside the optimum, under each model.
+
+The models themselves are in `models.py`, beside the notebook. Here a model is its *goal*: the
+keywords `relation` and `measure` that a search takes. `runs` holds the rows of `searches`.
+"""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.display import Code
+
+import roughkit as rk
+from roughkit.experiments import Rows, Run, dots, show
+
+Goal = Mapping[str, Any]
+
+FORWARD = "forward selection"
+OPTIMUM = "optimum"
+
+
+def units(
+    tables: Mapping[str, rk.DecisionTable], goals: Mapping[str, Goal], ordered: Collection[str]
+) -> list[dict[str, Any]]:
+    """Each model on each table; but dominance only on the tables named in `ordered`."""
+    return [
+        {"dataset": dataset, "table": table, "model": model, "goal": goal}
+        for dataset, table in tables.items()
+        for model, goal in goals.items()
+        if model != "dominance" or dataset in ordered
+    ]
+
+
+def searches(
+    dataset: str,
+    table: rk.DecisionTable,
+    model: str,
+    goal: Goal,
+    *,
+    epsilon: float,
+    time_limit: float,
+) -> Rows:
+    """Forward selection and the exact search. `dataset` and `model` only label the rows."""
+    reducts = {
+        FORWARD: rk.forward_reduct(table, epsilon=epsilon, **goal),
+        OPTIMUM: rk.optimal_reduct(table, epsilon=epsilon, time_limit=time_limit, **goal),
+    }
+    return [
+        {
+            "search": search,
+            "size": len(found),
+            "loss": found.loss,
+            "proven": found.optimal,
+            "attributes": "; ".join(map(str, found)),
+            "cacheable": reducts[OPTIMUM].optimal,  # a rerun may reach the proof
+        }
+        for search, found in reducts.items()
+    ]
+
+
+def show_sizes(run: Run, runs: pd.DataFrame) -> None:
+    figure = dots(
+        runs, x="size", y="model", hue="search", panel="dataset", xlabel="attributes in the reduct"
+    )
+    caption = (
+        "The size of each model's reduct. "
+        "Where the two marks differ, forward selection missed the optimum."
+    )
+    run.figure("sizes", figure, caption, main=True)
+
+
+def source(*functions: Callable[..., Any]) -> Code:
+    """The functions' code, to be shown as a cell's result."""
+    return Code("\n\n".join(map(inspect.getsource, functions)), language="python")
+
+
+def show_reducts(runs: pd.DataFrame, model: str) -> None:
+    """The attributes that each search chose under one model."""
+    rows = runs[runs["model"] == model]
+    show(rows[["dataset", "search", "size", "proven", "attributes"]])
+
+
+def summary(runs: pd.DataFrame) -> str:
+    """How often the optimum was proven, and how often forward selection missed it."""
+    sizes = runs.pivot(index=["dataset", "model"], columns="search", values="size")
+    extra = sizes[FORWARD] - sizes[OPTIMUM]
+    proven = runs.loc[runs["search"] == OPTIMUM, "proven"]
+    text = (
+        "Each model here is one or two short functions. "
+        f"The exact search proved the optimum in {proven.sum()} of {len(proven)} cases. "
+        f"In {(extra > 0).sum()} of them, forward selection chose a larger set"
+    )
+    if extra.any():
+        text += f" (largest difference: {extra.max()})"
+    return f"{text}."
