@@ -169,6 +169,18 @@ def test_the_empty_set_comes_first(method):
         assert (found.attributes, found.cost, found.optimal, len(found.steps)) == ((), 0, True, 0)
 
 
+@pytest.mark.filterwarnings("ignore:.*chose no attribute")
+@pytest.mark.parametrize("names", [[], ["outlook"]])
+def test_a_users_answer_that_costs_nothing_is_not_called_proven(names):
+    frame = rk.datasets.load("weather").to_frame()
+    selector = rk.ReductSelector(method=lambda table: names, costs=[0, 1, 1, 1])
+    found = selector.fit(frame.iloc[:, :-1], frame.iloc[:, -1]).reduct_
+    assert found.cost == 0
+    assert found.dependency < 1
+    assert not found.optimal
+    assert "proven" not in repr(found)
+
+
 def test_a_reduct_built_by_hand_is_not_called_proven():
     assert not rk.Reduct((), 0, 0, "mine", rk.Tolerance()).optimal
 
