@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 import roughkit as rk
+from roughkit.experiments import figure_style
 
 
 class Region(NamedTuple):
@@ -35,6 +36,7 @@ CAPTION = (
 )
 
 
+@figure_style()
 def draw_regions(
     patients: pd.DataFrame, ill: Collection[Hashable], across: str, down: str, order: list[str]
 ) -> Figure:

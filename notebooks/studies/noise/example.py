@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import roughkit as rk
-from roughkit.experiments import Run, say
+from roughkit.experiments import Run, figure_style, say
 from roughkit.measures import Measure
 
 ATTRIBUTES = ["fever", "cough", "tall", "left-handed"]
@@ -82,6 +82,7 @@ def show_frontier(run: Run, table: rk.DecisionTable) -> None:
     run.figure("frontier", figure, caption)
 
 
+@figure_style()
 def draw_frontier(table: rk.DecisionTable, epsilons: Sequence[float]) -> Figure:
     """The least entropy for each number of attributes.
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from roughkit.experiments import Run, counted, curves, say, scatter
+from roughkit.experiments import Run, counted, curves, figure_style, say, scatter
 
 from studies.numeric.experiment import ALL, CLOSE, FORWARD, SMALLEST, where_to_start
 
@@ -84,6 +84,7 @@ def show_means(run: Run, by_radius: pd.DataFrame, means: pd.DataFrame) -> None:
     )
 
 
+@figure_style()
 def show_models(run: Run, by_model: pd.DataFrame, unreduced: pd.DataFrame) -> None:
     """Accuracy against size, with a point for each model and search, and a panel for each table."""
     figure = scatter(

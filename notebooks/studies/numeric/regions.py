@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import roughkit as rk
+from roughkit.experiments import figure_style
 
 MARKERS = "os^"
 CAPTION = (
@@ -20,6 +21,7 @@ CAPTION = (
 )
 
 
+@figure_style()
 def draw(table: rk.DecisionTable, radius: float) -> Figure:
     """Neighbourhoods on the left, and fuzzy similarity on the right."""
     frame = table.to_frame()

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Run, counted, say
+from roughkit.experiments import Run, counted, figure_style, say
 
 from studies.your_data.goals import Goal
 from studies.your_data.prediction import (
@@ -64,6 +64,7 @@ def _noise_text(raw: rk.DecisionTable, folded: pd.DataFrame) -> str:
     return f"{evidence} Under {NOISY_PER_CENT}%, we do not call a table noisy."
 
 
+@figure_style()
 def show_tree(run: Run, tree: rk.Tree, binned: rk.DecisionTable) -> None:
     """Draw the tree that was grown on `binned`, and list its leaves as rules."""
     rules = tree.rules().to_frame()

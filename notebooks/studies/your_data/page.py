@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 import roughkit as rk
-from roughkit.experiments import Run, counted, curves, say, show
+from roughkit.experiments import Run, counted, curves, figure_style, say, show
 
 from studies.your_data.goals import Goal, alike_text, keeps_text
 from studies.your_data.searches import LABELS, beside_optimum
@@ -86,6 +86,7 @@ def show_frontier(
     run.table("frontier", points, folded="The attributes of each point")
 
 
+@figure_style()
 def _draw_frontier(frontier: pd.DataFrame, best: rk.Reduct, goal: Goal, priced: bool) -> Figure:
     """A staircase of the least loss against cost, with a square round the reduct."""
     figure, ax = plt.subplots(figsize=(7.5, 3.8))
