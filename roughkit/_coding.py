@@ -1,67 +1,108 @@
-"""Turn a column of values into integer codes, and tell numbers, categories and identifiers apart."""
+"""Turn a column of values into integer codes.
 
-import re
-from collections.abc import Mapping
+A column is stored as its distinct `values`, and a code for each row: the place of the row's value
+among them, or -1 if it is missing. So ["b", None, "a", "b"] has the values ["a", "b"] and the codes
+[1, -1, 0, 1].
+"""
+
 from contextlib import suppress
-from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-MOST_CODED_LEVELS = 10  # whole numbers with this few distinct values are taken for category codes
-LABEL_NAMES = re.compile(r"(?i:(.*[\W_])?id|no\.|name|object|case|patient)|.*[a-z]I[dD]|U|No")
+Name = Any  # of a column: usually text, but pandas allows numbers and tuples too
+NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
 
 
-def encode(column: pd.Series, numeric: bool = False) -> tuple[np.ndarray, pd.Index]:
-    """The column's codes, -1 for missing, and the values that they stand for, sorted where they can be."""
-    codes, values = _encode(column)
-    if numeric or (values.dtype == object and holds_numbers(values) and not is_categorical(column)):
-        mapping, values = pd.factorize(as_numbers(column.name, values), sort=True)
-        codes = recode(codes, mapping)
-    return codes, values
+class Coded(NamedTuple):
+    """A column in which row i holds values[codes[i]], or is missing if codes[i] is -1."""
+
+    codes: np.ndarray
+    values: pd.Index
 
 
-def _encode(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def encode(column: pd.Series, numeric: bool = False) -> Coded:
+    """The column's codes and values. The values are sorted where they have an order.
+
+    With `numeric`, text such as "2.5" becomes a number, and any other text is refused.
+    """
+    codes, values = _encode_cells(column)
+    numbers_as_objects = (
+        values.dtype == object and holds_numbers(values) and not is_categorical(column)
+    )
+    if numeric or numbers_as_objects:
+        # As numbers, the values sort differently, and "2" and "2.0" become one.
+        new_codes, values = pd.factorize(as_numbers(column.name, values), sort=True)
+        codes = recode(codes, new_codes)
+    return Coded(codes, values)
+
+
+def _encode_cells(column: pd.Series) -> Coded:
+    """Code the cells as they are, by the fastest way that their dtype allows."""
     cells = column.array
     if isinstance(cells, pd.Categorical):
-        return cells.codes, cells.categories
-    cells = np.asarray(cells) if isinstance(cells, pd.arrays.NumpyExtensionArray) else cells
-    if (
-        isinstance(cells, np.ndarray)
-        and cells.dtype.kind == "i"
-        and len(cells)
-        and (dense := _dense_codes(cells))
-    ):
-        return dense
+        return Coded(cells.codes, cells.categories)
+    if isinstance(cells, pd.arrays.NumpyExtensionArray):
+        cells = np.asarray(cells)
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "i" and len(cells):
+        coded = _encode_consecutive(cells)
+        if coded is not None:
+            return coded
     try:
         codes, values = pd.factorize(cells)
     except TypeError as error:
         raise ValueError(
             f"column {column.name!r} holds a cell that is no single value ({error})"
         ) from None
-    with suppress(
-        TypeError
-    ):  # text mixed with numbers has no order, so keeps that of first appearance
+    # Text mixed with numbers cannot be sorted, and keeps its order of first appearance.
+    with suppress(TypeError):
         order = values.argsort()
-        codes, values = recode(codes, order.argsort()), values[order]
-    return codes, pd.Index(
-        values.tolist() if values.dtype == object else values, tupleize_cols=False
-    )
+        codes = recode(codes, order.argsort())
+        values = values[order]
+    if values.dtype == object:
+        values = values.tolist()  # from a list, pandas infers the narrowest dtype
+    return Coded(codes, pd.Index(values, tupleize_cols=False))
 
 
-def _dense_codes(numbers: np.ndarray) -> tuple[np.ndarray, pd.Index] | None:
-    """Integers that are codes already, running from one to another without a gap, need no hashing."""
+def _encode_consecutive(numbers: np.ndarray) -> Coded | None:
+    """Code integers by subtracting the least, which needs no hashing. None if they have a gap."""
     numbers = np.ascontiguousarray(numbers, np.int64)
-    low, high = int(numbers.min()), int(numbers.max())
+    low = int(numbers.min())
+    high = int(numbers.max())
     if high - low >= len(numbers):
         return None
-    codes = numbers - low if low else numbers
-    return (
-        (codes, pd.RangeIndex(low, high + 1))
-        if high - low < 2 or np.bincount(codes).all()
-        else None
-    )
+    codes = numbers
+    if low != 0:
+        codes = numbers - low
+    has_gap = high - low >= 2 and not np.bincount(codes).all()
+    if has_gap:
+        return None
+    return Coded(codes, pd.RangeIndex(low, high + 1))
+
+
+def recode(codes: np.ndarray, mapping: np.ndarray) -> np.ndarray:
+    """Replace each code by its entry in the mapping; missing stays missing."""
+    # The code -1 picks the last entry, so we append a -1 for it.
+    return np.concatenate([mapping, [-1]], dtype=np.int32).take(codes)
+
+
+def meet(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A code for each row, shared by the rows that agree in both arrays of codes.
+
+    The new codes are in order of first appearance. Here -1 is a value like any other.
+    """
+    second_levels = second.max(initial=0) + 2  # from -1 to the greatest
+    pairs = first.astype(np.int64) * second_levels + second
+    return pd.factorize(pairs)[0].astype(np.int32)
+
+
+def distinct_rows(codes: np.ndarray) -> np.ndarray:
+    """A number for each row of the matrix, which equal rows share, in order of first appearance."""
+    numbers = np.zeros(len(codes), np.int32)
+    for column in codes.T:
+        numbers = meet(numbers, column)
+    return numbers
 
 
 def is_categorical(column: pd.Series) -> bool:
@@ -69,105 +110,37 @@ def is_categorical(column: pd.Series) -> bool:
 
 
 def are_numbers(column: pd.Series, values: pd.Index) -> bool:
-    """A categorical dtype declares its numbers to be mere names, unless it also puts them in their natural order."""
-    nominal = is_categorical(column) and not (
-        column.dtype.ordered and values.is_monotonic_increasing
-    )
-    return not nominal and holds_numbers(values)
+    """Whether the column's distinct values are numbers, and are meant as numbers.
 
-
-def identifiers(columns: Mapping[Any, tuple[np.ndarray, pd.Index]]) -> list[Any]:
-    """The coded columns that label the rows and do not describe them. None, if that would leave no attribute."""
-    found = [
-        name
-        for j, (name, column) in enumerate(columns.items())
-        if is_identifier(name, *column, first=j == 0)
-    ]
-    return found if len(found) < len(columns) else []
-
-
-def is_identifier(name: Any, codes: np.ndarray, values: pd.Index, first: bool = False) -> bool:
-    """Whether nearly every row has its own text, or its own whole number in a count.
-
-    In a few rows that happens by chance, so there the column must also come first, or have a label's name.
+    A categorical dtype declares its numbers to be mere names, unless it puts them in rising order.
     """
-    rows, named = len(codes), bool(LABEL_NAMES.fullmatch(str(name)))
-    if rows < (3 if named else 5 if first else 10) or len(values) <= 0.9 * rows:
+    if is_categorical(column) and not (column.dtype.ordered and values.is_monotonic_increasing):
         return False
-    if (
-        isinstance(values, pd.IntervalIndex)
-        or np.count_nonzero(np.bincount(codes + 1)[1:]) <= 0.9 * rows
-    ):
-        return False
-    if not holds_numbers(values):
-        return True
-    numbers = values.to_numpy(float)[codes[codes >= 0]]
-    if has_fraction(values) or np.isinf(numbers).any():
-        return False
-    # Many distinct numbers in so narrow a range are row numbers also after shuffling; incomes spread far wider.
-    return (
-        named
-        or np.mean(np.diff(numbers) == 1) >= 0.8
-        or (rows >= 30 and np.ptp(numbers) < 2 * rows)
-    )
-
-
-def meet(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The blocks of two partitions together, numbered in order of first appearance. -1 is a block like any other."""
-    return pd.factorize(first.astype(np.int64) * (second.max(initial=0) + 2) + second)[0].astype(
-        np.int32
-    )
-
-
-def distinct_rows(codes: np.ndarray) -> np.ndarray:
-    """A number for each row, which equal rows share, in order of first appearance."""
-    return reduce(meet, codes.T, np.zeros(len(codes), np.int32))
-
-
-def recode(codes: np.ndarray, mapping: np.ndarray) -> np.ndarray:
-    """Replace each code by its entry in the mapping; missing stays missing."""
-    return np.concatenate([mapping, [-1]], dtype=np.int32).take(codes)
+    return holds_numbers(values)
 
 
 def holds_numbers(values: pd.Index) -> bool:
-    return len(values) > 0 and values.inferred_type in (
-        "integer",
-        "floating",
-        "mixed-integer-float",
-        "decimal",
-    )
+    return len(values) > 0 and values.inferred_type in NUMBER_TYPES
 
 
 def has_fraction(values: pd.Index) -> bool:
+    """Whether any of these numbers is not whole."""
     if values.dtype.kind in "iu":
         return False
     numbers = values.to_numpy(dtype=float)
     return bool((numbers != np.floor(numbers)).any())
 
 
-def looks_numeric(values: pd.Index) -> bool:
-    return holds_numbers(values) and (len(values) > MOST_CODED_LEVELS or has_fraction(values))
-
-
-def looks_continuous(values: pd.Index, rows: int) -> bool:
-    """Whether a decision with these distinct values is a measurement rather than a set of classes."""
-    if not holds_numbers(values):
-        return False
-    mostly_distinct = len(values) > rows / 2
-    if has_fraction(values):
-        return mostly_distinct or len(values) > MOST_CODED_LEVELS
-    return mostly_distinct and len(values) > 3 * MOST_CODED_LEVELS
-
-
-def as_numbers(name: Any, values: pd.Index) -> pd.Index:
-    """The values as numbers, in the same order."""
+def as_numbers(name: Name, values: pd.Index) -> pd.Index:
+    """The values of the named column as numbers, in the same order. Other text is refused."""
     if values.dtype.kind in "iuf":
         return values
     numbers = pd.to_numeric(values.astype(object), errors="coerce")
     if numbers.isna().any():
         culprit = values[numbers.isna()][0]
         raise ValueError(
-            f"column {name!r} is taken as numeric but holds {culprit!r}; correct it or mark it missing"
+            f"column {name!r} is taken as numeric but holds {culprit!r}; "
+            "correct it or mark it missing"
         )
     return numbers
 

@@ -1,17 +1,27 @@
-"""Discretisation of numeric columns."""
+"""Discretisation: cutting the range of each numeric column into intervals, called bins.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+A cut is a number, and a value that equals it falls into the bin below. Each method has a function
+here that gives a list of cuts for each of some columns, and `discretize` applies them.
+
+A table stores a numeric column as its sorted distinct values, `table.categories[j]`, and each row's
+place among them, `table.codes[:, j]`, which is -1 for missing. So codes sort as their numbers do.
+"""
+
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ._checks import number, one_of
-from ._coding import as_numbers, recode
+from ._coding import Name, as_numbers, recode
 from .kernels import xlogx
 from .kernels.binning import count_block_pairs, count_row_pairs, mdl_splits
-from .table import DecisionTable, require_decision, require_table
+from .table import DecisionTable, replace_codes, require_decision, require_table
+
+BINNING_METHODS = ["mdl", "quantile", "uniform", "discernibility"]
+MOST_BINS = 1000
+Cuts = list[float]
 
 
 def discretize(
@@ -19,21 +29,25 @@ def discretize(
     *,
     method: str = "quantile",
     bins: int = 3,
-    cuts: Mapping[Any, Sequence[float]] | None = None,
+    cuts: Mapping[Name, Sequence[float]] | None = None,
 ) -> DecisionTable:
-    """Replace the values of `table.numeric` by intervals. Missing stays missing; a value on a cut goes below it.
+    """Replace the values of `table.numeric` by intervals.
+
+    Missing stays missing, and a value on a cut goes below it.
 
     Parameters
     ----------
     table : DecisionTable
     method : {"quantile", "uniform", "mdl", "discernibility"}
-        "quantile" makes equally frequent bins (fewer where quantiles coincide), and "uniform" equally wide ones.
-        "mdl" is Fayyad and Irani's (1993) entropy method, which chooses the number of bins itself, possibly one.
-        "discernibility" is Nguyen's MD heuristic, which adds cuts until the table has its dependency back.
+        "quantile" makes equally frequent bins (fewer where quantiles coincide), and "uniform"
+        equally wide ones. "mdl" is Fayyad and Irani's (1993) entropy method, which chooses the
+        number of bins itself, possibly one. "discernibility" is Nguyen's MD heuristic, which adds
+        cuts until the table has its dependency back.
     bins : int, from 1 to 1,000
         The number of bins, for "quantile" and "uniform".
     cuts : dict of lists of numbers, optional
-        Cuts by column name, such as another table's `cuts`. They are applied as they are, and nothing is learnt.
+        Cuts by column name, such as another table's `cuts`. They are applied as they are, and
+        nothing is learnt.
 
     Examples
     --------
@@ -42,122 +56,192 @@ def discretize(
     (2.5,)
     """
     require_table(table)
-    learn = CUT_FINDERS[one_of("binning method", method, CUT_FINDERS)]
-    bins = number("bins", bins, 1, 1000, whole=True)
+    one_of("binning method", method, BINNING_METHODS)
+    bins = number("bins", bins, 1, MOST_BINS, whole=True)
     columns = table.columns(table.numeric if cuts is None else cuts)
     if not columns:
         return table
-    chosen = (
-        learn(table, columns, bins)
-        if cuts is None
-        else [_checked(name, cuts[name]) for name in cuts]
-    )
-    codes, categories, used = table.codes.copy(order="F"), list(table.categories), dict(table.cuts)
-    intervals = cache(
-        lambda edges: pd.IntervalIndex.from_breaks([-np.inf, *edges, np.inf])
-    )  # slow to build
-    for j, points in zip(columns, chosen, strict=True):
-        name = table.attributes[j]
-        used[name] = edges = tuple(sorted(set(map(float, points))))
-        codes[:, j] = recode(
-            codes[:, j], np.searchsorted(edges, as_numbers(name, categories[j]).to_numpy(float))
-        )
-        categories[j] = intervals(edges)
-    numeric = tuple(name for name in table.numeric if name not in used)
-    binning = (
-        "given cuts"
-        if cuts is not None
-        else f"{method}:{bins}"
-        if learn in (_quantile, _uniform)
-        else method
-    )
-    return table._recoded(
-        codes=codes, categories=tuple(categories), numeric=numeric, cuts=used, binning=binning
-    )
+    if cuts is not None:
+        given = [_checked_cuts(name, cuts[name]) for name in cuts]
+        return _apply_cuts(table, columns, given, "given cuts")
+    if method == "mdl":
+        return _apply_cuts(table, columns, _mdl_cuts(table, columns), method)
+    if method == "discernibility":
+        return _apply_cuts(table, columns, _discernibility_cuts(table, columns), method)
+    find_cuts = _equal_frequency_cuts if method == "quantile" else _equal_width_cuts
+    found = [find_cuts(_known_numbers(table, j), bins) for j in columns]
+    return _apply_cuts(table, columns, found, f"{method}:{bins}")
 
 
-def _checked(name: Any, cuts: Sequence[float]) -> list[float]:
+def _checked_cuts(name: Name, cuts: Sequence[float]) -> Cuts:
     return [number(f"a cut of {name!r}", cut) for cut in cuts]
 
 
-def _numbers(table: DecisionTable, column: int) -> np.ndarray:
-    """The column's known numbers, row by row. Infinity is brought in, so that a cut can separate it from the rest."""
-    codes, values = table.codes[:, column], table.categories[column].to_numpy(float)
+def _apply_cuts(
+    table: DecisionTable, columns: list[int], cuts: list[Cuts], binning: str
+) -> DecisionTable:
+    """The table with columns[k] binned by cuts[k]. It records `binning` as the method used."""
+    codes = table.codes.copy(order="F")
+    categories = list(table.categories)
+    cuts_by_name = dict(table.cuts)
+    intervals = cache(_intervals)  # they are slow to build, and many columns may share their cuts
+    for j, column_cuts in zip(columns, cuts, strict=True):
+        name = table.attributes[j]
+        edges = tuple(sorted(set(map(float, column_cuts))))
+        values = as_numbers(name, categories[j]).to_numpy(float)
+        bin_of_value = np.searchsorted(edges, values)
+        codes[:, j] = recode(codes[:, j], bin_of_value)
+        categories[j] = intervals(edges)
+        cuts_by_name[name] = edges
+    return replace_codes(
+        table,
+        codes,
+        categories=tuple(categories),
+        numeric=tuple(name for name in table.numeric if name not in cuts_by_name),
+        cuts=cuts_by_name,
+        binning=binning,
+    )
+
+
+def _intervals(cuts: tuple[float, ...]) -> pd.IntervalIndex:
+    return pd.IntervalIndex.from_breaks([-np.inf, *cuts, np.inf])
+
+
+def _known_numbers(table: DecisionTable, column: int) -> np.ndarray:
+    """The column's numbers, row by row, without the missing ones.
+
+    Infinity becomes a number just beyond the others, so that a cut can separate it from them.
+    """
+    codes = table.codes[:, column]
+    values = table.categories[column].to_numpy(float)
     if np.isinf(values).any():
-        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+        finite = values[np.isfinite(values)]
+        if not len(finite):
+            finite = np.zeros(1)
         values = values.clip(finite.min() - 1, finite.max() + 1)
     return values[codes[codes >= 0]]
 
 
-def _quantile(table: DecisionTable, columns: list[int], bins: int) -> Iterator[Any]:
-    for numbers in (_numbers(table, j) for j in columns):
-        yield np.quantile(numbers, np.linspace(0, 1, bins + 1)[1:-1]) if len(numbers) else []
+def _equal_frequency_cuts(numbers: np.ndarray, bins: int) -> Cuts:
+    if not len(numbers):
+        return []
+    shares = np.linspace(0, 1, bins + 1)[1:-1]
+    return np.quantile(numbers, shares).tolist()
 
 
-def _uniform(table: DecisionTable, columns: list[int], bins: int) -> Iterator[Any]:
-    for numbers in (_numbers(table, j) for j in columns):
-        yield np.linspace(numbers.min(), numbers.max(), bins + 1)[1:-1] if len(numbers) else []
+def _equal_width_cuts(numbers: np.ndarray, bins: int) -> Cuts:
+    if not len(numbers):
+        return []
+    edges = np.linspace(numbers.min(), numbers.max(), bins + 1)
+    return edges[1:-1].tolist()
 
 
-def _mdl(table: DecisionTable, columns: list[int], bins: int) -> Iterator[Any]:
+def _mdl_cuts(table: DecisionTable, columns: list[int]) -> list[Cuts]:
+    """Fayyad and Irani's cuts. The kernel says before which of a column's sorted rows they lie."""
     require_decision(table)
-    terms = xlogx(np.arange(len(table) + 1))
+    xlogx_of = xlogx(np.arange(len(table) + 1))
+    cuts = []
     for j in columns:
-        numbers, labels = _numbers(table, j), table.decision_codes[table.codes[:, j] >= 0]
+        numbers = _known_numbers(table, j)
+        labels = table.decision_codes[table.codes[:, j] >= 0]
         order = numbers.argsort()
         numbers = numbers[order]
-        splits = mdl_splits(numbers, labels[order], len(table.classes), terms)
-        yield [_between(numbers[k - 1], numbers[k]) for k in splits]
+        splits = mdl_splits(numbers, labels[order], len(table.classes), xlogx_of)
+        cuts.append([_midpoint(numbers[k - 1], numbers[k]) for k in splits])
+    return cuts
 
 
-def _discernibility(table: DecisionTable, columns: list[int], bins: int) -> list[list[float]]:
-    """Complete rows fall into blocks, whose pairs a sweep can count. A row with a gap must meet each other row."""
-    complete = (table.codes >= 0).all(axis=1)
-    rows, whole = np.argsort(~complete, kind="stable"), int(complete.sum())
-    cells, labels = np.ascontiguousarray(table.codes[rows]), table.decision_codes[rows]
-    codes = np.asfortranarray(cells[:, columns])
-    cells[:, columns] = codes.clip(max=0)  # from here on, each number's bin
-    orders, gappy = (
-        np.ascontiguousarray(codes[:whole].T.argsort(axis=1)),
-        list(range(whole, len(table))),
-    )
-    blocks = np.unique(cells, axis=0, return_inverse=True)[1].ravel()  # NumPy 2.0.0 gives a column
-    cuts: list[list[float]] = [[] for _ in columns]
+def _discernibility_cuts(table: DecisionTable, columns: list[int]) -> list[Cuts]:
+    """Nguyen's MD heuristic: take the cut that separates the most conflicts, until none does."""
+    conflicts = _Conflicts(table, columns)
+    cuts: list[Cuts] = [[] for _ in columns]
     while True:
-        changes = np.zeros((len(columns), codes.max(initial=0) + 1), np.int64)
-        count_block_pairs(
-            codes, orders, blocks, pd.factorize(blocks * len(table.classes) + labels)[0], changes
-        )
-        gappy = [x for x in gappy if count_row_pairs(codes, cells, labels, x, changes)]
-        separated = changes.cumsum(axis=1)
+        separated = conflicts.separated_by_each_cut()
         if not separated.any():
             return cuts
-        k, code = np.unravel_index(separated.argmax(), separated.shape)
-        numbers, known = _numbers(table, columns[k]), table.codes[:, columns[k]]
-        below = known[known >= 0] <= code
-        cuts[k].append(_between(numbers[below].max(), numbers[~below].min()))
-        cells[:, columns[k]] += codes[:, k] > code
-        blocks = pd.factorize(2 * blocks + (codes[:, k] > code))[0]
+        k, code = divmod(int(separated.argmax()), separated.shape[1])
+        cuts[k].append(_cut_above(table, columns[k], code))
+        conflicts.add_cut(k, code)
 
 
-def quantile_cuts(table: DecisionTable, column: int, parts: int) -> list[float]:
-    """A cut beside each quantile of a numeric column, midway between two values that its rows have."""
-    values, sizes = np.unique(_numbers(table, column), return_counts=True)
-    places = np.searchsorted(parts * sizes.cumsum(), np.arange(1, parts) * sizes.sum()).clip(
-        max=len(values) - 2
-    )
-    return [_between(values[k], values[k + 1]) for k in np.unique(places) if k >= 0]
+class _Conflicts:
+    """The pairs of rows that differ in class, and that no category or cut so far tells apart.
+
+    They are counted, and never listed. Complete rows fall into blocks of rows that are still alike,
+    so one sweep of a column counts their pairs. A missing cell matches any value, so an incomplete
+    row has no one block, and is compared with each row before it. The complete rows are put first.
+
+    A cut (k, code) lies in the table's column columns[k], just above the value with that code.
+    """
+
+    def __init__(self, table: DecisionTable, columns: list[int]) -> None:
+        is_complete = (table.codes >= 0).all(axis=1)
+        complete_rows = int(is_complete.sum())
+        rows = np.argsort(~is_complete, kind="stable")
+        self.columns = columns
+        self.classes = len(table.classes)
+        self.labels = table.decision_codes[rows]
+        self.incomplete_rows = list(range(complete_rows, len(table)))
+
+        # `codes` has the numeric columns as they came. `binned` has all columns under the cuts so
+        # far: at first, every known number is in bin 0.
+        self.binned = np.ascontiguousarray(table.codes[rows])
+        self.codes = np.asfortranarray(self.binned[:, columns])
+        self.binned[:, columns] = self.codes.clip(max=0)
+
+        self.sorted_rows = np.ascontiguousarray(self.codes[:complete_rows].T.argsort(axis=1))
+        _, blocks = np.unique(self.binned, axis=0, return_inverse=True)
+        self.blocks = blocks.ravel()  # NumPy 2.0.0 gives a column
+
+    def separated_by_each_cut(self) -> np.ndarray:
+        """How many conflicts each cut (k, code) would separate, as a matrix."""
+        # The kernels add up how the count changes from each code to the next.
+        changes = np.zeros((len(self.columns), self.codes.max(initial=0) + 1), np.int64)
+        groups, _ = pd.factorize(self.blocks * self.classes + self.labels)  # by block and class
+        count_block_pairs(self.codes, self.sorted_rows, self.blocks, groups, changes)
+        still_in_conflict = []
+        for row in self.incomplete_rows:
+            has_conflict = count_row_pairs(self.codes, self.binned, self.labels, row, changes)
+            if has_conflict:
+                still_in_conflict.append(row)
+        self.incomplete_rows = still_in_conflict  # further cuts bring no conflict back
+        return changes.cumsum(axis=1)
+
+    def add_cut(self, k: int, code: int) -> None:
+        """Move the rows above the cut one bin up, and split each block in two."""
+        above = self.codes[:, k] > code
+        self.binned[:, self.columns[k]] += above
+        self.blocks, _ = pd.factorize(2 * self.blocks + above)
 
 
-def _between(low: float, high: float) -> float:
-    """The midpoint, without the rounding noise that would show in rules."""
-    middle = float(f"{low / 2 + high / 2:.12g}")
-    return middle if low <= middle < high else low
+def _cut_above(table: DecisionTable, column: int, code: int) -> float:
+    """The cut midway between the rows that have at most this code and those that have more."""
+    numbers = _known_numbers(table, column)
+    codes = table.codes[:, column]
+    below = codes[codes >= 0] <= code
+    return _midpoint(numbers[below].max(), numbers[~below].min())
 
 
-CUT_FINDERS: dict[str, Callable[[DecisionTable, list[int], int], Iterable[Any]]] = {
-    "mdl": _mdl,
-    "quantile": _quantile,
-    "uniform": _uniform,
-    "discernibility": _discernibility,
-}
+def quantile_cuts(table: DecisionTable, column: int, parts: int) -> Cuts:
+    """A cut beside each quantile of a numeric column, midway between two values of its rows.
+
+    Unlike the cuts of the method "quantile", each has rows on both sides, as a rule's test needs.
+    """
+    values, counts = np.unique(_known_numbers(table, column), return_counts=True)
+    if len(values) < 2:
+        return []
+    # For each q, the first value with q / parts of the rows at or below it; in whole numbers.
+    places = np.searchsorted(parts * counts.cumsum(), np.arange(1, parts) * counts.sum())
+    places = places.clip(max=len(values) - 2)  # no cut lies above the greatest value
+    return [_midpoint(values[k], values[k + 1]) for k in np.unique(places)]
+
+
+def _midpoint(low: float, high: float) -> float:
+    """A cut between two numbers: their mean, without the rounding noise that would show in rules.
+
+    Where they are too close for 12 digits, it is `low`, which separates them too.
+    """
+    middle = float(f"{low / 2 + high / 2:.12g}")  # halved first, so that the sum cannot overflow
+    if low <= middle < high:
+        return middle
+    return low

@@ -18,7 +18,9 @@ __all__ = ["costs", "info", "load", "names"]
 
 @cache
 def _catalog() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((DATA / "catalog.toml").read_text(encoding="utf-8"))["tables"]
+    """Each table's entry, by its name."""
+    text = (DATA / "catalog.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text)["tables"]
 
 
 def names() -> list[str]:
@@ -34,7 +36,8 @@ def info(name: str) -> dict[str, Any]:
     name : str
         One of `names()`.
     """
-    return deepcopy(_catalog()[one_of("table", name, names())])
+    one_of("table", name, names())
+    return deepcopy(_catalog()[name])  # so that a caller cannot change the cached catalog
 
 
 def load(name: str) -> DecisionTable:
@@ -52,17 +55,18 @@ def load(name: str) -> DecisionTable:
     """
     entry = info(name)
     frame = pd.read_csv(DATA / entry["file"], dtype=str, keep_default_na=False, na_values=["?"])
-    frame = frame.dropna(
-        subset=entry["decision"]
-    )  # the catalog documents these rows, so no warning is due
-    table = DecisionTable.from_frame(
-        frame, decision=entry["decision"], numeric=entry["numeric"] + entry.get("ordinal", [])
-    )
+    # The catalog documents the rows without a decision, so no warning is due.
+    frame = frame.dropna(subset=entry["decision"])
+    # Ordinal columns are read as numbers too, but they are no measurements, and are not binned.
+    numbers = entry["numeric"] + entry.get("ordinal", [])
+    table = DecisionTable.from_frame(frame, decision=entry["decision"], numeric=numbers)
     return replace(table, numeric=tuple(entry["numeric"]))
 
 
 def costs(name: str) -> dict[str, float]:
-    """A table's real test costs, for `table.with_costs`. `info(name)["costs"]` gives their unit and credit.
+    """A table's real test costs, for `table.with_costs`.
+
+    `info(name)["costs"]` gives their unit and credit.
 
     Parameters
     ----------

@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from ._checks import listed, one_of
+from ._coding import Name
 from .approximations import dependency, positive_region
-from .binning import CUT_FINDERS, discretize
+from .binning import BINNING_METHODS, discretize
 from .objectives import Tolerances, objective
 from .reducts.result import Reduct
 from .relations import Relation
 from .table import DecisionTable, require_table
 
-BINNINGS = [*CUT_FINDERS, "none"]
+BINNINGS = [*BINNING_METHODS, "none"]
 ON_MISSING = ["tolerance", "value", "drop"]
+CONFLICTS_PER_ROW = 32  # how many of a row's conflicts are looked at, to find the rows to blame
 
 
 def prepare(table: DecisionTable, binning: str, on_missing: str = "tolerance") -> DecisionTable:
@@ -24,28 +26,29 @@ def prepare(table: DecisionTable, binning: str, on_missing: str = "tolerance") -
     ----------
     table : DecisionTable
     binning : {"mdl", "quantile", "uniform", "discernibility", "none"}
-        A method of `discretize` for the measurements. "none" leaves them as they are, and says that each distinct
-        number may count as a category.
+        A method of `discretize` for the measurements. "none" leaves them as they are, and says
+        that each distinct number may count as a category.
     on_missing : {"tolerance", "value", "drop"}
         A missing cell matches any value, is a value of its own, or takes its row out of the table.
     """
     require_table(table)
     one_of("binning", binning, BINNINGS)
-    if one_of("treatment of missing cells", on_missing, ON_MISSING) == "drop":
+    one_of("treatment of missing cells", on_missing, ON_MISSING)
+    if on_missing == "drop":
         table = table.dropna()
-    if table.numeric:
-        table = (
-            replace(table, binning="none")
-            if binning == "none"
-            else discretize(table, method=binning)
-        )
-    return table.missing_as_value() if on_missing == "value" else table
+    if table.numeric and binning == "none":
+        table = replace(table, binning="none")
+    elif table.numeric:
+        table = discretize(table, method=binning)
+    if on_missing == "value":
+        table = table.missing_as_value()
+    return table
 
 
 def explain(
     raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str = "tolerance"
 ) -> list[str]:
-    """Sentences on what binning and missing cells did to the table, and on an empty or unproven reduct.
+    """Sentences on what binning and missing cells did, and on an empty or unproven reduct.
 
     Parameters
     ----------
@@ -65,12 +68,13 @@ def explain(
         before = dependency(prepare(raw, "none", on_missing), relation=found.relation)
         after = dependency(table, relation=found.relation)
         notes.append(f"Dependency is {before:.4g} before binning and {after:.4g} after.")
-        binned = zip(table.cuts, table.select(table.cuts).codes.T, strict=True)
-        if flat := [name for name, codes in binned if (codes[codes >= 0] == codes.max()).all()]:
+        in_one_bin = _columns_in_one_bin(table)
+        if in_one_bin:
             notes.append(
-                f"These fell into one bin, so their numbers tell no rows apart: {listed(flat, 15, str)}."
+                "These fell into one bin, so their numbers tell no rows apart: "
+                f"{listed(in_one_bin, 15, str)}."
             )
-    notes += _blame_missing(table, found.relation)
+    notes += _notes_on_missing_cells(table, found.relation)
     if not found.attributes:
         notes.append(f"The reduct is empty because {_why_empty(table, found)}")
     elif not found.optimal and found.method in ("optimal", "backtracking"):
@@ -80,49 +84,67 @@ def explain(
     return notes
 
 
+def _columns_in_one_bin(table: DecisionTable) -> list[Name]:
+    """The binned attributes whose known cells are all equal."""
+    names = []
+    for j in table.columns(table.cuts):
+        codes = table.codes[:, j]
+        known = codes[codes >= 0]
+        if (known == codes.max()).all():
+            names.append(table.attributes[j])
+    return names
+
+
 def _why_empty(table: DecisionTable, found: Reduct) -> str:
+    """The end of the sentence "The reduct is empty because", with a remedy if there is one."""
     if len(np.unique(table.decision_codes)) == 1:
         return f"all rows have one decision. Is {table.decision!r} the decision?"
     if found.method == "budget":
         return "nothing within the budget lowers the loss."
     if found.epsilon == 1:
         return "an epsilon of 1 lets it lose all that the attributes know."
-    fault = (
-        "decide no row for certain"
-        if found.measure == "dependency"
-        else "lose as much as none by this measure"
-    )
-    remedy = " Try a smaller radius." if hasattr(found.relation, "radius") else ""
-    return (
-        f"even all attributes together {fault}.{' Try quantile binning.' if table.cuts else remedy}"
-    )
+    if found.measure == "dependency":
+        reason = "even all attributes together decide no row for certain."
+    else:
+        reason = "even all attributes together lose as much as none by this measure."
+    if table.cuts:
+        return f"{reason} Try quantile binning."
+    if hasattr(found.relation, "radius"):
+        return f"{reason} Try a smaller radius."
+    return reason
 
 
-def _blame_missing(table: DecisionTable, relation: Relation) -> list[str]:
-    goal = objective(table, relation=relation).scorer
-    if not isinstance(goal, Tolerances):
+def _notes_on_missing_cells(table: DecisionTable, relation: Relation) -> list[str]:
+    """A note if rows leave the positive region only because a missing cell matches any value.
+
+    The positive region holds the rows with no conflict: no matching row of another class. Each
+    conflict of a lost row is blamed on the one of its two rows that has more missing cells.
+    """
+    scorer = objective(table, relation=relation).scorer
+    if not isinstance(scorer, Tolerances):  # only there does a missing cell match any value
         return []
-    distinct = positive_region(table.missing_as_value())
-    lost = np.flatnonzero(distinct & ~goal.positive).astype(np.uint32)
+    positive_as_value = positive_region(table.missing_as_value())
+    lost = np.flatnonzero(positive_as_value & ~scorer.positive).astype(np.uint32)
     if not len(lost):
         return []
-    gaps = (table.codes < 0).sum(axis=1)
-    xs, ys = goal.pairs(goal.all, 32, lost)
-    blamed = Counter(np.where(gaps[ys] >= gaps[xs], ys, xs).tolist())
-
-    def place(row: int) -> str:
-        return (
-            f"line {table._source.lines[table.index[row]]}"
-            if table._source
-            else f"row {table.index[row]}"
-        )
-
+    missing_cells = (table.codes < 0).sum(axis=1)
+    rows, partners = scorer.pairs(scorer.all, CONFLICTS_PER_ROW, lost)
+    blamed = np.where(missing_cells[partners] >= missing_cells[rows], partners, rows)
     worst = [
-        f"{place(row)} ({gaps[row]} of {len(goal.all)} cells missing)"
-        for row, _ in blamed.most_common()
+        f"{_row_name(table, row)} ({missing_cells[row]} of {len(table.attributes)} cells missing)"
+        for row, _ in Counter(blamed.tolist()).most_common()
     ]
     return [
-        f"A missing cell matches any value, so the positive region has {goal.positive.sum()} rows. With missing as a "
-        f"value of its own it would have {distinct.sum()}. The rows most to blame: {listed(worst, 5, str)}. "
+        "A missing cell matches any value, so the positive region has "
+        f"{scorer.positive.sum()} rows. With missing as a value of its own it would have "
+        f"{positive_as_value.sum()}. The rows most to blame: {listed(worst, 5, str)}. "
         "Remove them, treat missing as a value, or raise alpha."
     ]
+
+
+def _row_name(table: DecisionTable, row: int) -> str:
+    """How a user finds the row at this position: by its line in the file, or else by its label."""
+    label = table.index[row]
+    if table.source:
+        return f"line {table.source.lines[label]}"
+    return f"row {label}"

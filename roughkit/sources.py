@@ -1,7 +1,10 @@
-"""From what a user names to a table and its checksum, for the command line and the notebooks. Private."""
+"""From what a user names to a table and its checksum, for the command line and the notebooks.
+
+A source is the name of a bundled table, a file's path, a DataFrame, or a table. Private.
+"""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,73 +13,110 @@ import pandas as pd
 
 from . import datasets
 from ._checks import one_of, unknown
+from ._coding import Name, find_values
 from .readers import read_costs, read_table
 from .table import DecisionTable
 
-FRAME_OPTIONS, READER_OPTIONS = (
-    ["decision", "numeric", "drop", "keep"],
-    list(read_table.__kwdefaults__ or {}),
-)
-CODING = ["codes", "decision_codes", "categories", "classes", "index"]
+FRAME_OPTIONS = ["decision", "numeric", "drop", "keep"]
+READER_OPTIONS = list(read_table.__kwdefaults__ or {})  # its keyword arguments
 
 
-def is_ready(source: Any) -> bool:
+def is_ready(source: object) -> bool:
     """Whether it is a bundled table's name or a table, and so takes no options."""
-    return (
-        source in datasets.names() if isinstance(source, str) else isinstance(source, DecisionTable)
-    )
+    if isinstance(source, str):
+        return source in datasets.names()
+    return isinstance(source, DecisionTable)
 
 
-def load_table(source: Any, options: Mapping[str, Any]) -> DecisionTable:
-    """The table of a name, a file or a DataFrame. Options that are None do not count."""
+def load_table(source: object, options: Mapping[str, Any]) -> DecisionTable:
+    """The table of a source, read with these options. Options that are None do not count."""
     options = {key: value for key, value in options.items() if value is not None}
     if is_ready(source) and options:
+        first = next(iter(options))
         raise ValueError(
-            f"{[*options][0]} applies to files, and {source!r} is a table that has been read already"
+            f"{first} applies to files, and {source!r} is a table that has been read already"
         )
-    if is_ready(source):
-        return datasets.load(source) if isinstance(source, str) else source
+    if isinstance(source, DecisionTable):
+        return source
     if isinstance(source, pd.DataFrame):
-        given = {
-            one_of("option for a DataFrame", key, FRAME_OPTIONS): options[key] for key in options
-        }
-        dropped = [
-            one_of("column", name, source.columns) for name in pd.Series(given.pop("drop", []))
-        ]
-        return DecisionTable.from_frame(source.drop(columns=dropped), **given)
-    if not ((path := Path(str(source))).suffix or path.expanduser().exists()):
+        return _load_frame(source, options)
+    if is_ready(source):
+        return datasets.load(str(source))
+    return _load_file(Path(str(source)), options)
+
+
+def _load_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> DecisionTable:
+    """`from_frame`, with the option `drop` that files have too."""
+    for key in options:
+        one_of("option for a DataFrame", key, FRAME_OPTIONS)
+    others = dict(options)
+    dropped = pd.Series(others.pop("drop", [])).tolist()  # a Series takes one name or several
+    for name in dropped:
+        one_of("column", name, frame.columns)
+    return DecisionTable.from_frame(frame.drop(columns=dropped), **others)
+
+
+def _load_file(path: Path, options: Mapping[str, Any]) -> DecisionTable:
+    if not path.suffix and not path.expanduser().exists():  # probably a bundled table, misspelt
         raise unknown("table", path.as_posix(), datasets.names())
-    return read_table(
-        path, **{one_of("reader option", key, READER_OPTIONS): options[key] for key in options}
-    )
+    for key in options:
+        one_of("reader option", key, READER_OPTIONS)
+    return read_table(path, **options)
 
 
-def with_costs(table: DecisionTable, costs: Any, dropped: Any) -> DecisionTable:
-    """Costs by name, or their file. They may also price the columns that were dropped on reading."""
-    costs = costs if isinstance(costs, Mapping | pd.Series) else read_costs(str(costs))
-    gone = {
-        str(name).casefold() for name in ([dropped] if isinstance(dropped, str) else dropped or [])
-    }
-    return table.with_costs(
-        {name: cost for name, cost in costs.items() if str(name).casefold() not in gone}
-    )
+def with_costs(
+    table: DecisionTable,
+    costs: Mapping[Name, float] | pd.Series | str | Path,
+    dropped: Iterable[Name] | str | None,
+) -> DecisionTable:
+    """The table with costs, given by name or as a file.
+
+    They may also price the columns that were `dropped` on reading, which go by any letter case.
+    """
+    if not isinstance(costs, Mapping | pd.Series):
+        costs = read_costs(str(costs))
+    if dropped is None:
+        dropped = []
+    elif isinstance(dropped, str):
+        dropped = [dropped]
+    gone = {str(name).casefold() for name in dropped}
+    needed = {name: cost for name, cost in costs.items() if str(name).casefold() not in gone}
+    return table.with_costs(needed)
 
 
 def coded_alike(train: DecisionTable, test: DecisionTable) -> tuple[DecisionTable, DecisionTable]:
-    """Two parts of one table, as folds are."""
-    both = pd.concat(
-        [train.to_frame(), test.select(train.attributes).to_frame()], ignore_index=True
-    )
-    for (
-        name
-    ) in both:  # a column that holds 2 and "more" in one file may hold only numbers in the other
+    """Two tables recoded so that a value has the same code in both, as in the parts of a fold.
+
+    Their rows are joined into one table, which is coded and then cut in two again.
+    """
+    frames = [train.to_frame(), test.select(train.attributes).to_frame()]
+    both = pd.concat(frames, ignore_index=True)
+    for name in both:
+        # A column that holds 2 and "more" in one file may hold only numbers in the other.
         if pd.api.types.infer_dtype(both[name]) == "mixed-integer":
-            both[name] = both[name].map(str, na_action="ignore")
+            both[name] = _all_as_text(both[name])
     coded = DecisionTable.from_frame(
         both, decision=train.decision, numeric=train.numeric, keep=train.attributes
     )
-    whole = replace(train, **{part: getattr(coded, part) for part in CODING})
+    whole = replace(
+        train,
+        codes=coded.codes,
+        decision_codes=coded.decision_codes,
+        categories=coded.categories,
+        classes=coded.classes,
+        index=coded.index,
+    )
     return whole.take(slice(len(train))), whole.take(slice(len(train), None))
+
+
+def _all_as_text(column: pd.Series) -> pd.Series:
+    """Turn a column's numbers into text, spelt as the column's own texts spell them."""
+    values = pd.Index(column.dropna().unique())
+    texts = pd.Index([value for value in values if isinstance(value, str)])
+    text_of = {}
+    for value, place in zip(values, find_values(values, texts), strict=True):
+        text_of[value] = texts[place] if place >= 0 else str(value)
+    return column.map(text_of)
 
 
 def digest(table: DecisionTable | pd.DataFrame) -> str:
@@ -85,13 +125,9 @@ def digest(table: DecisionTable | pd.DataFrame) -> str:
         import joblib  # slow to import, and the command line needs none
 
         return joblib.hash(table)
-    names = (
-        table.attributes,
-        table.decision,
-        table.numeric,
-        [v.tolist() for v in (*table.categories, table.classes)],
-    )
-    arrays = (table.codes.T, table.decision_codes, table.costs)
-    return hashlib.sha256(
-        repr(names).encode() + b"".join(array.tobytes() for array in arrays)
-    ).hexdigest()
+    values = [column.tolist() for column in (*table.categories, table.classes)]
+    description = (table.attributes, table.decision, table.numeric, values)
+    checksum = hashlib.sha256(repr(description).encode())
+    for array in (table.codes.T, table.decision_codes, table.costs):
+        checksum.update(array.tobytes())
+    return checksum.hexdigest()

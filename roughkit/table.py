@@ -1,4 +1,7 @@
-"""The decision table: values coded once as integers, with names, costs and row labels beside them."""
+"""The decision table: values coded once as integers, with names, costs and row labels.
+
+A table never changes. Each method that would change it returns a new one, made by `replace`.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -11,135 +14,162 @@ import numpy as np
 import pandas as pd
 
 from ._checks import listed, number, one_of, unknown, warn
-from ._coding import (
-    are_numbers,
-    distinct_rows,
-    encode,
-    identifiers,
-    is_categorical,
-    looks_continuous,
-    looks_numeric,
-)
+from ._coding import Coded, Name, are_numbers, distinct_rows, encode, is_categorical
+from ._guesses import identifiers, looks_continuous, looks_numeric
 
-Names = Iterable[Any] | str
+Names = Iterable[Name] | str
+ARRAY_TYPES = {"codes": np.int32, "decision_codes": np.int32, "costs": np.float64}
 
 
 class Source(NamedTuple):
-    """How a table was read from a file, and the file's line for each row label."""
+    """How a table was read from a file."""
 
     description: str
-    lines: np.ndarray
+    lines: np.ndarray  # the row with the label i is on the file's line lines[i]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DecisionTable:
     """Objects described by condition attributes, each with one decision. Immutable.
 
-    Build one with `from_frame`, `read_table` or `datasets.load`. `codes[i, j]` is the place of row i's value in
-    `categories[j]`, or -1 if it is missing; `decision_codes[i]` is the place of its decision in `classes`.
-    `numeric` names the measurements, and `left_out` the columns that were taken for identifiers. `binning` says how
-    measurements were binned, or is "none" if each distinct number is meant as a category; `cuts` gives the cuts.
+    Build one with `from_frame`, `read_table` or `datasets.load`.
 
-    >>> table = DecisionTable.from_frame(pd.DataFrame({"fever": ["yes", None, "no"], "flu": [1, 1, 0]}))
+    Attributes
+    ----------
+    attributes, decision
+        The names of the columns. `decision` is None if the table has none. Each distinct row then
+        counts as a class of its own.
+    codes, categories
+        `codes[i, j]` is the place of row i's value in `categories[j]`, or -1 if it is missing.
+    decision_codes, classes
+        `decision_codes[i]` is the place of row i's decision in `classes`.
+    numeric
+        The names of the measurements.
+    costs
+        Each attribute's test cost.
+    index
+        The rows' labels.
+    cuts
+        The cuts of each binned attribute.
+    source
+        How the table's file was read, or None if it came from no file.
+    left_out
+        The names of the columns that were taken for identifiers.
+    binning
+        How measurements were binned, or "none" if each distinct number is meant as a category.
+    complete
+        Whether no cell is missing.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"fever": ["yes", None, "no"], "flu": [1, 1, 0]})
+    >>> table = DecisionTable.from_frame(frame)
     >>> table.attributes, table.decision, table.codes.tolist()
     (('fever',), 'flu', [[1], [-1], [0]])
     """
 
-    attributes: tuple[Any, ...]
-    decision: Any
+    attributes: tuple[Name, ...]
+    decision: Name
     codes: np.ndarray
     decision_codes: np.ndarray
     categories: tuple[pd.Index, ...]
     classes: pd.Index
-    numeric: tuple[Any, ...]
+    numeric: tuple[Name, ...]
     costs: np.ndarray
     index: pd.Index
-    cuts: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
-    _source: "Source | None" = None
-    left_out: tuple[Any, ...] = ()
+    cuts: Mapping[Name, tuple[float, ...]] = field(default_factory=dict)
+    source: Source | None = None
+    left_out: tuple[Name, ...] = ()
     binning: str | None = None
-    _numbers: frozenset[Any] = (
-        frozenset()
-    )  # the columns that came as numbers, and were not declared nominal
+    # The columns that came as numbers, measurements or not, and were not declared nominal.
+    _came_as_numbers: frozenset[Name] = frozenset()
     complete: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        # One layout for every table, so that each kernel is compiled once.
-        for name, dtype in [
-            ("codes", np.int32),
-            ("decision_codes", np.int32),
-            ("costs", np.float64),
-        ]:
+        """Make the parts read-only. A frozen dataclass can be set only through `object`."""
+        # One dtype and memory order for every table, so that each kernel is compiled once.
+        for name, dtype in ARRAY_TYPES.items():
             array = np.asfortranarray(getattr(self, name), dtype=dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
         object.__setattr__(self, "cuts", MappingProxyType(dict(self.cuts)))
         object.__setattr__(self, "complete", bool(self.codes.min(initial=0) >= 0))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.init} | {
-            "cuts": dict(self.cuts)
-        }
-        return type(self), tuple(values.values())
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Pickle a table as a call of its constructor, so that the copy is read-only too."""
+        arguments = {part.name: getattr(self, part.name) for part in fields(self) if part.init}
+        arguments["cuts"] = dict(self.cuts)  # a read-only mapping cannot be pickled
+        return type(self), tuple(arguments.values())
 
     @classmethod
     def from_frame(
         cls,
         frame: pd.DataFrame,
         *,
-        decision: Any = None,
+        decision: Name = None,
         numeric: Names | None = None,
         keep: Names | None = None,
     ) -> "DecisionTable":
-        """Make a table from a DataFrame. Identifiers, such as names and row numbers, are left out with a warning.
+        """Make a table from a DataFrame.
+
+        Identifiers, such as names and row numbers, are left out with a warning.
 
         Parameters
         ----------
         frame : DataFrame
             A row for each object. NaN and None are missing. Its index gives the row labels.
         decision : column name or False, optional
-            By default the last column. False makes a table with no decision: its reducts keep all distinct rows apart.
+            By default the last column. False makes a table with no decision: its reducts keep all
+            distinct rows apart.
         numeric : list of column names, optional
-            The measurements. All other columns are then categories under every relation. By default, the measurements
-            are the columns of numbers with a fraction or more than 10 distinct values, unless their dtype is
-            categorical.
+            The measurements. All other columns are then categories under every relation. By
+            default, the measurements are the columns of numbers with a fraction or more than 10
+            distinct values, unless their dtype is categorical.
         keep : list of column names, optional
             Columns that stay attributes, even if they look like identifiers.
         """
-        frame, decision = _with_decision(frame, decision)
+        _check_frame(frame)
+        decision = _decision_name(frame, decision)
+        if decision is not None:
+            frame = _rows_with_decision(frame, decision)
         columns = {name: column for name, column in frame.items() if name != decision}
-        names = tuple(columns)
-        measured, kept = (
-            {names[j] for j in _places(() if n is None else n, names)} for n in (numeric, keep)
-        )
+        measured = _chosen_names(numeric, tuple(columns))
+        kept = measured | _chosen_names(keep, tuple(columns))
+
         coded = {name: encode(column, name in measured) for name, column in columns.items()}
-        left_out = [
-            name for name in identifiers(coded) if name not in measured and name not in kept
-        ]
-        if left_out:
-            warn(
-                f"left out {listed(left_out)}, which looks like an identifier; name it in keep if it is an attribute"
-            )
-        coded = {name: coded[name] for name in names if name not in left_out}
-        numbers = set(measured)
+        left_out = _identifiers_to_leave_out(coded, kept)
+        for name in left_out:
+            del coded[name]
+
+        numbers = measured
         if numeric is None:
-            numbers = {name for name in coded if are_numbers(columns[name], coded[name][1])}
+            numbers = {name for name in coded if are_numbers(columns[name], coded[name].values)}
             measured = {
-                n for n in numbers if looks_numeric(coded[n][1]) and not is_categorical(columns[n])
+                name
+                for name in numbers
+                if looks_numeric(coded[name].values) and not is_categorical(columns[name])
             }
-        codes = (
-            np.array([codes for codes, _ in coded.values()], np.int32)
-            .reshape(len(coded), len(frame))
-            .T
-        )
-        decision_codes, classes = (
-            _row_classes(codes) if decision is None else _classes(frame[decision])
-        )
+
+        codes = np.empty((len(frame), len(coded)), np.int32, order="F")
+        for j, column in enumerate(coded.values()):
+            codes[:, j] = column.codes
+        if decision is None:
+            classes = _class_for_each_distinct_row(codes)
+        else:
+            classes = _encode_decision(frame[decision])
         return cls(
-            tuple(coded), decision, codes, decision_codes, tuple(values for _, values in coded.values()), classes,
-            tuple(name for name in coded if name in measured), np.ones(len(coded)), frame.index,
-            left_out=tuple(left_out), _numbers=frozenset(numbers),
-        )  # fmt: skip
+            attributes=tuple(coded),
+            decision=decision,
+            codes=codes,
+            decision_codes=classes.codes,
+            categories=tuple(column.values for column in coded.values()),
+            classes=classes.values,
+            numeric=tuple(name for name in coded if name in measured),
+            costs=np.ones(len(coded)),
+            index=frame.index,
+            left_out=left_out,
+            _came_as_numbers=frozenset(numbers),
+        )
 
     def __len__(self) -> int:
         return len(self.decision_codes)
@@ -152,31 +182,34 @@ class DecisionTable:
         attributes : name or list of names, optional
             By default all attributes.
         """
-        return (
-            list(range(len(self.attributes)))
-            if attributes is None
-            else _places(attributes, self.attributes)
-        )
+        if attributes is None:
+            return list(range(len(self.attributes)))
+        return _places(attributes, self.attributes)
 
     def with_numbers(self) -> "DecisionTable":
-        """The same table, in which `numeric` holds every column of numbers that is not declared nominal.
+        """The same table, in which `numeric` holds every column of numbers not declared nominal.
 
-        This is how numeric relations and classifiers see a table: to them, grades from 1 to 10 are numbers too.
+        This is how numeric relations and classifiers see a table: to them, grades from 1 to 10 are
+        numbers too.
 
-        >>> table = DecisionTable.from_frame(pd.DataFrame({"grade": [1, 3, 3], "passed": ["no", "yes", "yes"]}))
+        >>> frame = pd.DataFrame({"grade": [1, 3, 3], "passed": ["no", "yes", "yes"]})
+        >>> table = DecisionTable.from_frame(frame)
         >>> table.numeric, table.with_numbers().numeric
         ((), ('grade',))
         """
-        measured, columns = set(self.numeric), zip(self.attributes, self.categories, strict=True)
-        # The values of a binned column are no longer numbers.
-        numeric = tuple(
-            n for n, v in columns if n in measured or n in self._numbers and v.dtype.kind in "iuf"
-        )
-        return self if numeric == self.numeric else replace(self, numeric=numeric)
+        measured = set(self.numeric)
+        numeric = []
+        for name, values in zip(self.attributes, self.categories, strict=True):
+            # A column that came as numbers holds intervals once it is binned.
+            if name in measured or (name in self._came_as_numbers and values.dtype.kind in "iuf"):
+                numeric.append(name)
+        if tuple(numeric) == self.numeric:
+            return self
+        return replace(self, numeric=tuple(numeric))
 
     @cached_property
     def is_number(self) -> np.ndarray:
-        """For each attribute, whether `scaled` holds numbers there, and not the codes of categories."""
+        """For each attribute, whether `scaled` holds numbers there, and not codes of categories."""
         numeric = set(self.with_numbers().numeric)
         return np.array([name in numeric for name in self.attributes], bool)
 
@@ -184,32 +217,38 @@ class DecisionTable:
     def scaled(self) -> np.ndarray:
         """A read-only float array with a column for each attribute, and NaN for missing.
 
-        Numbers are scaled to [0, 1] by the range of their known values, and a constant is 0. Categories are codes.
+        Numbers are scaled to [0, 1] by the range of their known values, and a constant is 0.
+        Categories are codes.
         """
         scaled = self.codes.astype(float)
-        for j in np.flatnonzero(self.is_number & (self.codes >= 0).any(axis=0)).tolist():
+        has_known_value = (self.codes >= 0).any(axis=0)
+        for j in np.flatnonzero(self.is_number & has_known_value).tolist():
             scaled[:, j] = self.categories[j].values.take(self.codes[:, j])
         scaled[self.codes < 0] = np.nan
-        if (infinite := np.isinf(scaled).any(axis=0)).any():
+        infinite = np.isinf(scaled).any(axis=0)
+        if infinite.any():
             name = self.attributes[int(infinite.argmax())]
             raise ValueError(
                 f"column {name!r} holds an infinite value, so it has no scale; correct that cell"
             )
-        low, high = np.fmin.reduce(scaled), np.fmax.reduce(scaled)  # these pass over NaN
+        low = np.fmin.reduce(scaled)  # fmin and fmax pass over NaN
+        high = np.fmax.reduce(scaled)
         scaled -= np.where(self.is_number, low, 0)
         scaled /= np.where(self.is_number & (low < high), high - low, 1)
         scaled.flags.writeable = False
         return scaled
 
     def to_frame(self) -> pd.DataFrame:
-        """The values, decision last: numbers for the numeric columns, and categoricals for the rest.
+        """The values, decision last: numbers for the numeric columns, and categoricals otherwise.
 
-        A categorical is ordered if `with_numbers` would take it as numbers, and `from_frame` reads it back so.
+        A categorical is ordered if `with_numbers` would take it as numbers, and `from_frame` reads
+        it back so.
         """
-        data: dict[Any, Any] = {}
-        numeric, numbers = set(self.numeric), set(self.with_numbers().numeric)
+        measured = set(self.numeric)
+        numbers = set(self.with_numbers().numeric)
+        data = {}
         for name, codes, values in zip(self.attributes, self.codes.T, self.categories, strict=True):
-            if name in numeric:
+            if name in measured:
                 data[name] = pd.api.extensions.take(values.to_numpy(), codes, allow_fill=True)
             else:
                 data[name] = pd.Categorical.from_codes(codes, values, ordered=name in numbers)
@@ -217,7 +256,7 @@ class DecisionTable:
             data[self.decision] = pd.Categorical.from_codes(self.decision_codes, self.classes)
         return pd.DataFrame(data, index=self.index)
 
-    def take(self, rows: Any) -> "DecisionTable":
+    def take(self, rows: Sequence[int] | slice | np.ndarray | pd.Series) -> "DecisionTable":
         """A table of some of the rows.
 
         Parameters
@@ -226,16 +265,18 @@ class DecisionTable:
             Positions count from 0.
         """
         try:
-            rows = np.arange(len(self))[rows].reshape(-1)
+            positions = np.arange(len(self))[rows].reshape(-1)
         except IndexError as error:
             raise ValueError(
                 f"rows must be positions among {len(self)} rows, or a mask of them: {error}"
             ) from None
-        if not len(rows):
+        if not len(positions):
             raise ValueError("no rows would be left; a table needs at least one")
-        codes = self.codes.T.take(rows, axis=1).T
         return replace(
-            self, codes=codes, decision_codes=self.decision_codes[rows], index=self.index[rows]
+            self,
+            codes=self.codes.T.take(positions, axis=1).T,  # stays in column order: no second copy
+            decision_codes=self.decision_codes[positions],
+            index=self.index[positions],
         )
 
     def dropna(self) -> "DecisionTable":
@@ -243,21 +284,28 @@ class DecisionTable:
         complete = (self.codes >= 0).all(axis=1)
         if not complete.any():
             raise ValueError(
-                "every row has a missing cell; drop the emptiest columns, or treat missing as a value"
+                "every row has a missing cell; drop the emptiest columns, "
+                "or treat missing as a value"
             )
         return self.take(complete)
 
     def missing_as_value(self) -> "DecisionTable":
-        """Make missing a value of its own, `?`. Bin first: a numeric column with gaps becomes categorical."""
-        codes, categories = self.codes.copy(order="F"), list(self.categories)
-        gappy = np.flatnonzero((codes < 0).any(axis=0))
-        for j in gappy:
+        """Make missing a value of its own, `?`.
+
+        Bin first: a numeric column with missing cells becomes categorical.
+        """
+        codes = self.codes.copy(order="F")
+        categories = list(self.categories)
+        changed = set()
+        for j in np.flatnonzero((codes < 0).any(axis=0)):
+            values = categories[j].astype(object)
             label = "?"
-            while label in categories[j].astype(object):
+            while label in values:
                 label += "?"
-            codes[codes[:, j] < 0, j] = len(categories[j])
-            categories[j] = categories[j].astype(object).append(pd.Index([label], dtype=object))
-        numeric = tuple(name for name in self.numeric if self.attributes.index(name) not in gappy)
+            codes[codes[:, j] < 0, j] = len(values)
+            categories[j] = values.append(pd.Index([label], dtype=object))
+            changed.add(self.attributes[j])
+        numeric = tuple(name for name in self.numeric if name not in changed)
         return replace(self, codes=codes, categories=tuple(categories), numeric=numeric)
 
     def select(self, names: Names) -> "DecisionTable":
@@ -268,22 +316,18 @@ class DecisionTable:
         names : name or list of names
             The attributes to keep, in the order wanted. A `Reduct` will do.
         """
-        kept, numeric = self.columns(names), set(self.numeric)
+        kept = self.columns(names)
         attributes = tuple(self.attributes[j] for j in kept)
-        return self._recoded(
+        measured = set(self.numeric)
+        return replace_codes(
+            self,
+            self.codes[:, kept],
             attributes=attributes,
-            codes=self.codes[:, kept],
             categories=tuple(self.categories[j] for j in kept),
-            numeric=tuple(name for name in attributes if name in numeric),
+            numeric=tuple(name for name in attributes if name in measured),
             costs=self.costs[kept],
             cuts={name: self.cuts[name] for name in attributes if name in self.cuts},
         )
-
-    def _recoded(self, **changes: Any) -> "DecisionTable":
-        """The table with other `codes`. These change which rows are distinct, which matters if it has no decision."""
-        if self.decision is None:
-            changes["decision_codes"], changes["classes"] = _row_classes(changes["codes"])
-        return replace(self, **changes)
 
     def drop(self, names: Names) -> "DecisionTable":
         """The table without some of its attributes.
@@ -293,11 +337,12 @@ class DecisionTable:
         names : name or list of names
             The attributes to leave out.
         """
+        # It is no mistake to name an identifier, which is gone already.
         dropped = set(_places(names, self.attributes + self.left_out))
         return self.select(name for j, name in enumerate(self.attributes) if j not in dropped)
 
     def with_costs(
-        self, costs: Mapping[Any, float] | Sequence[float] | np.ndarray | pd.Series
+        self, costs: Mapping[Name, float] | Sequence[float] | np.ndarray | pd.Series
     ) -> "DecisionTable":
         """Give every attribute a test cost.
 
@@ -307,72 +352,102 @@ class DecisionTable:
             By name, or in column order. Costs are finite and not negative.
         """
         if isinstance(costs, Mapping | pd.Series):
-            by_name = dict(costs.items())
-            strange = [
-                name
-                for name in by_name
-                if name not in self.attributes and name not in self.left_out
-            ]
-            absent = [name for name in self.attributes if name not in by_name]
-            if strange or absent:
-                why = (
-                    unknown("attribute", strange[0], self.attributes)
-                    if strange
-                    else f"no cost for {listed(absent)}"
-                )
-                raise ValueError(f"the costs do not match the table: {why}")
-            costs = [by_name[name] for name in self.attributes]
+            costs = self._costs_in_column_order(dict(costs.items()))
         if np.ndim(costs) != 1 or len(costs) != len(self.attributes):
             raise ValueError(
-                f"give one cost for each of the {len(self.attributes)} attributes, by name or in order"
+                f"give one cost for each of the {len(self.attributes)} attributes, "
+                "by name or in order"
             )
         checked = [
-            number(f"the cost of {name!r}", c, 0)
-            for name, c in zip(self.attributes, costs, strict=True)
+            number(f"the cost of {name!r}", cost, low=0)
+            for name, cost in zip(self.attributes, costs, strict=True)
         ]
         if sum(checked) == np.inf:
             raise ValueError("the costs are too large to add up; scale them down")
         return replace(self, costs=np.array(checked))
 
+    def _costs_in_column_order(self, costs: Mapping[Name, float]) -> list[float]:
+        """Each attribute must have a cost. An identifier that was left out may have one too."""
+        mismatch = "the costs do not match the table"
+        columns = {*self.attributes, *self.left_out}
+        for name in costs:
+            if name not in columns:
+                raise ValueError(f"{mismatch}: {unknown('attribute', name, self.attributes)}")
+        absent = [name for name in self.attributes if name not in costs]
+        if absent:
+            raise ValueError(f"{mismatch}: no cost for {listed(absent)}")
+        return [costs[name] for name in self.attributes]
+
     def describe(self) -> str:
         """A few lines on what the table holds and how its file was understood."""
+        lines = []
+        if self.source:
+            lines.append(f"file: {self.source.description}")
+        lines.append(
+            f"rows: {len(self)}, attributes: {len(self.attributes)}, "
+            f"missing cells: {(self.codes < 0).sum()}"
+        )
+        lines.append(f"decision: {self._describe_decision()}")
+        if self.numeric:
+            lines.append(f"numeric columns: {listed(self.numeric, 15, str)}")
+        else:
+            lines.append("numeric columns: none")
+        measured = set(self.numeric)
+        other_numbers = [name for name in self.with_numbers().numeric if name not in measured]
+        if other_numbers:
+            lines.append(f"whole numbers, not binned: {listed(other_numbers, 15, str)}")
+        if self.left_out:
+            lines.append(f"left out as identifiers: {listed(self.left_out, 15, str)}")
+        return "\n".join(lines)
+
+    def _describe_decision(self) -> str:
+        """Such as "flu, with classes no (4), yes (3)"."""
+        if self.decision is None:
+            return "none"
         counts = np.bincount(self.decision_codes, minlength=len(self.classes))
         classes = [
             f"{label} ({count})" for label, count in zip(self.classes, counts, strict=True) if count
         ]
-        decision = f"{self.decision}, with classes {listed(classes, 10, str)}"
-        measured = set(self.numeric)
-        numbers = [name for name in self.with_numbers().numeric if name not in measured]
-        lines = {
-            "file": self._source.description if self._source else "",
-            "rows": f"{len(self)}, attributes: {len(self.attributes)}, missing cells: {(self.codes < 0).sum()}",
-            "decision": "none" if self.decision is None else decision,
-            "numeric columns": listed(self.numeric, 15, str) or "none",
-            "whole numbers, not binned": listed(numbers, 15, str),
-            "left out as identifiers": listed(self.left_out, 15, str),
-        }
-        return "\n".join(f"{heading}: {text}" for heading, text in lines.items() if text)
+        return f"{self.decision}, with classes {listed(classes, 10, str)}"
 
     def __repr__(self) -> str:
-        decision = f"decision {self.decision!r} with {len(np.unique(self.decision_codes))} classes"
+        if self.decision is None:
+            decision = "no decision"
+        else:
+            classes = len(np.unique(self.decision_codes))
+            decision = f"decision {self.decision!r} with {classes} classes"
         return (
-            f"DecisionTable({len(self)} rows, {len(self.attributes)} attributes ({len(self.numeric)} numeric), "
-            f"{'no decision' if self.decision is None else decision}, {(self.codes < 0).sum()} missing cells)"
+            f"DecisionTable({len(self)} rows, {len(self.attributes)} attributes "
+            f"({len(self.numeric)} numeric), {decision}, {(self.codes < 0).sum()} missing cells)"
         )
 
     def _repr_html_(self) -> str:
-        head = self.take(slice(15 if len(self) <= 15 else 8)).to_frame().astype(object).fillna("?")
-        return html_block(self.describe(), head)
+        """What a notebook shows: the summary, and all of a small table or the top of a long one."""
+        shown = len(self) if len(self) <= 15 else 8
+        head = self.take(slice(shown)).to_frame()
+        return html_block(self.describe(), head.astype(object).fillna("?"))
 
 
-def require_table(table: Any) -> None:
+def replace_codes(table: DecisionTable, codes: np.ndarray, **changes: Any) -> DecisionTable:
+    """A copy of the table with other `codes`, and with any other fields given as `changes`.
+
+    The classes of a table with no decision are its distinct rows, so they are found anew.
+    """
+    if table.decision is None:
+        classes = _class_for_each_distinct_row(codes)
+        changes["decision_codes"] = classes.codes
+        changes["classes"] = classes.values
+    return replace(table, codes=codes, **changes)
+
+
+def require_table(table: object) -> None:
     if not isinstance(table, DecisionTable):
         raise ValueError(
             f"expected a DecisionTable, not {type(table).__name__}; use DecisionTable.from_frame"
         )
 
 
-def require_decision(table: Any) -> None:
+def require_decision(table: DecisionTable) -> None:
     require_table(table)
     if table.decision is None:
         raise ValueError(
@@ -381,58 +456,30 @@ def require_decision(table: Any) -> None:
 
 
 def require_binned(table: DecisionTable) -> None:
-    """Nearly every measurement is distinct, so a few of them would tell all rows apart by chance."""
+    """Refuse measurements: nearly all are distinct, so a few would tell rows apart by chance."""
     if table.numeric and table.binning != "none":
         raise ValueError(
-            f"the measurements in {listed(table.numeric, 4)} are not binned, so they would tell rows apart by chance; "
-            "bin them with rk.discretize(table), or search under a numeric relation such as rk.Neighbourhood(0.15). "
-            "If each distinct number is a category, say so with rk.prepare(table, 'none'), numeric=[] or binning: none"
+            f"the measurements in {listed(table.numeric, 4)} are not binned, so they would tell "
+            "rows apart by chance; bin them with rk.discretize(table), or search under a numeric "
+            "relation such as rk.Neighbourhood(0.15). If each distinct number is a category, say "
+            "so with rk.prepare(table, 'none'), numeric=[] or binning: none"
         )
 
 
 def html_block(summary: str, frame: pd.DataFrame) -> str:
     """A line and a table for a notebook, in which no name is taken for markup or maths."""
-    grid = frame.to_html(max_cols=24, max_rows=40, border=0) if len(frame) else ""
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p style="white-space: pre-line">{escape(summary)}</p>{grid}</div>'
+    html = f'<p style="white-space: pre-line">{escape(summary)}</p>'
+    if len(frame):
+        html += frame.to_html(max_cols=24, max_rows=40, border=0)
+    return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
-def warn_undecided(undecided: np.ndarray, decision: Any) -> None:
+def warn_undecided(undecided: np.ndarray, decision: Name) -> None:
+    """Say that the rows marked in `undecided` are left out."""
     warn(f"left out {undecided.sum()} of {len(undecided)} rows that have no {decision!r}")
 
 
-def _classes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    codes, classes = encode(column)
-    if are_numbers(column, classes) and looks_continuous(classes, len(column)):
-        raise ValueError(
-            f"the decision {column.name!r} is continuous ({len(classes)} distinct numbers in {len(column)} rows); "
-            "name another column as the decision, or group this one into classes"
-        )
-    return codes.astype(np.int32), classes
-
-
-def _row_classes(codes: np.ndarray) -> tuple[np.ndarray, pd.Index]:
-    """What stands for the classes of a table with no decision: one for each distinct row."""
-    labels = distinct_rows(codes)
-    return labels, pd.RangeIndex(labels.max() + 1)
-
-
-def _places(names: Names, attributes: tuple[Any, ...]) -> list[int]:
-    place = {name: j for j, name in enumerate(attributes)}
-    names = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    try:
-        return list(dict.fromkeys(place[name] for name in names))
-    except KeyError as error:
-        if pd.api.types.is_integer(key := error.args[0]) and all(
-            isinstance(a, str) for a in attributes
-        ):
-            raise ValueError(
-                f"unknown attribute {key}; give names, such as table.attributes[{key}]"
-            ) from None
-        raise unknown("attribute", error.args[0], attributes) from None
-
-
-def _with_decision(frame: pd.DataFrame, decision: Any) -> tuple[pd.DataFrame, Any]:
-    """The rows that have a decision, and its column's name; None if the table has no decision."""
+def _check_frame(frame: pd.DataFrame) -> None:
     if not isinstance(frame, pd.DataFrame):
         raise ValueError(
             f"expected a pandas DataFrame, not {type(frame).__name__}; wrap it in pd.DataFrame(...)"
@@ -440,20 +487,78 @@ def _with_decision(frame: pd.DataFrame, decision: Any) -> tuple[pd.DataFrame, An
     if frame.empty:
         raise ValueError("the table is empty; it needs at least one row and a decision column")
     if frame.columns.has_duplicates:
-        raise ValueError(
-            f"duplicate column name {listed(frame.columns[frame.columns.duplicated()])}; rename it"
-        )
-    if decision is False:
-        return frame, None
-    decision = (
-        frame.columns[-1]
-        if decision is None
-        else one_of("decision column", decision, frame.columns)
-    )
+        repeated = frame.columns[frame.columns.duplicated()]
+        raise ValueError(f"duplicate column name {listed(repeated)}; rename it")
+
+
+def _decision_name(frame: pd.DataFrame, given: Name) -> Name:
+    """The column that `from_frame`'s argument `decision` stands for; None for no decision."""
+    if given is False:
+        return None
+    if given is None:
+        return frame.columns[-1]
+    return one_of("decision column", given, frame.columns)
+
+
+def _rows_with_decision(frame: pd.DataFrame, decision: Name) -> pd.DataFrame:
     undecided = frame[decision].isna().to_numpy()
     if undecided.all():
         raise ValueError(f"the decision {decision!r} is missing in every row; name another column")
     if undecided.any():
         warn_undecided(undecided, decision)
-        frame = frame[~undecided]
-    return frame, decision
+        return frame[~undecided]
+    return frame
+
+
+def _identifiers_to_leave_out(columns: Mapping[Name, Coded], kept: set[Name]) -> tuple[Name, ...]:
+    """The columns that look like identifiers and are not `kept`. A warning names them."""
+    left_out = tuple(name for name in identifiers(columns) if name not in kept)
+    if left_out:
+        warn(
+            f"left out {listed(left_out)}, which looks like an identifier; "
+            "name it in keep if it is an attribute"
+        )
+    return left_out
+
+
+def _encode_decision(column: pd.Series) -> Coded:
+    """The decision's codes and classes. A measurement is refused."""
+    codes, classes = encode(column)
+    if are_numbers(column, classes) and looks_continuous(classes, len(column)):
+        raise ValueError(
+            f"the decision {column.name!r} is continuous ({len(classes)} distinct numbers in "
+            f"{len(column)} rows); name another column as the decision, or group this one into "
+            "classes"
+        )
+    return Coded(codes.astype(np.int32), classes)
+
+
+def _class_for_each_distinct_row(codes: np.ndarray) -> Coded:
+    """What stands for the decision in a table that has none."""
+    labels = distinct_rows(codes)
+    return Coded(labels, pd.RangeIndex(labels.max() + 1))
+
+
+def _chosen_names(names: Names | None, attributes: tuple[Name, ...]) -> set[Name]:
+    """The attributes that an argument names: one, several or none. An unknown name is refused."""
+    if names is None:
+        return set()
+    return {attributes[j] for j in _places(names, attributes)}
+
+
+def _places(names: Names, attributes: tuple[Name, ...]) -> list[int]:
+    """The place among the attributes of one name or of several, in their order, without repeats."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = [names]
+    place_of = {name: j for j, name in enumerate(attributes)}
+    try:
+        return list(dict.fromkeys(place_of[name] for name in names))
+    except KeyError as error:
+        raise _unknown_attribute(error.args[0], attributes) from None
+
+
+def _unknown_attribute(name: Name, attributes: tuple[Name, ...]) -> ValueError:
+    """The error for a wrong name. Where all names are text, a number was meant as a position."""
+    if pd.api.types.is_integer(name) and all(isinstance(other, str) for other in attributes):
+        return ValueError(f"unknown attribute {name}; give names, such as table.attributes[{name}]")
+    return unknown("attribute", name, attributes)

@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 
 from .._checks import listed, number, one_of, unknown
-from .._coding import has_fraction, holds_numbers, looks_continuous, looks_numeric
+from .._coding import has_fraction, holds_numbers
+from .._guesses import looks_continuous, looks_numeric
 from ..table import DecisionTable, Names, Source, warn_undecided
 from . import grid
 from .doubts import check_assumed_decision, check_copies, check_footer
@@ -95,7 +96,7 @@ def read_table(
         measured = None if numeric is None or everything else _named(numeric, columns)
         table = _tabulate(body, decision, measured, kept, filled)
     source = Source(", ".join([path.name, form.description, *body.notes]), body.lines)
-    return replace(table.with_numbers() if everything else table, _source=source)
+    return replace(table.with_numbers() if everything else table, source=source)
 
 
 def read_costs(path: str | PathLike[str]) -> dict[str, float]:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._checks import warn
-from .._coding import MOST_CODED_LEVELS, looks_numeric, recode
+from .._coding import recode
+from .._guesses import MOST_CODED_LEVELS, looks_numeric
 from .grid import Format
 from .layout import Body, Column, place
 from .numbers import (
