@@ -4,28 +4,38 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .numbers import Cell, is_number
 
-MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 5_000_000, 20_000, 250_000_000
-MOST_BYTES, MOST_UNPACKED_BYTES = 2 * 10**9, 5 * 10**8
-LEAST_MEMORY, MOST_MEMORY = (
-    2 * 10**8,
-    4 * 10**9,
-)  # bytes that a parser is allowed, by the size of its file
-Rows = Iterable[
-    tuple[int, Sequence[Cell]]
-]  # each has a cell at least, and comes with its line in the file
+if TYPE_CHECKING:
+    from scipy.sparse import spmatrix
 
+MOST_ROWS = 5_000_000
+MOST_COLUMNS = 20_000
+MOST_CELLS = 250_000_000
+MOST_BYTES = 2 * 10**9
+MOST_UNPACKED_BYTES = 5 * 10**8
+# The bytes that a parser's process may use lie between these, by the size of its file.
+LEAST_MEMORY = 2 * 10**8
+MOST_MEMORY = 4 * 10**9
 
+ROWS_PER_BATCH = 64
 MISSING: frozenset[Cell] = frozenset({"", "?"})
+INVISIBLE = "\ufeff\u200b\x1a"  # a byte order mark, a space of no width, and DOS's end of file
+
+# A row's line in the file, and its cells, of which it has at least one. There are millions of
+# rows, and a named tuple is slower to make.
+Row = tuple[int, Sequence[Cell]]
+Rows = Iterable[Row]
+TextRow = tuple[int, list[str]]  # the same, from a text file
+Array: TypeAlias = "np.ndarray | spmatrix"
 
 
 class Heading(NamedTuple):
@@ -41,18 +51,21 @@ class Format(NamedTuple):
     """What a file says of itself, besides its cells."""
 
     description: str
-    headings: Sequence[
-        Heading
-    ] = ()  # if it declares its columns, every row is data: there is no title or header
-    separator: str | None = None
-    decimal: str | None = None
-    missing: frozenset[Cell] = MISSING
+    # If a file declares its columns, every row is data: there is no title or header.
+    headings: Sequence[Heading] = ()
+    separator: str | None = None  # of delimited text
+    decimal: str | None = None  # the decimal mark, where the format or the user fixes it
+    missing: frozenset[Cell] = MISSING  # the cells that mean missing
 
 
 @dataclass
 class Grid:
-    """A file's rows that are not empty. Row r is the lengths[r] codes from starts[r] on. A code is a place in
-    `values`, so that each distinct cell is stored and cleaned once; code 0 is the empty cell."""
+    """A file's rows that are not empty. They may differ in length.
+
+    `codes` has the cells of all rows, end to end. Row r is the lengths[r] codes from starts[r] on,
+    and is on the file's line lines[r]. A code is a place in `values`, so that each distinct cell is
+    stored and cleaned once. The code 0 is the empty cell.
+    """
 
     codes: np.ndarray
     starts: np.ndarray
@@ -62,82 +75,100 @@ class Grid:
     format: Format
 
     def row(self, r: int) -> list[Cell]:
-        return self.values[self.codes[self.starts[r] :][: self.lengths[r]]].tolist()
+        start = self.starts[r]
+        codes = self.codes[start : start + self.lengths[r]]
+        return self.values[codes].tolist()
 
 
 def collect(form: Format, rows: Rows) -> Grid:
-    code_of: dict[Cell, int] = defaultdict(
-        count(1).__next__, {"": 0}
-    )  # a new cell gets the next code
-    found, widths, places = array("I"), array("q"), array("q")
-    rows = iter(rows)
-    while batch := list(
-        islice(rows, 64)
-    ):  # most of the time goes here, and batches save a third of it
-        numbers, contents = zip(*batch, strict=True)
-        places.extend(numbers)
-        widths.extend(map(len, contents))
-        check_size(len(places) - 1, max(widths[-len(batch) :]), len(found))
-        cells = list(chain.from_iterable(contents))
-        found.fromlist(list(itemgetter(*cells)(code_of)) if len(cells) > 1 else [code_of[cells[0]]])
-    lengths, lines = np.asarray(widths), np.asarray(places)
-    values = np.array(
-        [clean(cell) if isinstance(cell, str) else cell for cell in code_of], dtype=object
-    )
-    del code_of
-    # A cell of blanks is empty too. The smallest type that holds the codes saves most of their memory.
-    final = np.where(values == "", 0, np.arange(len(values))).astype(
-        np.min_scalar_type(len(values))
-    )
-    codes = final[np.asarray(found)]
-    del found
-    if not codes.any():
+    """The grid of these rows, with clean cells and without the rows that are empty."""
+    grid = _code_cells(form, iter(rows))
+    # A cell of blanks is empty too. The smallest type that holds the codes saves most memory.
+    new_codes = np.where(grid.values == "", 0, np.arange(len(grid.values)))
+    grid.codes = new_codes.astype(np.min_scalar_type(len(grid.values)))[grid.codes]
+    if not grid.codes.any():
         raise ValueError("the file has no rows of data" if form.headings else "the file is empty")
-    starts = lengths.cumsum() - lengths
-    filled = np.maximum.reduceat(codes, starts) > 0
-    return Grid(codes, starts[filled], lengths[filled], lines[filled], values, form)
+    filled = np.maximum.reduceat(grid.codes, grid.starts) > 0  # by each row's greatest code
+    grid.starts = grid.starts[filled]
+    grid.lengths = grid.lengths[filled]
+    grid.lines = grid.lines[filled]
+    return grid
 
 
-def from_matrix(description: str, matrix: Any, labels: np.ndarray | None) -> Grid:
-    """The grid of a dense or sparse matrix of numbers, with the labels, if there are any, as its decision."""
+def _code_cells(form: Format, rows: Iterator[Row]) -> Grid:
+    """A first grid, with a code for each distinct cell as it is written, and with all rows.
+
+    Most of the reader's time goes here. So no Python loop runs over the cells, and rows are taken
+    in batches, which saves a third of it.
+    """
+    next_code = count(1).__next__
+    code_of: dict[Cell, int] = defaultdict(next_code, {"": 0})  # looking up a new cell adds it
+    codes = array("I")
+    lengths = array("q")
+    lines = array("q")
+    while batch := list(islice(rows, ROWS_PER_BATCH)):
+        batch_lines, batch_rows = zip(*batch, strict=True)
+        lines.extend(batch_lines)
+        lengths.extend(map(len, batch_rows))
+        widest = max(lengths[-len(batch) :])
+        check_size(rows=len(lines) - 1, columns=widest, cells=len(codes))  # one may be a header
+        cells = list(chain.from_iterable(batch_rows))
+        if len(cells) > 1:
+            codes.fromlist(list(itemgetter(*cells)(code_of)))  # looks all up in one call
+        else:
+            codes.append(code_of[cells[0]])
+    values = np.array([clean(cell) if isinstance(cell, str) else cell for cell in code_of], object)
+    del code_of  # it can be larger than all the rest
+    starts = np.cumsum(lengths) - lengths
+    return Grid(np.asarray(codes), starts, np.asarray(lengths), np.asarray(lines), values, form)
+
+
+def from_matrix(description: str, matrix: Array, labels: np.ndarray | None) -> Grid:
+    """The grid of a dense or sparse matrix of numbers. Any labels become its decision."""
     height, width = matrix.shape
-    check_size(height, width, height * width)
-    matrix, headings = (
-        matrix if isinstance(matrix, np.ndarray) else matrix.toarray(),
-        [Heading()] * width,
-    )
-    rows = (row.tolist() for row in matrix)
+    check_size(rows=height, columns=width, cells=height * width)
+    if not isinstance(matrix, np.ndarray):
+        matrix = matrix.toarray()
+    headings = [Heading()] * width
     if labels is not None:
-        rows = ([*row, label] for row, label in zip(rows, labels.tolist(), strict=True))
         headings.append(Heading(role="decision"))
-    cells = (
-        [v if isinstance(v, str) else float(v) if v == v else "?" for v in row] for row in rows
-    )
-    return collect(Format(description, headings), enumerate(cells, 1))
+    return collect(Format(description, headings), _matrix_rows(matrix, labels))
+
+
+def _matrix_rows(matrix: np.ndarray, labels: np.ndarray | None) -> Rows:
+    """Each row's numbers as floats, and then its label. NaN becomes the missing cell "?"."""
+    for r, numbers in enumerate(matrix):
+        cells = numbers.astype(float).tolist()
+        if labels is not None:
+            label = labels.item(r)
+            cells.append(label if isinstance(label, str) else float(label))
+        yield r + 1, ["?" if cell != cell else cell for cell in cells]  # only NaN is unlike itself
 
 
 def clean(text: str) -> str:
-    """Without the blanks and single quotes around it, and with one spelling for characters that look the same."""
-    text = text.strip().strip("\ufeff\u200b\x1a")
+    """The text without blanks and single quotes around it.
+
+    Characters that look the same get one spelling, such as é and an e followed by an accent.
+    """
+    text = text.strip().strip(INVISIBLE)
     if "'" in text and len(text) > 1 and text[0] == text[-1] == "'":
         text = text[1:-1].strip()
     if text.isascii():
         return text
-    plain = unicodedata.normalize(
-        "NFKC", text
-    )  # Chinese input methods type full-width digits and question marks
-    if plain == "?" or (is_number(plain) and re.search("[０-９]", text)):
-        return plain
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+    # Chinese input methods type digits and question marks in full width, which NFKC undoes.
+    narrow = unicodedata.normalize("NFKC", text)
+    if narrow == "?" or (is_number(narrow) and re.search("[０-９]", text)):
+        return narrow
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def check_size(rows: int, columns: int, cells: int) -> None:
-    within(rows, MOST_ROWS, "rows")
-    within(columns, MOST_COLUMNS, "columns")
-    within(cells, MOST_CELLS, "cells")
+def check_size(*, rows: int, columns: int, cells: int) -> None:
+    check_limit(rows, MOST_ROWS, "rows")
+    check_limit(columns, MOST_COLUMNS, "columns")
+    check_limit(cells, MOST_CELLS, "cells")
 
 
-def within(amount: int, limit: int, what: str) -> None:
+def check_limit(amount: int, limit: int, what: str) -> None:
     if amount > limit:
         raise ValueError(
             f"it has more than {limit:,} {what}, the most that the reader takes; split or sample it"

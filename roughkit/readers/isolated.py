@@ -1,7 +1,9 @@
 """The libraries that parse workbooks and MATLAB files, in a process of their own.
 
-One damaged byte can crash them, and a notebook's kernel with them. One far cell makes calamine fill the memory, since
-it lays a sheet out in full. So `parse` runs this file as a program, which imports nothing of the kit, and watches it.
+One damaged byte can crash them, and a notebook's kernel with them. One far cell makes calamine fill
+the memory, since it lays a sheet out in full. So `parse` runs this file as a program, and watches
+it. The program imports nothing of the kit, so that it starts fast. Its request and its answer are
+pickled, through standard input and output, and so hold no class of the kit.
 """
 
 import io
@@ -9,85 +11,100 @@ import math
 import pickle
 import re
 import sys
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from subprocess import PIPE, Popen
 from typing import Any
 
 import psutil
 
+SECONDS_BETWEEN_CHECKS = 0.02
+OUT_OF_MEMORY = re.compile(b"memory allocation|MemoryError|Cell limit")  # Rust, Python, calamine
 
-def parse(parser: str, raw: bytes, option: Any, most_memory: int) -> Any:
-    """What the function `parser` below returns for the file and its own option.
 
-    Raises MemoryError, or ChildProcessError for any other failure.
+def parse(parser: str, raw: bytes, option: str | int | None, most_memory: int) -> Any:
+    """What the function PARSERS[parser] returns for the file's bytes and the option.
+
+    Raises MemoryError if it needs over `most_memory` bytes, and ChildProcessError if it fails.
     """
+    request = pickle.dumps((parser, raw, option))
     # With -P, this folder's numbers.py does not hide Python's.
     child = Popen([sys.executable, "-P", __file__], stdin=PIPE, stdout=PIPE, stderr=PIPE)
-    with ThreadPoolExecutor(1) as pool, suppress(psutil.Error):
-        answer, process = (
-            pool.submit(child.communicate, pickle.dumps((parser, raw, option))),
-            psutil.Process(child.pid),
-        )
+    with ThreadPoolExecutor(1) as pool:  # its thread talks to the child, while this one watches
+        answer = pool.submit(child.communicate, request)
         try:
-            while not wait([answer], 0.02).done:
-                # On Windows, an environment's Python is only a launcher of the real one.
-                if any(
-                    each.memory_info().rss > most_memory for each in [process, *process.children()]
-                ):
-                    raise MemoryError
+            _watch_memory(child.pid, most_memory, until=answer)
         except (MemoryError, KeyboardInterrupt):
             child.kill()
             raise
     output, errors = answer.result()
-    if re.search(
-        b"memory allocation|MemoryError|Cell limit", errors
-    ):  # from Rust, Python and calamine
+    if OUT_OF_MEMORY.search(errors):
         raise MemoryError
     if child.returncode:
-        raise ChildProcessError(
-            (errors.decode(errors="replace").splitlines() or ["it is damaged"])[-1]
-        )
+        lines = errors.decode(errors="replace").splitlines()
+        raise ChildProcessError(lines[-1] if lines else "it is damaged")
     return pickle.loads(output)
 
 
-def workbook(file: io.BytesIO, sheet: str | int | None) -> tuple[list[str], dict[str, Any]]:
-    """The worksheets' names; and the rows and merged cells of the one asked for, by its place or its name;
-    or else of each visible one."""
+def _watch_memory(pid: int, most_memory: int, until: Future[tuple[bytes, bytes]]) -> None:
+    """Wait for the answer, and raise MemoryError as soon as the process uses too much."""
+    with suppress(psutil.Error):  # the process can end at any moment
+        process = psutil.Process(pid)
+        while not wait([until], SECONDS_BETWEEN_CHECKS).done:
+            # On Windows, an environment's Python is only a launcher of the real one.
+            family = [process, *process.children()]
+            if any(member.memory_info().rss > most_memory for member in family):
+                raise MemoryError
+
+
+def _parse_workbook(
+    file: io.BytesIO, sheet: str | int | None
+) -> tuple[list[str], dict[str, dict[str, object]]]:
+    """The names of all worksheets; and the "rows" and "merges" of the wanted ones, by name."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
     book = load_workbook(file)
-    about = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
-    names = [page.name for page in about]
+    worksheets = [info for info in book.sheets_metadata if info.typ == SheetTypeEnum.WorkSheet]
+    names = [info.name for info in worksheets]
+    visible = [info.name for info in worksheets if info.visible == SheetVisibleEnum.Visible]
+    contents = {}
+    for name in _wanted_sheets(sheet, names, visible):
+        worksheet = book.get_sheet_by_name(name)
+        rows = worksheet.to_python(skip_empty_area=False)
+        merges = worksheet.merged_cell_ranges
+        contents[name] = {"rows": rows, "merges": [] if merges is None else merges}
+    return names, contents
+
+
+def _wanted_sheets(sheet: str | int | None, names: list[str], visible: list[str]) -> list[str]:
+    """The sheet at this place, or else of this name. With no choice given, all visible ones."""
     if sheet is None:
-        wanted = [page.name for page in about if page.visible == SheetVisibleEnum.Visible] or names[
-            :1
-        ]
-    else:
-        wanted = [name for k, name in enumerate(names) if k == sheet] or [
-            name for name in names if name == str(sheet)
-        ]
-    pages = map(book.get_sheet_by_name, wanted)
-    return names, {
-        page.name: (page.to_python(skip_empty_area=False), page.merged_cell_ranges or [])
-        for page in pages
-    }
+        return visible if visible else names[:1]
+    for place, name in enumerate(names):
+        if place == sheet:
+            return [name]
+    return [name for name in names if name == str(sheet)]
 
 
-def matlab(file: io.BytesIO, most_bytes: int) -> dict[str, Any]:
+def _parse_matlab(file: io.BytesIO, most_bytes: int) -> dict[str, object]:
+    """The file's variables by name, unless its dense arrays would take over `most_bytes`."""
     import scipy.io
 
-    if (
-        8 * sum(math.prod(shape) for _, shape, kind in scipy.io.whosmat(file) if kind != "sparse")
-        > most_bytes
-    ):
+    dense_shapes = [shape for _, shape, kind in scipy.io.whosmat(file) if kind != "sparse"]
+    numbers = sum(math.prod(shape) for shape in dense_shapes)
+    if 8 * numbers > most_bytes:  # a float takes 8 bytes
         sys.exit(f"it has more than {most_bytes:,} bytes once unpacked")
-    content = scipy.io.loadmat(file, simplify_cells=True)
-    for sparse in (array for array in content.values() if hasattr(array, "check_format")):
-        sparse.check_format()
-    return content
+    variables = scipy.io.loadmat(file, simplify_cells=True)
+    for value in variables.values():
+        if hasattr(value, "check_format"):  # a damaged sparse matrix would crash the caller
+            value.check_format()
+    return variables
 
+
+PARSERS: dict[str, Callable[..., object]] = {"workbook": _parse_workbook, "matlab": _parse_matlab}
 
 if __name__ == "__main__":
-    name, content, argument = pickle.load(sys.stdin.buffer)
-    pickle.dump(globals()[name](io.BytesIO(content), argument), sys.stdout.buffer)
+    parser, raw, option = pickle.load(sys.stdin.buffer)
+    result = PARSERS[parser](io.BytesIO(raw), option)
+    pickle.dump(result, sys.stdout.buffer)

@@ -1,4 +1,7 @@
-"""Which cells are numbers, under either decimal mark."""
+"""Which cells are numbers, as people write them: 1234.5, 1.234,5, "1 234", "$5", "20%", 1e-3.
+
+A `mark` is the decimal mark, "." or ",". The other of the two may then separate thousands.
+"""
 
 import re
 from collections.abc import Iterable
@@ -7,47 +10,38 @@ from contextlib import suppress
 import numpy as np
 
 Cell = str | float  # a float where the file stores a number as such
-NO_NUMBER = {
-    "na",
-    "n/a",
-    "nan",
-    "null",
-    "#n/a",
-    "#div/0!",
-    "#value!",
-    "#num!",
-    "#ref!",
-    "#name?",
-    ".",
-}
-NO_MEASUREMENT = {
-    "none",
-    "-",
-    "--",
-    "–",
-    "—",
-}  # missing among measurements, but a category beside 1 and 2
-SPACES = " \u202f'’"  # as thousands separators
-UNITS = "%$€£¥"
+THOUSANDS = " \u202f'’"  # spaces and apostrophes, which separate thousands under either mark
+CURRENCIES = "$€£¥"
+UNITS = "%" + CURRENCIES
+OTHER_MARK = {".": ",", ",": "."}
 
 
-def _pattern(mark: str, group: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group}{SPACES}]\d{{3}})+)"
-    digits = rf"(?:(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?|[iI]nf(?:inity)?)"
-    anyhow = rf"(?:[-+−]?(?:[$€£¥] ?)?|[$€£¥] ?[-+−]){digits}(?:[{SPACES}]?[{UNITS}])?"
-    return re.compile(rf"-?\d++[{mark}]\d++|{anyhow}", re.ASCII)  # the usual form first, for speed
+def _number_pattern(mark: str) -> re.Pattern[str]:
+    """The pattern of a number with this decimal mark, and perhaps a sign and a unit."""
+    in_thousands = rf"[1-9]\d{{0,2}}(?:[{OTHER_MARK[mark]}{THOUSANDS}]\d{{3}})+"
+    whole = rf"(?:\d+|{in_thousands})"
+    decimal = rf"(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)"
+    size = rf"(?:{decimal}(?:[eE][-+]?\d+)?|[iI]nf(?:inity)?)"
+    currency = rf"[{CURRENCIES}] ?"
+    before = rf"(?:[-+−]?(?:{currency})?|{currency}[-+−])"  # as in -$5 or $-5
+    after = rf"(?:[{THOUSANDS}]?[{UNITS}])?"
+    usual = rf"-?\d++[{mark}]\d++"  # tried first, only for speed
+    return re.compile(f"{usual}|{before}{size}{after}", re.ASCII)
 
 
-PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+PATTERNS = {".": _number_pattern("."), ",": _number_pattern(",")}
 
 
 def is_number(cell: Cell, marks: str = ".,") -> bool:
+    """Whether the cell is stored as a number, or reads as one under any of these decimal marks."""
     return not isinstance(cell, str) or any(PATTERNS[mark].fullmatch(cell) for mark in marks)
 
 
 def as_text(cell: Cell) -> str:
-    """For a name or a category, in which a number reads as a spreadsheet shows it."""
-    return cell if isinstance(cell, str) else f"{cell:.15g}"
+    """The cell as a name or a category, in which a number reads as a spreadsheet shows it."""
+    if isinstance(cell, str):
+        return cell
+    return f"{cell:.15g}"
 
 
 def texts_among(cells: Iterable[Cell]) -> list[str]:
@@ -55,11 +49,14 @@ def texts_among(cells: Iterable[Cell]) -> list[str]:
 
 
 def are_codes(texts: list[str]) -> bool:
-    """Whole numbers with a leading zero, or too long to be exact, are codes, unless fractions stand among them."""
-    joined = "\n".join(texts)
-    return not re.search(r"\d[.,]\d", joined) and bool(
-        re.search(r"(?m)^(0\d+|[-+]?\d{16,})$", joined)
-    )
+    """Whether a column's texts are codes, such as 007, which would not survive as numbers.
+
+    They are if one has a leading zero or is too long for a float, and none has a fraction.
+    """
+    lines = "\n".join(texts)  # one search is faster than one for each text
+    if re.search(r"\d[.,]\d", lines):
+        return False
+    return bool(re.search(r"(?m)^(0\d+|[-+]?\d{16,})$", lines))
 
 
 def marks_that_fit(texts: list[str]) -> list[str]:
@@ -71,12 +68,13 @@ def marks_that_fit(texts: list[str]) -> list[str]:
 
 
 def to_numbers(cells: np.ndarray, mark: str) -> np.ndarray:
+    """Floats for cells that are all numbers under this mark. Units are dropped: 20% is 20."""
     if mark == ".":
         with suppress(ValueError):  # most numbers have no unit or thousands separator to drop
             return cells.astype(float)
-    dropped = dict.fromkeys(SPACES + UNITS + ".,".replace(mark, ""))
-    plain = "\n".join(texts_among(cells)).translate(str.maketrans({**dropped, mark: ".", "−": "-"}))
-    parsed = map(float, plain.splitlines())
-    return np.array(
-        [next(parsed) if isinstance(cell, str) else cell for cell in cells], dtype=float
-    )
+    dropped = THOUSANDS + UNITS + OTHER_MARK[mark]
+    to_python = str.maketrans(mark + "−", ".-", dropped)
+    lines = "\n".join(texts_among(cells))  # one translation is faster than one for each text
+    parsed = map(float, lines.translate(to_python).splitlines())
+    # Each text takes the next parsed number, and a stored number stays.
+    return np.array([next(parsed) if isinstance(cell, str) else cell for cell in cells], float)
