@@ -99,6 +99,10 @@ def _why_empty(table: DecisionTable, found: Reduct) -> str:
     """The end of the sentence "The reduct is empty because", with a remedy if there is one."""
     if len(np.unique(table.decision_codes)) == 1:
         return f"all rows have one decision. Is {table.decision!r} the decision?"
+    if found.method == "budget" and not found.optimal:
+        return "time ran out before any set within the budget was found to lower the loss."
+    if not found.optimal:  # an empty set that keeps the objective is always optimal
+        return "the method chose no attribute."
     if found.method == "budget":
         return "nothing within the budget lowers the loss."
     if found.epsilon == 1:

@@ -16,18 +16,34 @@ from hypothesis import strategies as st
 from literal import tables, typed
 
 import roughkit as rk
+from roughkit.sources import coded_alike
 
 from_frame = rk.DecisionTable.from_frame
 SHAPES = {
-    "mushroom": (8124, 22, 2, 2480), "kr-vs-kp": (3196, 36, 2, 0), "house-votes-84": (435, 16, 2, 392),
-    "tic-tac-toe": (958, 9, 2, 0), "bridges": (106, 11, 7, 65), "credit-approval": (690, 15, 2, 67),
-    "heart-disease": (303, 13, 5, 6), "hepatitis": (155, 19, 2, 167), "zoo": (101, 16, 7, 0),
-    "dermatology": (366, 34, 6, 8), "breast-cancer-wisconsin": (699, 9, 2, 16), "car": (1728, 6, 4, 0),
-    "letter": (20000, 16, 26, 0), "soybean-large": (683, 35, 19, 2337), "splice": (3190, 60, 3, 0),
-    "weather": (14, 4, 2, 0), "decomposition-example": (7, 4, 3, 0), "iris": (150, 4, 3, 0),
-    "wine": (178, 13, 3, 0), "wdbc": (569, 30, 2, 0), "sonar": (208, 60, 2, 0), "ionosphere": (351, 34, 2, 0),
+    "mushroom": (8124, 22, 2, 2480),
+    "kr-vs-kp": (3196, 36, 2, 0),
+    "house-votes-84": (435, 16, 2, 392),
+    "tic-tac-toe": (958, 9, 2, 0),
+    "bridges": (106, 11, 7, 65),
+    "credit-approval": (690, 15, 2, 67),
+    "heart-disease": (303, 13, 5, 6),
+    "hepatitis": (155, 19, 2, 167),
+    "zoo": (101, 16, 7, 0),
+    "dermatology": (366, 34, 6, 8),
+    "breast-cancer-wisconsin": (699, 9, 2, 16),
+    "car": (1728, 6, 4, 0),
+    "letter": (20000, 16, 26, 0),
+    "soybean-large": (683, 35, 19, 2337),
+    "splice": (3190, 60, 3, 0),
+    "weather": (14, 4, 2, 0),
+    "decomposition-example": (7, 4, 3, 0),
+    "iris": (150, 4, 3, 0),
+    "wine": (178, 13, 3, 0),
+    "wdbc": (569, 30, 2, 0),
+    "sonar": (208, 60, 2, 0),
+    "ionosphere": (351, 34, 2, 0),
     "glass": (214, 9, 6, 0),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", sorted({*SHAPES, *rk.datasets.names()}))
@@ -42,7 +58,8 @@ def test_bundled_tables_match_their_catalog(name):
     assert (
         hashlib.sha256((ROOT / "data" / entry["file"]).read_bytes()).hexdigest() == entry["sha256"]
     )
-    assert entry["credit"] and list(table.numeric) == entry["numeric"]
+    assert entry["credit"]
+    assert list(table.numeric) == entry["numeric"]
 
 
 def test_heart_disease_has_its_real_costs():
@@ -168,9 +185,8 @@ def test_identifiers_are_left_out_unless_kept(name, values, first, is_label, rec
     frame = pd.DataFrame({"a": 0, "d": np.arange(len(values)) % 2})
     frame.insert(0 if first else 1, name, values)
     table = from_frame(frame)
-    assert (
-        table.left_out == ((name,) if is_label else ()) and (name in table.attributes) != is_label
-    )
+    assert table.left_out == ((name,) if is_label else ())
+    assert (name in table.attributes) != is_label
     assert (f"identifiers: {name}" in table.describe()) == bool(recwarn) == is_label
     assert table.with_costs({"a": 2, name: 1}).drop(name).costs.tolist() == [2]
     assert name in from_frame(frame, keep=[name]).attributes
@@ -179,9 +195,11 @@ def test_identifiers_are_left_out_unless_kept(name, values, first, is_label, rec
 def test_a_table_with_no_decision_keeps_distinct_rows_apart():
     frame = pd.DataFrame({"a": list("xxyyy"), "b": list("pqpqq"), "c": list("uuvvv")})
     table = from_frame(frame, decision=False)
-    assert set(rk.all_reducts(table)) == {("a", "b"), ("b", "c")} and rk.core(table) == ("b",)
+    assert set(rk.all_reducts(table)) == {("a", "b"), ("b", "c")}
+    assert rk.core(table) == ("b",)
     assert set(rk.all_reducts(table.drop("b"))) == {("a",), ("c",)}
-    assert table.to_frame().astype(str).equals(frame) and "decision: none" in table._repr_html_()
+    assert table.to_frame().astype(str).equals(frame)
+    assert "decision: none" in table._repr_html_()
     with pytest.raises(ValueError, match="needs a decision"):
         rk.lem2_rules(table)
 
@@ -224,7 +242,8 @@ def test_refusals(call, message):
 def test_binning():
     table = from_frame(pd.DataFrame({"x": [1, 2, 3, 4, 5, 6, 10.5, None], "d": list("aaabbbbb")}))
     binned = rk.discretize(table)
-    assert binned.cuts == {"x": (3, 5)} and binned.numeric == ()
+    assert binned.cuts == {"x": (3, 5)}
+    assert binned.numeric == ()
     assert binned.codes[:, 0].tolist() == [0, 0, 0, 1, 1, 2, 2, -1]
     assert rk.discretize(table, method="uniform", bins=2).cuts == {"x": (5.75,)}
     other = from_frame(pd.DataFrame({"x": [-9, 5, 99], "d": list("aab")}))
@@ -310,7 +329,8 @@ def test_mdl_holds_no_count_for_each_value_and_class():
     tracemalloc.start()
     cuts, peak = rk.discretize(table, method="mdl").cuts["x"], tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(cuts) == 999 and peak < 5e6  # such counts would take 160 MB
+    assert len(cuts) == 999
+    assert peak < 5e6  # such counts would take 160 MB
 
 
 @given(tables(), st.integers(0, 2))
@@ -348,3 +368,22 @@ def test_the_discernibility_discretiser_is_its_definition(table, categorical):
 def test_the_discernibility_discretiser_needs_as_many_cuts_as_roughsets(name, count):
     binned = rk.discretize(rk.datasets.load(name), method="discernibility")
     assert (rk.dependency(binned), sum(map(len, binned.cuts.values()))) == (1, count)
+
+
+@pytest.mark.parametrize("two", ["2", "2.0"])
+def test_a_number_in_one_file_is_its_text_in_the_other(two):
+    train = from_frame(pd.DataFrame({"doors": [two, "more", two], "d": list("pqp")}))
+    test = from_frame(pd.DataFrame({"doors": [2, 3], "d": list("pq")}))
+    train, test = coded_alike(train, test)
+    assert train.to_frame()["doors"].tolist() == [two, "more", two]
+    assert test.to_frame()["doors"].tolist() == [two, "3"]
+
+
+@pytest.mark.parametrize(
+    ("method", "reason"), [("budget", "time ran out"), ("mine", "the method chose no attribute")]
+)
+def test_an_unproven_empty_answer_is_not_blamed_on_the_table(method, reason):
+    table = rk.datasets.load("weather")
+    found = rk.Reduct((), cost=0, dependency=0, method=method, relation=None, optimal=False)
+    [note] = rk.explain(table, table, found)
+    assert reason in note

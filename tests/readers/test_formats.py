@@ -32,7 +32,8 @@ def test_examples(name):
         want["attributes"],
         want["decision"],
     )
-    assert list(table.numeric) == want["numbers"] and len(table.classes) == 2
+    assert list(table.numeric) == want["numbers"]
+    assert len(table.classes) == 2
     assert table.to_frame()[want["numbers"]].sum().sum() == pytest.approx(want["sum"])
 
 
@@ -148,10 +149,19 @@ def test_the_summary_names_counts_that_are_not_binned(tmp_path):
 
 # Formats that declare their columns
 
-HEAD = "@RELATION t\n@ATTRIBUTE 'a b'\tINTEGER % a note\n@attribute c {'x, y', 1, \"50%\"}\n@attribute d {p,q}\n@data\n"
+HEAD = (
+    "@RELATION t\n@ATTRIBUTE 'a b'\tINTEGER % a note\n"
+    "@attribute c {'x, y', 1, \"50%\"}\n@attribute d {p,q}\n@data\n"
+)
 WANTED = {"a b": [0, 7, None], "c": ["x, y", "50%", "1"], "d": ["p", "q", "q"]}
-KEEL = "@relation t\n@attribute d{p,q}\n@attribute id real\n@attribute a integer[0,7]\n@attribute e {u, v w}\n"
-RSESLIB = "\\beginheader\n# a note\nmissing_value ?, MISSING\nid skip\na c, nu\nd dec, nom\nb nominal\n\\endheader\n"
+KEEL = (
+    "@relation t\n@attribute d{p,q}\n@attribute id real\n"
+    "@attribute a integer[0,7]\n@attribute e {u, v w}\n"
+)
+RSESLIB = (
+    "\\beginheader\n# a note\nmissing_value ?, MISSING\n"
+    "id skip\na c, nu\nd dec, nom\nb nominal\n\\endheader\n"
+)
 ORANGE = "id\td\ta\tb\tnote\tw\nd\tp q\tc\td\tstring\tc\nmeta\tclass\tunit=m\t\t\ti\n"
 DECLARED = {
     "arff": (HEAD + "0,'x, y',p % it's so\n% 1,1,p\n007, \"50%\", q\n?,1,q\n", WANTED),
@@ -201,7 +211,8 @@ DECLARED = {
 def test_declarations_hold(name, tmp_path):
     text, wanted = DECLARED[name]
     table = rk.read_table(saved(tmp_path, "\ufeff" + text.replace("\n", "\r\n"), f"t.{name}"))
-    assert cells(table) == wanted and table.numeric == (next(iter(wanted)),)
+    assert cells(table) == wanted
+    assert table.numeric == (next(iter(wanted)),)
 
 
 def test_one_of_several_outputs_is_chosen(tmp_path):
@@ -209,7 +220,8 @@ def test_one_of_several_outputs_is_chosen(tmp_path):
     with pytest.raises(ValueError, match="several outputs, 'd', 'e'"):
         rk.read_table(path)
     table = rk.read_table(path, decision="e")
-    assert cells(table) == {"a": [0], "e": ["u"]} and "left out 'd', 'id'" in table.describe()
+    assert cells(table) == {"a": [0], "e": ["u"]}
+    assert "left out 'd', 'id'" in table.describe()
 
 
 def test_a_plain_table_may_end_in_tab(tmp_path):
@@ -325,7 +337,8 @@ def row(*cells, times=1):
 
 
 def cell(text, more=""):
-    return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+    content = f"<text:p>{text}</text:p>"
+    return f'<table:table-cell office:value-type="string" {more}>{content}</table:table-cell>'
 
 
 def test_ods_merges_repeats_and_formulas(tmp_path):
@@ -481,8 +494,8 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(name, tmp_path):
             origin = traceback.extract_tb(error.__context__.__traceback__)[
                 -1
             ]  # ours, not one that slipped through
-            assert (
-                origin.line.startswith("raise") and "roughkit" in Path(origin.filename).parts[-3:]
-            ), (k, error)
+            assert origin.line.startswith("raise"), (k, error)
+            assert "roughkit" in Path(origin.filename).parts[-3:], (k, error)
             refusals.append(str(error))
-    assert refusals and not any("\n" in refusal for refusal in refusals)
+    assert refusals
+    assert not any("\n" in refusal for refusal in refusals)

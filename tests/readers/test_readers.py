@@ -80,7 +80,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_ways_of_saving_text(form, tmp_path):
     table = rk.read_table(saved(tmp_path, FORMS[form], "t.txt"), decision="class")
-    assert cells(table) == EXPECTED and table.numeric == ("größe",)
+    assert cells(table) == EXPECTED
+    assert table.numeric == ("größe",)
 
 
 def test_workbooks(tmp_path):
@@ -215,7 +216,8 @@ def test_identifiers_and_rows_without_a_decision_are_left_out(cli, here):
     ):
         assert rk.read_table("t.csv").attributes == ("answer",)
     _, out, errors = cli("reduct", "t.csv", "--json")
-    assert json.loads(out)["left_out"] == ["id"] and "left out as identifiers: id" in errors
+    assert json.loads(out)["left_out"] == ["id"]
+    assert "left out as identifiers: id" in errors
     assert json.loads(cli("reduct", "t.csv", "--json", "--keep", "ID")[1])["attributes"] == ["id"]
 
 
@@ -369,7 +371,9 @@ def test_reduct_command(cli, here):
         True,
         3,
     ]
-    assert code == 0 and "encoding" in errors and "classes p (2), q (1)" in errors
+    assert code == 0
+    assert "encoding" in errors
+    assert "classes p (2), q (1)" in errors
     assert "if a = 0 then d = p" in cli("reduct", "t.csv", "--rules", "--method", "greedy")[1]
 
 
@@ -398,14 +402,13 @@ def test_reduct_command_explains_surprises(cli, here):
     saved(here, "a,b,d\n0,0,p\n\n0,1,p\n1,0,q\n?,?,r\n")
     out = cli("reduct", "t.csv")[1]
     assert "has 0 rows. With missing as a value of its own it would have 4" in out
-    assert "line 6 (2 of 2 cells missing)" in out and "The reduct is empty" in out
+    assert "line 6 (2 of 2 cells missing)" in out
+    assert "The reduct is empty" in out
     assert "reduct: a\n" in cli("reduct", "t.csv", "--on-missing", "drop")[1]
     saved(here, "x,d\n0.1,p\n0.2,q\n0.3,p\n0.4,q\n")
     out = cli("reduct", "t.csv")[1]
-    assert (
-        "1 before binning and 0 after" in out
-        and "one bin, so their numbers tell no rows apart: x" in out
-    )
+    assert "1 before binning and 0 after" in out
+    assert "one bin, so their numbers tell no rows apart: x" in out
 
 
 @pytest.mark.parametrize(
@@ -421,4 +424,5 @@ def test_reduct_command_explains_surprises(cli, here):
 def test_reduct_command_refuses_in_one_line(arguments, message, cli, here):
     saved(here, CLEAN)
     code, out, errors = cli("reduct", *arguments)
-    assert (code, out, errors.count("\n")) == (2, "", 1) and message in errors
+    assert (code, out, errors.count("\n")) == (2, "", 1)
+    assert message in errors
