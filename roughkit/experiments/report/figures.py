@@ -21,7 +21,7 @@ from matplotlib.transforms import offset_copy
 
 from .axes import add_legend, label_rows, make_panels, short_number, use_log_scale
 from .export import data_url, paragraph, say, show_html
-from .style import _settings, figure_style, forget_labels, label_of, look_of
+from .style import figure_style, forget_labels, label_of, look_of
 from .style import label_methods as label_methods
 
 SAVED_PIXELS_PER_INCH = 130
@@ -43,7 +43,6 @@ def set_style() -> None:
     """Begin a run: no name has a label or a colour yet, and no figure a number."""
     forget_labels()
     _figure_numbers.clear()
-    plt.rcParams.update(_settings())
 
 
 @figure_style()

@@ -14,7 +14,7 @@ from matplotlib.colors import to_hex
 
 import roughkit as rk
 from roughkit.experiments import Run
-from roughkit.experiments.report import export, figures, latex
+from roughkit.experiments.report import export, figures, latex, style
 from roughkit.experiments.running.folders import read_record
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -68,10 +68,9 @@ def to_latex(frame):
 
 def published(frame, **how):
     """Publish the table as t in the working folder. Returns the columns that rest on a clock."""
-    with plt.rc_context():
-        run = Run("own", output_dir=".")
-        run.table("t", frame, **how)
-        run.finish()
+    run = Run("own", output_dir=".")
+    run.table("t", frame, **how)
+    run.finish()
     return read_record(Path())["timings"]["columns"].get("t.csv")
 
 
@@ -205,10 +204,9 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
         }
 
     runs = pd.DataFrame({"method": [f"m{k}" for k in range(20)], "x": 1, "y": range(20)})
-    with plt.rc_context():
-        figures.set_style()
-        figures.label_methods({"m7": "Ours"})
-        first, later = looks(runs), looks(runs[::-3])
+    figures.set_style()
+    style.label_methods({"m7": "Ours"})
+    first, later = looks(runs), looks(runs[::-3])
     assert first["Ours"] == ("#0072b2", "o")
     assert len({colour for colour, _ in first.values()}) == 20
     assert len(later) == 7
@@ -217,13 +215,12 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
 
 def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
     runs = pd.DataFrame({"x": [1, 2, 3], "y": 1, "method": "m", "table": list("abc")})
-    with plt.rc_context():
-        figures.set_style()
-        for name, folded in [("f", ""), ("g", "Away"), ("f", "")]:
-            figure = figures.scatter(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
-            figures.save_figure(
-                tmp_path / f"{name}.pdf", tmp_path / f"{name}.png", figure, "A caption.", folded
-            )
+    figures.set_style()
+    for name, folded in [("f", ""), ("g", "Away"), ("f", "")]:
+        figure = figures.scatter(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
+        figures.save_figure(
+            tmp_path / f"{name}.pdf", tmp_path / f"{name}.png", figure, "A caption.", folded
+        )
     numbers = re.findall(r">Figure (\d\. \w+)", capsys.readouterr().out)
     assert numbers == ["1. A", "2. Away", "1. A"]
     assert b"/FontFile2" in (tmp_path / "f.pdf").read_bytes()
@@ -236,3 +233,25 @@ def test_a_tree_saved_by_its_user_has_no_type_3_font(tmp_path):
         figure.savefig(tmp_path / "tree.pdf")
     plt.close(figure)
     assert b"/Type3" not in (tmp_path / "tree.pdf").read_bytes()
+
+
+def test_a_run_and_its_figures_leave_matplotlibs_settings_alone(here):
+    plt.close(plt.figure())  # pyplot chooses its backend at the first figure
+    before = dict(plt.rcParams)
+    run = Run("own", output_dir=".")
+    runs = pd.DataFrame({"x": [1, 2], "y": 1, "method": "m"})
+    figure = figures.curves(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
+    run.figure("f", figure, "A caption.")
+    run.finish()
+    assert dict(plt.rcParams) == before
+    assert figure.get_constrained_layout()
+
+
+def test_the_style_ends_with_its_block_even_after_an_error():
+    with plt.rc_context({"axes.grid": False, "interactive": False}):
+        with pytest.raises(ZeroDivisionError), style.figure_style():
+            assert plt.rcParams["axes.grid"]
+            plt.rcParams["interactive"] = True  # as Jupyter does at the first figure
+            raise ZeroDivisionError
+        assert not plt.rcParams["axes.grid"]
+        assert plt.rcParams["interactive"]
