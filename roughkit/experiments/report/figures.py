@@ -22,7 +22,6 @@ from matplotlib.transforms import offset_copy
 from .axes import add_legend, label_rows, make_panels, short_number, use_log_scale
 from .export import data_url, paragraph, say, show_html
 from .style import figure_style, forget_labels, label_of, look_of
-from .style import label_methods as label_methods
 
 SAVED_PIXELS_PER_INCH = 130
 SHOWN_PIXELS_PER_INCH = 90

@@ -16,9 +16,10 @@ from ... import rules
 from ...binning import discretize
 from ...preparation import prepare
 from ...table import DecisionTable, Names
+from .cache import Rows
 from .classifiers import new_classifier, scaled_numbers
 from .noise import with_attribute_noise, with_label_noise
-from .sweeps import Rows, rng_for
+from .randomness import rng_for
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator

@@ -23,7 +23,6 @@ from ...table import DecisionTable
 from .answers import answer_in_time, failure_row
 from .classifiers import seeded, selector_features
 from .entries import is_selector, read_entry
-from .modules import load_object as load_object
 
 GOAL_OPTIONS = ("measure", "epsilon", "include")
 
