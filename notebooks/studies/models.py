@@ -5,19 +5,29 @@ keywords `relation` and `measure` that a search takes. `runs` holds the rows of 
 """
 
 import inspect
+import sys
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
 from IPython.display import Code
 
 import roughkit as rk
-from roughkit.experiments import Rows, Run, dots, show
+from roughkit.experiments import Rows, Run, dots, load_object, show
 
 Goal = Mapping[str, Any]
 
 FORWARD = "forward selection"
 OPTIMUM = "optimum"
+MODELS_FILE = Path(__file__).parents[1] / "models.py"
+
+
+def load_models() -> ModuleType:
+    """The module in `MODELS_FILE`. `import models` could find a user's file of so common a name."""
+    gaussian = load_object(f"{MODELS_FILE}:gaussian")
+    return sys.modules[gaussian.__module__]
 
 
 def units(
