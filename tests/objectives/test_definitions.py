@@ -23,7 +23,8 @@ class Plain:
     """One of our relations as a user would supply it, which takes the uncompiled path."""
 
     def __init__(self, relation):
-        self.related, self.monotone = relation.related, relation.monotone
+        self.related = relation.related
+        self.monotone = relation.monotone
         self.fuzzy = getattr(relation, "fuzzy", False)
 
 
@@ -36,7 +37,8 @@ def both_paths(alpha, weighted=True):
 def test_regions_and_approximations(table, alpha, weighted, subset):
     slow = Literal(table, alpha, weighted)
     subset = [a for a in slow.all if a in subset]
-    names, label = slow.named(subset), table.classes[0]
+    names = slow.named(subset)
+    label = table.classes[0]
     inside = [[slow.labels[y] == 0 for y in slow.members(x, subset)] for x in range(slow.n)]
     for relation in both_paths(alpha, weighted):
         assert rk.positive_region(table, names, relation=relation).tolist() == slow.positive(subset)
@@ -89,7 +91,8 @@ def test_exact_searches_against_brute_force(table, alpha, weighted):
             found = search(table, relation=relation)
             assert found.attributes in map(slow.named, reducts)
             assert found.cost == pytest.approx(min(map(slow.cost, reducts)), rel=1e-12)
-            assert found.optimal and found.lower_bound == found.cost
+            assert found.optimal
+            assert found.lower_bound == found.cost
         if relation.monotone:
             assert sorted(rk.all_reducts(table, relation=relation)) == sorted(
                 map(slow.named, reducts)
@@ -101,7 +104,8 @@ def test_exact_searches_against_brute_force(table, alpha, weighted):
 
 @given(tables(), st.sampled_from(CRITERIA))
 def test_trees(table, criterion):
-    slow, rows = Literal(table), list(range(len(table)))
+    slow = Literal(table)
+    rows = list(range(len(table)))
     scores = [
         slow.scores(criterion, a, rows, slow.all)[0] if len(slow.blocks([a])) > 1 else 0
         for a in slow.all
@@ -147,10 +151,8 @@ def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
 def test_overflowing_conflict_lists_and_threads(alpha, monkeypatch):
     monkeypatch.setattr(tolerance, "THREADED_ROWS", 20)
     table = random_table(1, 260, [2, 3, 2, 25, 2, 3, 2], missing=0.08)
-    slow, fast = (
-        Literal(table, alpha),
-        rk.objective(table, relation=rk.VariablePrecisionTolerance(alpha)),
-    )
+    slow = Literal(table, alpha)
+    fast = rk.objective(table, relation=rk.VariablePrecisionTolerance(alpha))
     assert fast.dropping().tolist() == [
         (260 - slow.count(set(slow.all) - {a})) / 260 for a in slow.all
     ]
@@ -163,12 +165,11 @@ def test_overflowing_conflict_lists_and_threads(alpha, monkeypatch):
 
 @pytest.mark.parametrize("alpha", [0, 0.5, 1])
 def test_exact_search_beyond_64_attributes(alpha):
-    table, relation = (
-        random_table(2, 30, [4] * 70, missing=0.03),
-        rk.VariablePrecisionTolerance(alpha),
-    )
+    table = random_table(2, 30, [4] * 70, missing=0.03)
+    relation = rk.VariablePrecisionTolerance(alpha)
     found = rk.optimal_reduct(table, relation=relation)
-    assert found.optimal and Literal(table, alpha).is_reduct(table.columns(found.attributes))
+    assert found.optimal
+    assert Literal(table, alpha).is_reduct(table.columns(found.attributes))
     assert found.cost == rk.backtracking_reduct(table, relation=relation).cost
 
 
@@ -182,9 +183,10 @@ def test_large_table_against_group_by():
 
 
 def test_an_error_on_another_thread_leaves_no_array_behind(monkeypatch):
-    """Pruning a large numeric table ends each failing scan by an error, so what these left would add up."""
+    """Pruning a numeric table ends each failing scan by an error, so leftovers would add up."""
     monkeypatch.setattr(threads, "THREADS", 2)
-    both, arrays = threading.Barrier(2), []
+    both = threading.Barrier(2)
+    arrays = []
 
     def scan():
         points = np.zeros(2)

@@ -97,11 +97,10 @@ def test_blocks_threads_and_the_budget(measure, kept_rows, monkeypatch):
     monkeypatch.setattr(degrees, "BLOCK_DEGREES", 7 * 60)
     monkeypatch.setattr(degrees, "BUDGET", kept_rows * 60 * 8 * 8)
     monkeypatch.setattr(matrix, "THREADED_PAIRS", 10)
-    table, goal = (
-        measurements(60, 6, 3, missing=0.05),
-        {"relation": rk.Pairwise(triangle), "measure": measure},
-    )
-    slow, found = Goal(table.with_numbers(), **goal), rk.forward_reduct(table, **goal)
+    table = measurements(60, 6, 3, missing=0.05)
+    goal = {"relation": rk.Pairwise(triangle), "measure": measure}
+    slow = Goal(table.with_numbers(), **goal)
+    found = rk.forward_reduct(table, **goal)
     assert found.attributes == slow.named(slow.prune(slow.forward_selection()))
     assert found.loss == pytest.approx(slow.loss(table.columns(found)))
 
@@ -136,7 +135,8 @@ def test_memory_stays_within_the_budget(monkeypatch):
 def test_an_independent_implementations_figures(
     name, relation, measure, epsilon, loss, chosen, least
 ):
-    table, goal = rk.datasets.load(name), {"relation": relation, "measure": measure}
+    table = rk.datasets.load(name)
+    goal = {"relation": relation, "measure": measure}
     assert round(rk.loss(table, table.attributes[::2], **goal), 6) == loss
     assert [
         a + 1 for a in table.columns(rk.forward_reduct(table, prune=False, epsilon=epsilon, **goal))
@@ -158,7 +158,8 @@ def test_scaled():
     "method", [name for name, method in rk.METHODS.items() if "measure" in method.honours]
 )
 def test_a_search_asks_about_no_set_twice(method, monotone):
-    asked, table = [], rk.datasets.load("wine").select(rk.datasets.load("wine").attributes[:6])
+    asked = []
+    table = rk.datasets.load("wine").select(rk.datasets.load("wine").attributes[:6])
 
     @rk.subset_loss(monotone=monotone)
     def counting(seen, attributes):
@@ -223,9 +224,8 @@ def test_a_false_claim_of_monotonicity_is_refused_with_two_sets(goal, claimant, 
         re.findall("'(.*?)'", part) for part in re.findall(r"\[(.*?)\]", str(error.value))
     )
     slow = rk.objective(table, **goal).scorer
-    assert set(small) < set(large) and slow.loss(table.columns(small)) < slow.loss(
-        table.columns(large)
-    )
+    assert set(small) < set(large)
+    assert slow.loss(table.columns(small)) < slow.loss(table.columns(large))
 
 
 def elementwise(x, y):
@@ -327,7 +327,8 @@ def test_the_deadline_is_heard_within_one_answer():
 
 @pytest.mark.parametrize("name", rk.measures.MEASURES)
 def test_a_measure_is_the_same_by_name_and_as_an_object(name):
-    iris, fuzzy = rk.datasets.load("iris"), rk.FuzzySimilarity()
+    iris = rk.datasets.load("iris")
+    fuzzy = rk.FuzzySimilarity()
     by_name, by_object = (
         rk.forward_reduct(iris, relation=fuzzy, measure=m)
         for m in (name, rk.measures.MEASURES[name])

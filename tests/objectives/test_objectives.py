@@ -1,4 +1,4 @@
-"""Every measure, relation and search against the literal definitions; and an independent implementation's figures."""
+"""Every measure, relation and search against the literal definitions, and independent figures."""
 
 import gc
 import math
@@ -59,17 +59,17 @@ def test_losses_and_searches(model, measure, examples):
 
 
 def check_searches(table, goal, data):
-    slow, measure = Goal(table, **goal), goal["measure"]
-    subset, reducts = [a for a in slow.all if data.draw(st.booleans())], slow.reducts()
+    slow = Goal(table, **goal)
+    measure = goal["measure"]
+    subset = [a for a in slow.all if data.draw(st.booleans())]
+    reducts = slow.reducts()
     relations = [goal["relation"]]
     if getattr(measure, "sees", None) != "subset":  # a subset_loss refuses a user's relation
         relations.append(Plain(goal["relation"]))
     for relation in relations:
         fast = rk.objective(table, **goal | {"relation": relation})
-        assert (fast.loss(subset), fast.keeps(subset)) == (
-            pytest.approx(slow.loss(subset)),
-            slow.keeps(subset),
-        )
+        assert fast.loss(subset) == pytest.approx(slow.loss(subset))
+        assert fast.keeps(subset) == slow.keeps(subset)
         candidates = slow.all[::-1]  # in any order, and some already chosen
         assert fast.adding(subset, candidates) == pytest.approx(
             [slow.loss({*subset, a}) for a in candidates]
@@ -95,14 +95,14 @@ def check_searches(table, goal, data):
         brief = {"genetic": {"generations": 2}, "ant_colony": {"rounds": 1}}.get(method, {})
         found = rk.find_reduct(table, method, **goal, **brief)
         columns = table.columns(found.attributes)
-        assert slow.is_reduct(columns) and (found.measure, found.epsilon) == (
-            measure,
-            goal["epsilon"],
-        )
+        assert slow.is_reduct(columns)
+        assert found.measure == measure
+        assert found.epsilon == goal["epsilon"]
         assert [found.loss, found.dependency] == pytest.approx(
             [slow.loss(columns), 1 - slow.loss(columns, "dependency")]
         )
-    assert found.optimal and found.cost == pytest.approx(min(map(slow.cost, slow.reducts())))
+    assert found.optimal
+    assert found.cost == pytest.approx(min(map(slow.cost, slow.reducts())))
 
 
 @pytest.mark.parametrize("model", ["neighbourhood", "fuzzy"])
@@ -110,13 +110,13 @@ def check_searches(table, goal, data):
 @given(data=st.data())
 def test_numeric_regions_and_approximations(model, data):
     table, goal = drawn(data, model, "dependency")
-    slow, relation, label = Goal(table, **goal), goal["relation"], table.classes[0]
+    slow = Goal(table, **goal)
+    relation = goal["relation"]
+    label = table.classes[0]
     subset = [a for a in slow.all if data.draw(st.booleans())]
-    names, matrix, inside = (
-        slow.named(subset),
-        np.array(slow.matrix(subset), float),
-        table.decision_codes == 0,
-    )
+    names = slow.named(subset)
+    matrix = np.array(slow.matrix(subset), float)
+    inside = table.decision_codes == 0
     for found, wanted in [
         (
             rk.positive_region(table, names, relation=relation),
@@ -128,9 +128,8 @@ def test_numeric_regions_and_approximations(model, data):
         ),
         (rk.upper_approximation(table, label, names, relation=relation), matrix[:, inside].max(1)),
     ]:
-        assert found.dtype == (float if slow.fuzzy else bool) and found.astype(
-            float
-        ) == pytest.approx(wanted)
+        assert found.dtype == (float if slow.fuzzy else bool)
+        assert found.astype(float) == pytest.approx(wanted)
 
 
 def measurements(rows, columns, classes=2, missing=0.0):
@@ -161,10 +160,8 @@ def test_deep_trees_stretches_and_threads(relation, classes, monkeypatch):
 @pytest.mark.parametrize("measure", MEASURES[1:], ids=str)
 @pytest.mark.parametrize("missing", [0, 0.05])
 def test_long_blocks_by_every_measure(measure, missing):
-    table, relation = (
-        random_table(0, 400, [2, 3, 2, 25, *[2] * 10], missing),
-        rk.VariablePrecisionTolerance(0.6),
-    )
+    table = random_table(0, 400, [2, 3, 2, 25, *[2] * 10], missing)
+    relation = rk.VariablePrecisionTolerance(0.6)
     fast, slow = (
         rk.objective(table, relation=r, measure=measure) for r in (relation, Plain(relation))
     )
@@ -192,7 +189,8 @@ def test_a_refused_set_leaves_no_arrays_behind():
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     gc.enable()
-    assert not any(kept) and held < 3000 * 8 * 4
+    assert not any(kept)
+    assert held < 3000 * 8 * 4
 
 
 def test_no_matrix_of_pairs_is_held():
@@ -220,10 +218,8 @@ def test_no_matrix_of_pairs_is_held():
 def test_an_independent_implementations_figures(name, goal, chosen, pruned, least):
     table = rk.datasets.load(name)
     assert [a + 1 for a in table.columns(rk.forward_reduct(table, prune=False, **goal))] == chosen
-    assert (len(rk.forward_reduct(table, **goal)), len(rk.optimal_reduct(table, **goal))) == (
-        pruned,
-        least,
-    )
+    assert len(rk.forward_reduct(table, **goal)) == pruned
+    assert len(rk.optimal_reduct(table, **goal)) == least
 
 
 def test_constant_columns_cost_a_wide_table_no_steps():
@@ -234,13 +230,12 @@ def test_constant_columns_cost_a_wide_table_no_steps():
     table = rk.DecisionTable.from_frame(frame.assign(d=rng.integers(0, 2, 30))).with_costs(
         rng.uniform(1, 99, 140)
     )
-    found, slow = (
-        rk.cost_sensitive_reduct(table, thetas=[-0.5]),
-        rk.objective(table, relation=Plain(rk.Tolerance())),
-    )
+    found = rk.cost_sensitive_reduct(table, thetas=[-0.5])
+    slow = rk.objective(table, relation=Plain(rk.Tolerance()))
     slow.adding = lambda columns, candidates: rk.objective(table).adding(columns, candidates)
     [(columns, steps)] = rk.reducts.cost_sensitive.fused_runs(slow, [-0.5])
-    assert table.columns(found) == columns and len(found.steps) <= 13 < len(steps)
+    assert table.columns(found) == columns
+    assert len(found.steps) <= 13 < len(steps)
 
 
 def test_a_measure_of_ones_own():
@@ -252,10 +247,8 @@ def test_a_measure_of_ones_own():
             return 1 - own / counts.sum(axis=1)
 
     for name, relation in [("zoo", None), ("bridges", None), ("iris", rk.FuzzySimilarity())]:
-        table, goal = (
-            rk.prepare(rk.datasets.load(name), "none"),
-            {"relation": relation, "epsilon": 0.1},
-        )
+        table = rk.prepare(rk.datasets.load(name), "none")
+        goal = {"relation": relation, "epsilon": 0.1}
         for search in (rk.forward_reduct, rk.greedy_reduct, rk.optimal_reduct):
             assert len(search(table, measure=Gini(name == "zoo"), **goal)) == len(
                 search(table, measure="gini", **goal)
@@ -272,16 +265,17 @@ def test_a_gain_given_as_a_measure_is_announced():
 @given(tables(complete=True), st.sampled_from([0, 1, 5]))
 @settings(max_examples=40)
 def test_bireducts(table, ratio):
-    slow, found = Literal(table), rk.bireducts(table, count=3, ratio=ratio)
+    slow = Literal(table)
+    found = rk.bireducts(table, count=3, ratio=ratio)
 
     def consistent(columns, rows):
         return all(map(slow.pure, slow.blocks(columns, rows)))
 
     for bireduct in found:
-        columns, rows = table.columns(bireduct.attributes), bireduct.rows.tolist()
-        assert consistent(columns, rows) and not any(
-            consistent(set(columns) - {a}, rows) for a in columns
-        )
+        columns = table.columns(bireduct.attributes)
+        rows = bireduct.rows.tolist()
+        assert consistent(columns, rows)
+        assert not any(consistent(set(columns) - {a}, rows) for a in columns)
         assert not any(consistent(columns, [*rows, x]) for x in range(slow.n) if x not in rows)
     assert found == rk.bireducts(table, count=3, ratio=ratio)
 
@@ -292,10 +286,8 @@ def test_bireducts_shrink_with_the_ratio_and_rank_what_decides():
         np.mean([len(b.attributes) for b in rk.bireducts(table, ratio=ratio)])
         for ratio in (0.1, 1, 30)
     ]
-    assert sizes == sorted(sizes, reverse=True) and set(rk.bireduct_ranking(table).index[:2]) == {
-        0,
-        7,
-    }
+    assert sizes == sorted(sizes, reverse=True)
+    assert set(rk.bireduct_ranking(table).index[:2]) == {0, 7}
 
 
 @pytest.mark.parametrize("method", ["genetic", "ant_colony"])
@@ -307,7 +299,8 @@ def test_the_baselines_follow_their_seed_and_heed_costs(method):
         priced.costs[table.columns(rk.find_reduct(table, method, seed=seed))].sum()
         for seed in (0, 1, 2)
     ]
-    assert runs[0] == runs[1] and len({run.attributes for run in runs}) > 1
+    assert runs[0] == runs[1]
+    assert len({run.attributes for run in runs}) > 1
     assert sum(run.cost for run in runs[1:]) < sum(blind)
 
 
@@ -360,9 +353,8 @@ def test_refusals(call, message):
 
 def test_what_a_method_supports():
     goal = {"relation", "measure", "missing"}
-    assert not rk.METHODS["whole_table"].honours and rk.METHODS["backtracking"].honours == goal | {
-        "time_limit"
-    }
+    assert not rk.METHODS["whole_table"].honours
+    assert rk.METHODS["backtracking"].honours == goal | {"time_limit"}
     assert rk.METHODS["forward"].honours == goal | {"include"}
 
 
@@ -386,4 +378,5 @@ def test_what_a_method_supports():
 )
 def test_the_command_line(arguments, code, said, cli):
     status, output, errors = cli("reduct", *arguments.split())
-    assert status == code and said in (errors if code else output)
+    assert status == code
+    assert said in (errors if code else output)
