@@ -352,7 +352,9 @@ def scan(
                         witness[x] = y if distance < answer[0, 0] else witness[x]
                         _enter(query, x, y, distance, labels[y], answer)
                 if query.question == NEAREST:
-                    bound = answer[0].max()
+                    bound = 0.0
+                    for nearest in answer[0]:
+                        bound = max(bound, nearest)
         if answer[0, 0] < needed[x]:
             return False
     return True

@@ -41,12 +41,9 @@ def split(
 ) -> Places:
     """Split each block by its values on one column or more.
 
-    `rows` and `starts` are those of `Blocks`, but `starts` may cover only some of the blocks. The
-    new blocks' rows go into `out`, and their starts are returned. New blocks that are settled are
-    left out, unless `keep_settled`.
+    `rows` and `starts` are those of `Blocks`. The new blocks' rows go into `out`, and their starts
+    are returned. New blocks that are settled are left out, unless `keep_settled`.
     """
-    rows = rows[starts[0] : starts[-1]]
-    starts = starts - starts[0]
     done = 0  # columns
     while done < len(columns) and starts[-1] > 0:
         if done > 0:

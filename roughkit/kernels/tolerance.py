@@ -21,7 +21,7 @@ import numpy as np
 from numpy import uint32 as u32
 from numpy.typing import NDArray
 
-from . import EXHAUSTED, FOUND, PAUSED, SLICE, helper, inline_helper, kernel
+from . import EXHAUSTED, FOUND, PAUSED, SLICE, helper, inline_helper, kernel, non_allocating_kernel
 from .arrays import Codes, Flags, Floats, Ints, Rows
 
 PAIRS_PER_ROW = 3  # dividing a task costs about as much, for each row, as comparing so many pairs
@@ -373,7 +373,7 @@ def mark_survivors(
             survives[alive[k], x] = True
 
 
-@kernel
+@non_allocating_kernel
 def refute(refuter: Refuter, columns: Ints) -> tuple[bool, int]:
     """Try to show cheaply that the columns lose more than `spare` rows. False proves nothing.
 
@@ -409,7 +409,7 @@ def refute(refuter: Refuter, columns: Ints) -> tuple[bool, int]:
     return False, compared
 
 
-@kernel
+@non_allocating_kernel
 def backtrack(
     refuter: Refuter, costs: Floats, best: float, path: Ints, spent: Floats, depth: int
 ) -> tuple[int, int, int]:

@@ -63,7 +63,8 @@ Result = TypeVar("Result")
 class Matches(NamedTuple):
     """Which of some rows agree on some columns."""
 
-    first: Rows  # for each row, the earliest one that agrees with it
+    rows: Rows
+    first: Rows  # for each of the rows, the earliest one that agrees with it
     mismatched: Places  # of the rows whose label differs from that earliest row's
 
 
@@ -92,8 +93,13 @@ class Partitions(Scorer):
     def split(self, parts: Blocks, columns: Columns, keep_settled: bool = False) -> Blocks:
         """The blocks, split on one column or more. Settled ones are left out unless asked for."""
         if len(parts.rows) <= THREADED_ROWS:
-            return self._split_share(as_array(columns), keep_settled, parts)
-        split_share = partial(self._split_share, as_array(columns), keep_settled)
+            return self._split_on_one_thread(parts, columns, keep_settled)
+
+        def split_share(share: Blocks) -> Blocks:
+            own_rows = share.rows[share.starts[0] : share.starts[-1]]
+            own_blocks = Blocks(own_rows, share.starts - share.starts[0])
+            return self._split_on_one_thread(own_blocks, columns, keep_settled)
+
         return _concatenate(_on_shares(parts, split_share))
 
     def sub_tables(self, columns: Columns) -> Blocks:
@@ -118,12 +124,12 @@ class Partitions(Scorer):
         loss that it leaves, summed over the rows.
         """
         columns = as_array(candidates)
+        if len(parts.rows) <= THREADED_ROWS:
+            return blocks.score(self._formula, self._packed, columns, parts.rows, parts.starts)
 
         def score_share(share: Blocks) -> Floats:
             return blocks.score(self._formula, self._packed, columns, share.rows, share.starts)
 
-        if len(parts.rows) <= THREADED_ROWS:
-            return score_share(parts)
         return np.sum(_on_shares(parts, score_share), axis=0)
 
     def is_final(self, parts: Blocks) -> bool:
@@ -199,9 +205,11 @@ class Partitions(Scorer):
         """Where no row may be lost: the discernibility sets of some pairs that clash."""
         if not self._spares_no_row(slack):
             return None
-        pairs = self._clashes(columns, self.all_rows, CLASHES_TO_LEARN)
-        if pairs is None:
+        clashes = self._clashes(columns, self.all_rows, CLASHES_TO_LEARN)
+        if clashes is None:
             return no_sets()
+        rows, first, mismatched = clashes
+        pairs = RowPairs(rows.take(mismatched), first.take(mismatched))
         return smallest_sets(self._discernibility_sets(pairs))
 
     def all_missed(self, slack: float) -> Words | None:
@@ -230,13 +238,12 @@ class Partitions(Scorer):
 
     # Losses from blocks.
 
-    def _split_share(self, columns: Ints, keep_settled: bool, share: Blocks) -> Blocks:
-        """`split`, on one thread. The share's starts may cover only some of its rows."""
+    def _split_on_one_thread(self, parts: Blocks, columns: Columns, keep_settled: bool) -> Blocks:
         codes, sizes, _, _, decision = self._packed
-        rows, starts = share
-        new_rows = np.empty(starts[-1] - starts[0], np.uint32)
+        rows, starts = parts
+        new_rows = np.empty(len(rows), np.uint32)
         new_starts = splitting.split(
-            codes, sizes, decision, columns, keep_settled, rows, starts, new_rows
+            codes, sizes, decision, as_array(columns), keep_settled, rows, starts, new_rows
         )
         return Blocks(new_rows[: new_starts[-1]], new_starts)
 
@@ -315,16 +322,16 @@ class Partitions(Scorer):
     def _small_sample(self) -> Rows:
         return self.all_rows[:: self.n // SMALL_SAMPLE + 1].copy()
 
-    def _clashes(self, columns: Columns, rows: Rows, most: int) -> RowPairs | None:
-        """Up to `most` pairs of these rows that clash on the columns; None if there are none."""
-        attempts = [rows]
+    def _clashes(self, columns: Columns, rows: Rows, most: int) -> Matches | None:
+        """Up to `most` clashes among these rows, as mismatched rows; None if there is no clash."""
         if len(rows) > 4 * LARGE_SAMPLE:  # a sample usually holds some
             sample = rows[:: len(rows) // LARGE_SAMPLE].copy()
-            attempts = [sample, rows]
-        for some in attempts:
-            first, mismatched = self._match(columns, self._clash_labels, some, most)
-            if len(mismatched):
-                return RowPairs(some.take(mismatched), first.take(mismatched))
+            matches = self._match(columns, self._clash_labels, sample, most)
+            if len(matches.mismatched):
+                return matches
+        matches = self._match(columns, self._clash_labels, rows, most)
+        if len(matches.mismatched):
+            return matches
         return None
 
     def _match(self, columns: Columns, labels: Codes, rows: Rows, most: int) -> Matches:
@@ -333,7 +340,7 @@ class Partitions(Scorer):
         mismatched = packing.match(
             self._packed.words, self._packed.layout, as_array(columns), labels, rows, most, first
         )
-        return Matches(first, mismatched)
+        return Matches(rows, first, mismatched)
 
     def _discernibility_sets(self, pairs: RowPairs) -> Words:
         comparison = search.compare(self._packed.codes, pairs.xs, pairs.ys)
