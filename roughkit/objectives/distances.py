@@ -9,7 +9,8 @@ An enemy of a row is a row with another decision. Dependency needs only each row
 nearest enemy, capped at the reach. A row with no enemy within reach is in the positive region, and
 under a fuzzy similarity that distance is the row's membership of the region.
 
-`slack` is how much more than all attributes a set may lose. `Scorer` says what each shortcut gives.
+`slack` is how much more than all attributes a set may lose.
+A method returns None where it has no quick answer, and the objective then takes the plain way.
 """
 
 import math
@@ -58,9 +59,11 @@ class Distances(Scorer):
 
     @cached_property
     def positive(self) -> np.ndarray:
+        """The positive region under all attributes."""
         return self._membership(self._nearest_under_all)
 
     def region(self, columns: Columns) -> np.ndarray:
+        """Each row's membership of the positive region under the columns."""
         if not columns:  # all rows are one point
             has_enemies = np.ptp(self.decision) > 0
             return self._membership(np.full(self.n, 0.0 if has_enemies else self.space.reach))
@@ -71,6 +74,7 @@ class Distances(Scorer):
         return self._membership(nearest)
 
     def measured(self, columns: Columns) -> float:
+        """The loss by any measure but dependency, from the class counts around each row."""
         if columns:
             return float(self._losses_from_counts(columns, [])[0])
         # Every row is related to all. So the rows of a class lose alike, and one stands for them.
@@ -80,7 +84,7 @@ class Distances(Scorer):
         return float(self.measure.of_counts(counts, labels) @ sizes[labels]) / self.n
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
-        """The search for enemies stops at the first that is, by itself, too near."""
+        """Whether the columns are within the slack. One enemy that is too near ends the search."""
         if not (self.by_region and columns):
             return None
         needed = self._needed_distances(slack)
@@ -91,6 +95,7 @@ class Distances(Scorer):
         return self._is_within(slack, enemies)
 
     def adding(self, columns: Columns, candidates: Columns) -> Floats:
+        """The loss with each candidate added to the columns."""
         if not self.by_region:
             return self._losses_from_counts(columns, candidates)
         rows = self._rows_at_risk(columns)
@@ -104,6 +109,7 @@ class Distances(Scorer):
         return (len(rows) - self._membership(nearest).sum(axis=0)) / self.n
 
     def dropping(self) -> Floats | None:
+        """For each attribute, the loss under all the others."""
         if not (self.monotone and self.all):
             return None
         return np.array(self._without_each(self.all))

@@ -30,12 +30,16 @@ class Matrix(Scorer):
         self.degrees = degrees_for(table, relation)
 
     def measured(self, columns: Columns) -> float:
+        """The loss by any measure but dependency: the mean of the rows' losses."""
+
         def losses_of(rows: range) -> Floats:
             return self._row_losses(rows, columns, self.degrees.related(rows, columns))
 
         return float(np.concatenate(self._on_blocks(losses_of)).mean())
 
     def region(self, columns: Columns) -> np.ndarray:
+        """Each row's membership of the positive region: 1 less its greatest degree to an enemy."""
+
         def to_enemy_of(rows: range) -> Floats:
             related = self.degrees.related(rows, columns)
             own = self.decision[rows.start : rows.stop]
@@ -48,6 +52,7 @@ class Matrix(Scorer):
         return to_enemy == 0
 
     def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        """The loss with each candidate added; None unless the relation works by attribute."""
         if not isinstance(self.degrees, ByAttribute):
             return None
         sums_of = partial(self._summed_losses, self.degrees, columns, candidates)

@@ -10,7 +10,8 @@ although all attributes tell them apart, and one is positive, and the other is n
 the same decision. A set without a clash has the whole positive region. The discernibility set of
 two rows is the set of attributes on which they differ.
 
-`slack` is how much more than all attributes a set may lose. `Scorer` says what each shortcut gives.
+`slack` is how much more than all attributes a set may lose.
+A method returns None where it has no quick answer, and the objective then takes the plain way.
 """
 
 from collections.abc import Callable
@@ -147,12 +148,16 @@ class Partitions(Scorer):
 
     @cached_property
     def positive(self) -> Flags:
+        """The positive region under all attributes."""
         if self._latest_blocks and not len(self._latest_blocks[-1].rows):
             return np.ones(self.n, bool)  # some columns have already settled every row
         return self.region(self.all)
 
     def region(self, columns: Columns) -> Flags:
-        """Each row's block is known by its first row, and is settled unless a decision differs."""
+        """Which rows the columns settle.
+
+        Each block is known by its first row, and is settled unless another row's decision differs.
+        """
         matches = self._match(columns, self.decision, self.all_rows, most=self.n)
         settled = np.ones(self.n, bool)
         if not len(matches.mismatched):
@@ -161,6 +166,7 @@ class Partitions(Scorer):
         return settled[matches.first]
 
     def measured(self, columns: Columns) -> float:
+        """The loss by any measure but dependency."""
         if self._formula is None:
             return self._loss_from_counts(columns)
         if not columns:
@@ -168,6 +174,7 @@ class Partitions(Scorer):
         return self._loss_of(self.split(self.whole, columns))
 
     def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        """The loss with each candidate added to the columns."""
         if self._formula is None:
             return None
         parts = self.sub_tables(columns)
@@ -182,12 +189,16 @@ class Partitions(Scorer):
         return scores[LOSS] / self.n
 
     def dropping(self) -> Floats | None:
+        """For each attribute, the loss under all the others."""
         if self._formula is None or len(self.all) <= 1:
             return None
         return np.array(self._without_each(self.whole, self.all))
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
-        """Where no row may be lost, a set fails at its first clash."""
+        """Whether the columns are within the slack. Where no row may be lost, one clash says no.
+
+        `dropped` is a hint: with that column too, they were within it.
+        """
         if not self._spares_no_row(slack):
             return None
         if not columns and self.by_region:
@@ -225,6 +236,7 @@ class Partitions(Scorer):
         return sets
 
     def outcome(self, columns: Columns, slack: float) -> Outcome | None:
+        """The loss and the dependency of columns that are within the slack."""
         if self._formula is None or not columns:
             return None
         if self._spares_no_row(slack) and self.full == 0:
@@ -233,7 +245,7 @@ class Partitions(Scorer):
         return Outcome(self._loss_of(parts), dependency=(self.n - len(parts.rows)) / self.n)
 
     def refuter(self, slack: float) -> Refuter:
-        """That of incomplete tables serves complete ones too."""
+        """The data for a cheap test that rules out sets. That of incomplete tables serves here."""
         return Tolerances(self.table, self.relation, self.measure).refuter(slack)
 
     # Losses from blocks.
@@ -320,6 +332,7 @@ class Partitions(Scorer):
 
     @cached_property
     def _small_sample(self) -> Rows:
+        """At most SMALL_SAMPLE rows, evenly spaced."""
         return self.all_rows[:: self.n // SMALL_SAMPLE + 1].copy()
 
     def _clashes(self, columns: Columns, rows: Rows, most: int) -> Matches | None:
@@ -343,6 +356,7 @@ class Partitions(Scorer):
         return Matches(rows, first, mismatched)
 
     def _discernibility_sets(self, pairs: RowPairs) -> Words:
+        """Each pair's discernibility set, as bits."""
         comparison = search.compare(self._packed.codes, pairs.xs, pairs.ys)
         return comparison[0]  # the other two parts are about missing values
 

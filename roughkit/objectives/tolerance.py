@@ -8,7 +8,8 @@ decision. A row with a conflict is lost from the positive region.
 The kernels find related pairs by a join, which never meets most of the other pairs. The queries of
 a join are the rows x whose classes are wanted.
 
-`slack` is how much more than all attributes a set may lose. `Scorer` says what each shortcut gives.
+`slack` is how much more than all attributes a set may lose.
+A method returns None where it has no quick answer, and the objective then takes the plain way.
 """
 
 from collections.abc import Callable
@@ -79,6 +80,7 @@ class Tolerances(Scorer):
         return ~lost
 
     def measured(self, columns: Columns) -> float:
+        """The loss by any measure but dependency, from the class counts around each row."""
         join = self._join(columns)
         counts = np.zeros((self.n, len(self.table.classes)))
 
@@ -117,23 +119,25 @@ class Tolerances(Scorer):
         return Conflicts(lines, self._rule, self._spare_rows(slack))
 
     def refuter(self, slack: float) -> Refuter:
+        """The data for `tolerance.refute`, which cheaply rules out most failing sets."""
         spare = self._spare_rows(slack)
         return Refuter(self._cells, self.decision, self._rule, spare, self._suspects, self._witness)
 
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
-        """The refuter's cheap test can only show that a set fails."""
+        """False if a cheap test shows that the columns lose too many rows; else we cannot say."""
         refuted, _ = tolerance.refute(self.refuter(slack), as_array(columns))
         if refuted:
             return False
         return None
 
     def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        """The loss with each candidate added to the columns."""
         if not self.by_region:
             return None
         return self._lost_with_each(columns, candidates, ADD) / self.n
 
     def dropping(self) -> Floats | None:
-        """The attributes are tried in a few groups, each of which takes every few columns."""
+        """For each attribute, the loss under all the others. They are tried in a few groups."""
         if not self.by_region:
             return None
         lost = np.empty(len(self.all), np.int64)
