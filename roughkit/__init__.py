@@ -38,6 +38,7 @@ from .relations import (
     Relation,
     Tolerance,
     VariablePrecisionTolerance,
+    wants_numbers,
 )
 from .rules import Rules, lem2_rules, reduct_rules, short_rules
 from .table import DecisionTable
@@ -116,6 +117,7 @@ __all__ = [
     "subset_loss",
     "trees",
     "upper_approximation",
+    "wants_numbers",
     "whole_table_reduct",
 ]
 

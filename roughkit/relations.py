@@ -382,7 +382,13 @@ def is_tolerance(relation: Relation) -> bool:
 
 
 def wants_numbers(relation: Relation | None, measure: Measure = "dependency") -> bool:
-    """Whether the relation or the measure takes numbers as they are, so that nothing is binned."""
+    """Whether the relation or the measure takes numbers as they are, so that nothing is binned.
+
+    Parameters
+    ----------
+    relation : Relation or None
+    measure : str or function
+    """
     if getattr(relation, "numeric", False):
         return True
     return callable(measure) and loss_of(measure).sees == "subset"

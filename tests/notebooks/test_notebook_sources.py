@@ -14,5 +14,5 @@ def test_sources_have_no_outputs_and_check_every_parameter(path):
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     assert not any(cell.outputs for cell in cells)
     start = next(cell.source for cell in cells if "Run(" in cell.source)
-    for name in read_notebook(path)[0]:
+    for name in read_notebook(path).defaults:
         assert f"{name}={name}" in start

@@ -23,7 +23,7 @@ class Goal:
     @property
     def takes_numbers(self) -> bool:
         """Whether the search sees the numbers themselves, and not their bins."""
-        return isinstance(self.relation, rk.Neighbourhood | rk.FuzzySimilarity)
+        return rk.wants_numbers(self.relation)
 
     @property
     def is_classical(self) -> bool:

@@ -38,7 +38,7 @@ WHISKER_GAP = 1.8  # points between the whiskers of neighbouring curves
 _figure_numbers: dict[str, int] = {}  # by the figure's name, since a cell may run twice
 
 
-def set_style() -> None:
+def begin_figures() -> None:
     """Begin a run: no name has a label or a colour yet, and no figure a number."""
     forget_labels()
     _figure_numbers.clear()

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from ..._checks import listed, name_of, warn
 from ..report.claims import VERDICTS, Claim, for_readers, verdict_table
 from ..report.export import Table, csv_bytes, plain, say, show, show_html
-from ..report.figures import save_figure, set_style
+from ..report.figures import begin_figures, save_figure
 from ..report.latex import tabular
 from ..units import modules
 from ..units.cache import Cache, Rows
@@ -81,7 +81,7 @@ class Run:
             self._scratch = tempfile.TemporaryDirectory(prefix="roughkit-")
             self._stage = Path(self._scratch.name)
 
-        set_style()
+        begin_figures()
         placeholder = {"text/plain": "The findings appear here at the end."}
         self._opening = display(placeholder, raw=True, display_id=True)
 

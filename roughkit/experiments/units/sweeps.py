@@ -16,7 +16,6 @@ from ...table import DecisionTable
 from .cache import Cache, Call, Outcome, Rows, package_digest
 from .modules import send_by_value
 from .progress import progress
-from .randomness import rng_for  # noqa: F401
 from .workers import ask, end_workers
 
 if TYPE_CHECKING:

@@ -204,7 +204,7 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
         }
 
     runs = pd.DataFrame({"method": [f"m{k}" for k in range(20)], "x": 1, "y": range(20)})
-    figures.set_style()
+    figures.begin_figures()
     style.label_methods({"m7": "Ours"})
     first, later = looks(runs), looks(runs[::-3])
     assert first["Ours"] == ("#0072b2", "o")
@@ -215,7 +215,7 @@ def test_many_methods_keep_distinct_looks_and_their_labels():
 
 def test_figures_are_numbered_by_name_and_embed_true_type(tmp_path, capsys):
     runs = pd.DataFrame({"x": [1, 2, 3], "y": 1, "method": "m", "table": list("abc")})
-    figures.set_style()
+    figures.begin_figures()
     for name, folded in [("f", ""), ("g", "Away"), ("f", "")]:
         figure = figures.scatter(runs, x="x", y="y", hue="method", xlabel="x", ylabel="y")
         figures.save_figure(
