@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 from ._checks import flag, listed, name_of, one_of
 from .kernels import xlogx
 
-__all__ = ["Measure", "MEASURES", "Ziarko", "parse_measure"]
+__all__ = ["MEASURES", "Measure", "Ziarko", "parse_measure"]
 
 Measure = str | Callable[..., Any]  # as a user gives it: a name in MEASURES, or a function
 Sees = Literal["counts", "relation", "subset"]

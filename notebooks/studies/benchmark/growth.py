@@ -106,7 +106,7 @@ def shapes_of_measurements(largest_rows: int) -> list[Shape]:
 
 
 def measurement_cases(shapes: list[Shape]) -> list[dict[str, Any]]:
-    """The cases for `footprint`: every shape for the first work, and then for the second."""
+    """The tables on which to measure time and peak memory: every shape, for each work."""
     return [
         {"work": work, "rows": shape.rows, "columns": shape.columns}
         for work in NUMERIC_WORKS
@@ -148,7 +148,7 @@ def show_measurements(run: Run, shapes: list[Shape], footprints: pd.DataFrame) -
 
 
 def gene_cases(largest_rows: int) -> list[dict[str, Any]]:
-    """The one case for `footprint` that is shaped like a table of genes."""
+    """A table shaped like one of genes, on which to measure time and peak memory."""
     return [{"work": "genes", "rows": FEW_ROWS, "columns": max(largest_rows // 50, 20)}]
 
 

@@ -33,7 +33,10 @@ def race_cases(smallest_rows: int) -> list[dict[str, Any]]:
 
 
 def memory_cases(largest_rows: int) -> list[dict[str, Any]]:
-    """The one case for `footprint`."""
+    """The one table on which we measure the time and peak memory of a step under `Pairwise`.
+
+    That visits every pair of rows, so it gets a hundredth of the benchmark's largest table.
+    """
     rows = max(largest_rows // 100, 100)
     return [{"work": "pairwise", "rows": rows, "columns": MEASURED_COLUMNS}]
 

@@ -9,7 +9,8 @@
 
 The *speed-up* is the baseline's median time over the decomposition's. A *resampled* frame or
 series has the measured value first, at `.iloc[0]`, and then one for each resample of the rounds.
-A timed claim applies its rule to them all, and `Finding` asks that 95% agree.
+`resample` gives the median seconds in that form, and `interval` prints such a value with its 95%
+interval. A timed claim applies its rule to them all, and `Finding` asks that 95% agree.
 """
 
 import numpy as np

@@ -9,6 +9,7 @@ selections  a row for each data set, method, round and fold, with the attributes
 splits      a row for each data set, with its number of folds and its share of twins
 
 A *case* is a classifier under one noise, and `tests` has the methods' rank test in each case.
+The *main case* is the first classifier at the *base noise*, which is the first share of noise.
 The words are in templates/: captions.jinja, section.jinja for the paper, page.jinja for the page.
 """
 
@@ -91,7 +92,10 @@ class Page:
         return tables.printed_scores(self.rounds, case, self.design.metric)
 
     def differences(self, tests: Tests) -> None:
-        """The tests' answers, and their figures and tables at the first share of noise."""
+        """Say which methods differ significantly in each case, and save that as tests.tex.
+
+        Then add each classifier's rank diagram and tables, at the base noise.
+        """
         design = self.design
         main_test = tests[design.main_case]
         title = design.classifier_titles[design.first_classifier]

@@ -1,9 +1,14 @@
-"""The tables that a run's `datasets` name, with their reader options, costs and test rows."""
+"""The tables that a run's `datasets` name, with their reader options, costs and test rows.
+
+A source is *ready* if it is a bundled table's name or a `DecisionTable`. It then takes no options.
+"""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import pandas as pd
 
 from ... import datasets
 from ...sources import coded_alike, is_ready, load_table, with_costs
@@ -93,7 +98,10 @@ def _name_of(place: int, entries: list[Entry]) -> str:
 
 
 def _located(source: Any) -> Any:
-    """The path that a parameter means, unless it holds the table or the costs themselves."""
-    if is_ready(source) or hasattr(source, "items"):
+    """A file's name becomes its path: beside the notebook, or else in the project's folder.
+
+    A bundled table's name, a table, a DataFrame or a mapping of costs stays as it is.
+    """
+    if is_ready(source) or isinstance(source, Mapping | pd.DataFrame | pd.Series):
         return source
     return locate(str(source))
