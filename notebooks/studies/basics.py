@@ -109,5 +109,5 @@ def answer(
         f"These decide {decided} of the {len(table)} patients for certain."
     )
     if flu.boundary:
-        text += f" For {' and '.join(flu.boundary)}, the symptoms are not enough."
+        text += f" For {' and '.join(map(str, flu.boundary))}, the symptoms are not enough."
     return text

@@ -108,6 +108,7 @@ def time_work(work: str, frame: pd.DataFrame) -> dict[str, Any]:
     for reduct in reducts:
         require(rk.is_reduct(table, reduct, **WORKS[work].goal), f"{work} gave no reduct")
     if work == "optimal":
+        assert isinstance(answer, rk.Reduct)
         require(answer.optimal, "the optimum is unproven")
     return {
         "seconds": np.median(search_times),
