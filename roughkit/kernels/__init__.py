@@ -34,10 +34,6 @@ FOUND = 0  # it has a set to propose
 PAUSED = 1  # its slice is used up
 EXHAUSTED = 2  # no set is left to try
 
-part = helper
-step = inline_helper
-walker = non_allocating_kernel
-
 
 @helper
 def xlogx(counts: int | np.ndarray) -> np.ndarray:
