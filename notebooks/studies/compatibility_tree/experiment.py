@@ -9,7 +9,7 @@ puts the unit's own texts and numbers, such as `dataset`, in front of them.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -147,7 +147,7 @@ def root_choices(rows: int, classes: int, criteria: Sequence[str], count: int, s
     """
     rng = rng_for(seed, "bias", rows, classes)
     blank = blank_table(rows, classes)
-    wins: Counter[tuple[str, int]] = Counter()
+    wins: Counter[tuple[str, Hashable]] = Counter()
     for _ in range(count):
         codes = rng.integers(0, VALUE_COUNTS, (rows, len(VALUE_COUNTS)))
         decisions = rng.integers(0, classes, rows)
