@@ -51,7 +51,10 @@ def searches(
     epsilon: float,
     time_limit: float,
 ) -> Rows:
-    """Forward selection and the exact search. `dataset` and `model` only label the rows."""
+    """Forward selection and the exact search.
+
+    The sweep puts `dataset` and `model` in front of the rows, as it does each text of a unit.
+    """
     reducts = {
         FORWARD: rk.forward_reduct(table, epsilon=epsilon, **goal),
         OPTIMUM: rk.optimal_reduct(table, epsilon=epsilon, time_limit=time_limit, **goal),

@@ -60,7 +60,11 @@ class ReductEstimator(TableEstimator):
         }
 
     def _with_costs(self, table: DecisionTable) -> DecisionTable:
-        """The table with the `costs` option, if that is set."""
+        """The table with the `costs` option, if that is set.
+
+        A list has a cost for each column of X (`self._names`), or for each that the table kept.
+        The table refuses any other length.
+        """
         costs: Any = self.costs
         if costs is None:
             return table

@@ -33,7 +33,10 @@ CASES = [
 
 
 def frontier(dataset: str, model: str, costs: str, goal: dict[str, Any], time_limit: float) -> Rows:
-    """Time one frontier, and count its points. `model` only labels the row."""
+    """Time one frontier, and count its points.
+
+    The sweep puts `model` in front of the rows, as it does each text of a unit.
+    """
     table = rk.datasets.load(dataset)
     if "relation" not in goal:
         table = rk.prepare(table, "none")  # each distinct number is a category

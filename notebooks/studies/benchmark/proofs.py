@@ -56,7 +56,10 @@ HARD_CASES = [{"dataset": "splice"}]
 
 
 def proofs(dataset: str, kind: str, goal: str, options: dict[str, Any], time_limit: float) -> Rows:
-    """Prove the smallest reduct, and then the cheapest. `kind` and `goal` only label the rows."""
+    """Prove the smallest reduct, and then the cheapest.
+
+    The sweep puts `kind` and `goal` in front of the rows, as it does each text of a unit.
+    """
     table = rk.prepare(rk.datasets.load(dataset), "none")
     rk.optimal_reduct(first_columns(table), **options)
     tables = {"smallest": table, "cheapest": with_fixed_costs(table)}

@@ -17,7 +17,11 @@ LEAST_FIT = 0.99  # not 1, since two equal rows may have drawn different labels
 
 
 def cases(largest_rows: int) -> list[dict[str, Any]]:
-    """Three tables, each ten times as long as the last, from at least ten rows."""
+    """Three tables, each ten times as long as the last, from at least ten rows.
+
+    `largest_rows` is the size of the whole benchmark's largest table. Random labels give a rule
+    for nearly every row, so we stop at a tenth of it.
+    """
     return [{"rows": max(largest_rows, 10_000) // divisor} for divisor in (1000, 100, 10)]
 
 

@@ -60,7 +60,7 @@ class Table:
         body = "".join(_row_html("td", row) for row in shown)
         markup = plain(f"<table><thead>{head}</thead><tbody>{body}</tbody></table>")
         if total > len(shown):
-            markup += paragraph(f"These are the first {rows} of {total} rows.")
+            markup += paragraph(f"These are the first {len(shown)} of {total} rows.")
         return markup
 
 

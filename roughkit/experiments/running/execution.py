@@ -104,6 +104,7 @@ def _start_kernel(settings: Settings, socket: Path) -> AsyncKernelManager:
     beside = str(settings.notebook.parent.resolve())
     arguments = [
         "--HistoryManager.enabled=False",
+        "--log-level=CRITICAL",  # or it reports the interrupt that begins its own shutdown
         f"--IPKernelApp.code_to_run=__import__('sys').path.append({beside!r})",
     ]
     environment = {**os.environ, **settings.as_environment(), "MPLBACKEND": "agg"}

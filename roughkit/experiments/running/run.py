@@ -183,6 +183,12 @@ class Run:
         return True
 
     def _cache_for(self, sources: Sources) -> Cache:
+        """The store of finished units, in the project's folder unless ROUGHKIT_CACHE names one.
+
+        Its keys cover `sources`, the contents of the Python files that a unit can import. With
+        `resume` it also keeps units of the user's own code. With `fresh` it is written but never
+        read, whatever `resume` says.
+        """
         usual = self._settings.home / "runs" / ".cache"
         folder = Path(os.environ.get("ROUGHKIT_CACHE") or usual)
         resume = bool(self._plan.parameters.get("resume"))
