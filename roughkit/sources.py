@@ -120,7 +120,7 @@ def _all_as_text(column: pd.Series) -> pd.Series:
 
 
 def digest(table: DecisionTable | pd.DataFrame) -> str:
-    """A checksum of a table's names, values and costs."""
+    """A checksum of a table's names, values, orders and costs."""
     if isinstance(table, pd.DataFrame):
         import joblib  # slow to import, and the command line needs none
 
@@ -128,6 +128,8 @@ def digest(table: DecisionTable | pd.DataFrame) -> str:
     values = [column.tolist() for column in (*table.categories, table.classes)]
     description = (table.attributes, table.decision, table.numeric, values)
     checksum = hashlib.sha256(repr(description).encode())
+    if table.orders:
+        checksum.update(repr(dict(table.orders)).encode())
     for array in (table.codes.T, table.decision_codes, table.costs):
         checksum.update(array.tobytes())
     return checksum.hexdigest()

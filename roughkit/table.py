@@ -3,7 +3,7 @@
 A table never changes. Each method that would change it returns a new one, made by `replace`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
@@ -18,7 +18,9 @@ from ._coding import Coded, Name, are_numbers, distinct_rows, encode, is_categor
 from ._guesses import identifiers, looks_continuous, looks_numeric
 
 Names = Iterable[Name] | str
+Order = str | tuple[Hashable, ...]  # "up", "down", "none", or the values from worst to best
 ARRAY_TYPES = {"codes": np.int32, "decision_codes": np.int32, "costs": np.float64}
+MAPPINGS = ("cuts", "orders", "spellings")
 
 
 class Source(NamedTuple):
@@ -57,6 +59,12 @@ class DecisionTable:
         The names of the columns that were taken for identifiers.
     binning
         How measurements were binned, or "none" if each distinct number is meant as a category.
+    orders
+        The order of each attribute, or of the decision, that has a declared one: "up", "down",
+        "none", or its values from worst to best. `Dominance` uses them.
+    spellings
+        For each column in which a file spelt one value in several ways, the value that each other
+        spelling became, as in {"smoker": {"yes": "Yes"}}.
     complete
         Whether no cell is missing.
 
@@ -81,6 +89,8 @@ class DecisionTable:
     source: Source | None = None
     left_out: tuple[Name, ...] = ()
     binning: str | None = None
+    orders: Mapping[Name, Order] = field(default_factory=dict)
+    spellings: Mapping[Name, Mapping[str, str]] = field(default_factory=dict)
     # The columns that came as numbers, measurements or not, and were not declared nominal.
     _came_as_numbers: frozenset[Name] = frozenset()
     complete: bool = field(init=False)
@@ -92,13 +102,15 @@ class DecisionTable:
             array = np.asfortranarray(getattr(self, name), dtype=dtype)
             array.flags.writeable = False
             object.__setattr__(self, name, array)
-        object.__setattr__(self, "cuts", MappingProxyType(dict(self.cuts)))
+        for name in MAPPINGS:
+            object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
         object.__setattr__(self, "complete", bool(self.codes.min(initial=0) >= 0))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         """Pickle a table as a call of its constructor, so that the copy is read-only too."""
         arguments = {part.name: getattr(self, part.name) for part in fields(self) if part.init}
-        arguments["cuts"] = dict(self.cuts)  # a read-only mapping cannot be pickled
+        for name in MAPPINGS:
+            arguments[name] = dict(arguments[name])  # a read-only mapping cannot be pickled
         return type(self), tuple(arguments.values())
 
     @classmethod
@@ -168,6 +180,7 @@ class DecisionTable:
             costs=np.ones(len(coded)),
             index=frame.index,
             left_out=left_out,
+            orders=_declared_orders(frame, left_out),
             _came_as_numbers=frozenset(numbers),
         )
 
@@ -319,6 +332,7 @@ class DecisionTable:
         kept = self.columns(names)
         attributes = tuple(self.attributes[j] for j in kept)
         measured = set(self.numeric)
+        stay = {*attributes, self.decision}
         return replace_codes(
             self,
             self.codes[:, kept],
@@ -327,6 +341,8 @@ class DecisionTable:
             numeric=tuple(name for name in attributes if name in measured),
             costs=self.costs[kept],
             cuts={name: self.cuts[name] for name in attributes if name in self.cuts},
+            orders={name: order for name, order in self.orders.items() if name in stay},
+            spellings={name: merged for name, merged in self.spellings.items() if name in stay},
         )
 
     def drop(self, names: Names) -> "DecisionTable":
@@ -398,7 +414,17 @@ class DecisionTable:
             lines.append(f"whole numbers, not binned: {listed(other_numbers, 15, str)}")
         if self.left_out:
             lines.append(f"left out as identifiers: {listed(self.left_out, 15, str)}")
+        if self.spellings:
+            lines.append(f"read as one value: {self._describe_spellings()}")
         return "\n".join(lines)
+
+    def _describe_spellings(self) -> str:
+        """Such as "'yes' as 'Yes' in smoker"."""
+        merges = []
+        for name, merged in self.spellings.items():
+            for spelling, value in merged.items():
+                merges.append(f"{spelling!r} as {value!r} in {name}")
+        return listed(merges, 15, str)
 
     def _describe_decision(self) -> str:
         """Such as "flu, with classes no (4), yes (3)"."""
@@ -519,6 +545,17 @@ def _identifiers_to_leave_out(columns: Mapping[Name, Coded], kept: set[Name]) ->
             "name it in keep if it is an attribute"
         )
     return left_out
+
+
+def _declared_orders(frame: pd.DataFrame, left_out: tuple[Name, ...]) -> dict[Name, Order]:
+    """The orders of the ordered categorical columns. Rising numbers need none."""
+    orders: dict[Name, Order] = {}
+    for name, dtype in frame.dtypes.items():
+        if name in left_out or not isinstance(dtype, pd.CategoricalDtype) or not dtype.ordered:
+            continue
+        if len(dtype.categories) and not are_numbers(frame[name], dtype.categories):
+            orders[name] = tuple(dtype.categories.tolist())
+    return orders
 
 
 def _encode_decision(column: pd.Series) -> Coded:
