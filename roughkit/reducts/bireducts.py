@@ -3,8 +3,8 @@ without conflict.
 
 Two rows *conflict* on some attributes when they are equal on those but have different decisions.
 A *partition* is an array with a number for each row, shared by the rows of one *block*: those that
-are equal on its attributes. `meet` gives the partition by the attributes of two partitions
-together, and numbers its blocks in order of first appearance.
+are equal on its attributes. `refine` gives the partition by the attributes of two partitions
+together, and numbers each block by its first row.
 """
 
 from collections import Counter
@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from .._checks import number
-from .._coding import meet
+from ..kernels.arrays import Codes, Ints, Rows
+from ..kernels.bireducts import join_rows, refine
 from ..table import DecisionTable
 from .decomposition import begin_complete
 from .result import names_of
@@ -74,36 +75,38 @@ def _draw_bireduct(table: DecisionTable, ratio: float, rng: np.random.Generator)
     """Start with all attributes and no rows. Attributes take turns in a random order, and a batch
     of rows arrives before each turn and after the last. A row joins if it conflicts with none that
     has joined. An attribute is dropped if the rows that have joined have no conflict without it."""
-    batches = _shuffled_rows(table, ratio, rng)
+    arrivals, arrived_before = _shuffled_rows(table, ratio, rng)
     order = rng.permutation(len(table.attributes))
-    by_undecided = _partitions_by_tails(table, order)
+    decision = table.decision_codes
+    slots = np.empty(1 << (2 * len(table)).bit_length(), np.int32)  # the kernels' scratch space
+    by_undecided = _partitions_by_tails(table, order, slots)
     kept = []
     by_kept = np.zeros(len(table), np.int32)  # the partition by the attributes in `kept`
 
-    def without_conflicts(rows: np.ndarray, turn: int) -> np.ndarray:
-        """The rows that have the decision of the first in their block, where blocks are by the kept
-        attributes and order[turn:]."""
-        blocks = meet(by_kept[rows], by_undecided[turn][rows])
-        decisions = table.decision_codes[rows]
-        first_decisions = decisions[~pd.Index(blocks).duplicated()]  # one for each block
-        return rows[decisions == first_decisions[blocks]]
+    def joined(rows: Rows, batch: Rows, turn: int) -> Rows:
+        """The rows, and those of the batch with no conflict on `kept` and order[turn:]."""
+        rows = np.append(rows, batch)
+        return rows[: join_rows(rows, by_kept, by_undecided[turn], decision, slots, False)]
 
-    rows = np.empty(0, np.int64)
-    for turn, column in enumerate(order):
-        if len(batches[turn]):
-            rows = without_conflicts(np.append(rows, batches[turn]), turn)
-        is_needed = len(without_conflicts(rows, turn + 1)) < len(rows)
-        if is_needed:
-            kept.append(column)
-            by_kept = meet(by_kept, table.codes[:, column])
-    rows = without_conflicts(np.append(rows, batches[-1]), len(order))
-    return Bireduct(names_of(table, sorted(kept)), np.sort(rows))
+    # While the later attributes alone leave no conflict, all rows join and each attribute goes.
+    first_turn = min(by_undecided)
+    rows = arrivals[: arrived_before[first_turn]]
+    for turn in range(first_turn, len(order)):
+        batch = arrivals[arrived_before[turn] : arrived_before[turn + 1]]
+        if len(batch):
+            rows = joined(rows, batch, turn)
+        without_it = join_rows(rows, by_kept, by_undecided[turn + 1], decision, slots, True)
+        if without_it < len(rows):
+            kept.append(order[turn])
+            by_kept = refine(by_kept, table.codes[:, order[turn]], slots)
+    rows = joined(rows, arrivals[arrived_before[-1] :], len(order))
+    return Bireduct(names_of(table, sorted(kept)), np.sort(rows).astype(np.int64))
 
 
 def _shuffled_rows(
     table: DecisionTable, ratio: float, rng: np.random.Generator
-) -> list[np.ndarray]:
-    """The rows in random order, cut into a batch before each attribute's turn and one at the end.
+) -> tuple[Rows, list[int]]:
+    """The rows in random order; and for each count of turns, how many arrive before the last.
 
     Everything arrives after an exponential wait. A row's wait is `ratio` times as long on average,
     so an attribute is `ratio` times as likely as a row to come next.
@@ -111,15 +114,22 @@ def _shuffled_rows(
     row_times = np.sort(rng.exponential(size=len(table))) * ratio
     attribute_times = np.sort(rng.exponential(size=len(table.attributes)))
     rows_before_each_turn = row_times.searchsorted(attribute_times)
-    return np.split(rng.permutation(len(table)), rows_before_each_turn)
+    return rng.permutation(len(table)).astype(np.uint32), [0, *rows_before_each_turn.tolist()]
 
 
-def _partitions_by_tails(table: DecisionTable, order: np.ndarray) -> list[np.ndarray]:
-    """Item k is the partition by the columns order[k:]. The last, by no column, is one block."""
-    partitions = [np.zeros(len(table), np.int32)]
-    for column in order[::-1]:
-        partitions.append(meet(partitions[-1], table.codes[:, column]))
-    return partitions[::-1]
+def _partitions_by_tails(table: DecisionTable, order: Ints, slots: Codes) -> dict[int, Codes]:
+    """Item k is the partition by the columns order[k:]. The last, by no column, is one block.
+
+    They begin at the latest k whose partition has no conflict, or else at 0.
+    """
+    decision = table.decision_codes
+    partitions = {len(order): np.zeros(len(table), np.int32)}
+    for k in reversed(range(len(order))):
+        blocks = refine(partitions[k + 1], table.codes[:, order[k]], slots)
+        partitions[k] = blocks
+        if np.array_equal(decision.take(blocks), decision):  # each row agrees with its first
+            break
+    return partitions
 
 
 def bireduct_ranking(
