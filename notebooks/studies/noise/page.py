@@ -8,6 +8,7 @@ and accuracy in `by_epsilon`, with a row for each ε in rising order.
 import pandas as pd
 from matplotlib.figure import Figure
 
+import roughkit as rk
 from roughkit.experiments import Run, counted, curves, say
 from roughkit.measures import Measure
 
@@ -147,7 +148,8 @@ def say_advice(
     lowest = means.index[0]
     start = where_to_start(accuracy)
     sentences = [
-        f"If about {100 * held_noise:g}% of your labels may be wrong, start with ε = {start:g}.",
+        f"If about {100 * held_noise:g}% of your labels may be wrong,",
+        f"start the exact search with ε = {start:g}.",
         f"Here that changes accuracy by {accuracy[start] - accuracy[lowest]:+.1f} points",
         f"against ε = {lowest:g}.",
     ]
@@ -162,3 +164,30 @@ def say_advice(
     if unproven:
         sentences.append(f"Time ran out before a proof in {unproven} of the exact searches.")
     say(*sentences)
+
+
+def say_calls(by_epsilon: pd.DataFrame, measure: Measure) -> None:
+    """Give each search the ε that its own accuracy recommends."""
+    for method, name, function in [
+        ("smallest", "the exact search", "optimal_reduct"),
+        ("forward", "forward selection", "forward_reduct"),
+    ]:
+        rows = by_epsilon[by_epsilon["method"] == method]
+        accuracy = rows.groupby("epsilon")["accuracy"].mean()
+        start = where_to_start(accuracy)
+        say(
+            f"For {name}, start with ε = {start:g}.",
+            f"Its reduct's rules were then right {accuracy[start]:.1f}% of the time.",
+        )
+        print(call_of(function, measure, start))
+
+
+def call_of(function: str, measure: Measure, epsilon: float) -> str:
+    """The Python code of a search on the reader's table."""
+    if isinstance(measure, str):
+        written = f'"{measure}"'
+    elif isinstance(measure, rk.Ziarko):
+        written = f"rk.Ziarko({measure.beta:g})"
+    else:
+        written = getattr(measure, "__name__", "measure")
+    return f"rk.{function}(table, measure={written}, epsilon={epsilon:g})"
