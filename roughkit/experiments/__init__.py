@@ -32,7 +32,7 @@ if TYPE_CHECKING:  # for editors and mypy; a test keeps these equal to the table
     from .units.measuring import excess, timed
     from .units.methods import Method, resolve_methods
     from .units.modules import load_object
-    from .units.progress import every_second
+    from .units.progress import every_second, progress
     from .units.randomness import draw_costs, rng_for
     from .units.sweeps import grid
 
@@ -53,7 +53,7 @@ _PUBLIC = {
     "units.measuring": "excess timed",
     "units.methods": "Method resolve_methods",
     "units.modules": "load_object",
-    "units.progress": "every_second",
+    "units.progress": "every_second progress",
     "units.randomness": "draw_costs rng_for",
     "units.sweeps": "grid",
 }

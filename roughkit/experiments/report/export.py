@@ -137,13 +137,13 @@ def show_html(markup: str, text: str, files: Iterable[str] = (), folded: str = "
     """Show HTML in the notebook, or `text` where HTML cannot be shown.
 
     `files` are those in which this output is saved, and the web page links to them below it. An
-    output that is `folded` away under a title only names them, inside the fold.
+    output that is `folded` away under a title names them inside the fold, and the page's links
+    take that sentence's place.
     """
     if folded:
-        inside = markup + paragraph(f"Saved as {' and '.join(files)}.")
+        inside = f'{markup}<p class="saved">Saved as {escape(" and ".join(files))}.</p>'
         title = f"<summary>{escape(folded)}</summary>"
         markup = plain(f'<details class="folded">{title}{inside}</details>')
-        files = []
     forms = {"text/html": markup, "text/plain": text}
     display(forms, metadata={"roughkit": {"files": list(files)}}, raw=True)
 

@@ -58,7 +58,7 @@ def link_runs(notebook: NotebookNode, results: Path | None) -> None:
 def write_page(notebook: NotebookNode, folder: Path, name: str, indexed: bool) -> None:
     """Write NAME.html. It links to the folder's files and, if `indexed`, to the index above.
 
-    Code is folded, except in a cell with the tag `show-code`.
+    Code is folded, except in a cell with the tag `show-code` or `listing`.
     """
     prose = [_markdown_html(cell.source) for cell in notebook.cells if cell.cell_type == "markdown"]
     page = _render(

@@ -19,7 +19,7 @@ from nbformat import NotebookNode
 from papermill.iorw import load_notebook_node
 
 from ..units.modules import without_folders
-from ..units.progress import every_second
+from ..units.progress import Console, every_second
 from ..units.workers import guard
 from .notebook import is_parameters_cell
 from .records import as_literal, public
@@ -30,16 +30,17 @@ LONGEST_SILENCE = 4  # seconds
 INJECTED = "injected-parameters"  # papermill's tag for the cell of given values
 
 
-class _Console:
+class _Relay(Console):
     """Passes on the kernel's progress and warnings, and shows the time while it is silent."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.began = time.monotonic()
         self.last_written = self.began
 
     def write(self, text: str) -> None:
         self.last_written = time.monotonic()
-        print(text, end="", file=sys.stderr, flush=True)
+        super().write(text)
 
     def flush(self) -> None:
         now = time.monotonic()
@@ -53,7 +54,7 @@ def execute(settings: Settings, target: Path, parameters: dict[str, Any]) -> Not
         logging.getLogger(name).setLevel(logging.CRITICAL)
     notebook = load_notebook_node(str(settings.notebook))
     _inject(notebook, parameters)
-    console = _Console()
+    console = _Relay()
     manager = _start_kernel(settings, socket=target.with_name("ipc"))
     try:
         with guard(manager.provisioner.pid), every_second(console.flush):  # type: ignore[union-attr]

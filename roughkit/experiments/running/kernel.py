@@ -1,6 +1,8 @@
 """What a run learns from the IPython kernel in which it finds itself."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +33,18 @@ def declared_parameters(notebook: Path, given: dict[str, Any]) -> Declared:
     # A parameter that the notebook keeps to itself still tells this run from others.
     values = {name: shell.user_ns.get(name) for name in defaults}
     return Declared(values | given, defaults)
+
+
+@contextmanager
+def short_refusals() -> Iterator[None]:
+    """Bad input shows as one line. The kit's own frames would only hide the message."""
+    try:
+        yield
+    except ValueError as error:
+        line = f"ValueError: {error}"
+        if error.__cause__ is None:  # else a user's file has failed, and its frames help
+            error._render_traceback_ = partial(list, [line])  # type: ignore[attr-defined]
+        raise
 
 
 def reload_before_each_cell() -> None:

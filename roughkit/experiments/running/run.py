@@ -22,6 +22,7 @@ from ..report.figures import begin_figures, save_figure
 from ..report.latex import tabular
 from ..units import modules
 from ..units.cache import Cache, Rows
+from ..units.progress import show_in_cells
 from ..units.source_files import Sources, read_files
 from ..units.sweeps import Unit, sweep
 from ..units.workers import end_workers, set_up_workers
@@ -62,7 +63,8 @@ class Run:
         self._settings = settings_of_kernel(notebook)
         self._read_edits()
         declared = kernel.declared_parameters(self._settings.notebook, parameters)
-        with warnings.catch_warnings():  # so that a rerun in one kernel repeats them
+        # Catching warnings makes a rerun in one kernel repeat them.
+        with warnings.catch_warnings(), kernel.short_refusals():
             self._plan = make_plan(notebook, self._settings, declared.values, declared.defaults)
         edits.reload_edited()  # to watch the files that the parameters name, too
         self.parameters = SimpleNamespace(**self._plan.parameters)
@@ -90,6 +92,7 @@ class Run:
         end_workers()  # their modules may hold what an earlier run read from files
         modules.search_in(self._settings.searched_folders())
         edits.reload_edited()
+        show_in_cells(kernel.is_interactive())
         if kernel.is_interactive():
             kernel.reload_before_each_cell()
 

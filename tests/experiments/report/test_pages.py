@@ -14,7 +14,7 @@ import pytest
 from conftest import ROOT, roughkit
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from roughkit.experiments.report import pages
+from roughkit.experiments.report import export, pages
 from roughkit.experiments.report.claims import VERDICTS
 from roughkit.experiments.running.folders import records_in
 
@@ -215,6 +215,24 @@ def page_of(folder, *cells, results=None):
     pages.link_runs(notebook, results)
     pages.write_page(notebook, folder, "mine", indexed=bool(results))
     return notebook, (folder / "mine.html").read_text(encoding="utf-8")
+
+
+def test_a_folded_table_links_its_files_inside_the_fold(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(
+        export, "display", lambda data, metadata, raw: shown.append((data, metadata))
+    )
+    export.show_html("<table></table>", "", ["t.csv", "t.tex"], folded="More")
+    [(data, metadata)] = shown
+    for name in ("t.csv", "t.tex"):
+        (tmp_path / name).touch()
+    output = new_output("display_data", data, metadata=metadata)
+    pages.write_page(new_notebook(cells=[new_code_cell(outputs=[output])]), tmp_path, "own", False)
+    page = (tmp_path / "own.html").read_text("utf-8")
+    fold = page.partition('<details class="folded">')[2].partition("</details>")[0]
+    assert '<a href="t.csv">CSV</a>' in fold
+    assert '<a href="t.tex">LaTeX</a>' in fold
+    assert "Saved as" not in page
 
 
 def test_only_a_cell_tagged_show_code_is_unfolded(tmp_path):

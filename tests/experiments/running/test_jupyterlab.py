@@ -37,10 +37,11 @@ def lab(project):
     client.wait_for_ready(120)
 
     def cell(code, fails=False, interrupt_at=None):
-        shown = SimpleNamespace(text="", error="")
+        shown = SimpleNamespace(text="", error="", streams=set())
 
         def listen(message):
             content = message["content"]
+            shown.streams.add(content.get("name"))
             shown.text += content.get("text", "") + content.get("data", {}).get("text/plain", "")
             shown.error += re.sub(
                 r"\x1b\[.*?m", "", "\n".join(content.get("traceback", []))
@@ -133,6 +134,17 @@ def test_workers_see_edits_of_the_module_and_its_neighbour(lab, project, where):
         assert str([own + neighbours, 2 * own + neighbours]) in lab(code).text
     if "cluster" in where:
         lab("cluster.close()")
+
+
+def test_a_misspelt_table_gets_one_line(lab):
+    shown = lab("Run('mine', datasets='hepatits')", fails=True)
+    assert shown.error == "ValueError: unknown table 'hepatits'; did you mean 'hepatitis'?"
+
+
+def test_a_progress_bar_leaves_nothing_on_the_error_stream(lab):
+    shown = lab("import time\nRun('mine').sweep(lambda: [{'x': time.sleep(4)}], [{}])")
+    assert "0/1" in shown.text
+    assert "stderr" not in shown.streams
 
 
 STUDY = """
