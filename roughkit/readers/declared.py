@@ -1,4 +1,4 @@
-"""What the text formats that declare their columns share: ARFF, Rseslib, LERS and Orange."""
+"""What the text formats that declare their columns share: ARFF, ISF, Rseslib, LERS and Orange."""
 
 import re
 from collections.abc import Iterable, Iterator

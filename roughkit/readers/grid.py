@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..table import Order
 from .numbers import Cell, is_number
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Heading(NamedTuple):
     kind: str = ""  # "numeric" or "nominal"; if empty, its cells decide
     role: str = ""  # "decision" or "ignored"; if empty, it is an attribute
     allowed: Sequence[str] = ()  # a nominal column's values, where they are listed
+    order: Order | None = None  # which of its values are better
 
 
 class Format(NamedTuple):

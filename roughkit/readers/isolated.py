@@ -16,6 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from subprocess import PIPE, Popen
 from typing import Any
+from zipfile import ZipFile
 
 import psutil
 
@@ -68,23 +69,32 @@ def _parse_workbook(
     worksheets = [info for info in book.sheets_metadata if info.typ == SheetTypeEnum.WorkSheet]
     names = [info.name for info in worksheets]
     visible = [info.name for info in worksheets if info.visible == SheetVisibleEnum.Visible]
+    with_merges = not _is_ods(file)  # calamine refuses to be asked for those of ods
     contents = {}
     for name in _wanted_sheets(sheet, names, visible):
         worksheet = book.get_sheet_by_name(name)
         rows = worksheet.to_python(skip_empty_area=False)
-        merges = worksheet.merged_cell_ranges
-        contents[name] = {"rows": rows, "merges": [] if merges is None else merges}
+        merges = worksheet.merged_cell_ranges if with_merges else []
+        contents[name] = {"rows": rows, "merges": merges}
     return names, contents
 
 
+def _is_ods(file: io.BytesIO) -> bool:
+    return file.getvalue().startswith(b"PK") and "content.xml" in ZipFile(file).namelist()
+
+
 def _wanted_sheets(sheet: str | int | None, names: list[str], visible: list[str]) -> list[str]:
-    """The sheet at this place, or else of this name. With no choice given, all visible ones."""
+    """The sheet of this name or at this place. With no choice given, all visible ones.
+
+    A text such as "2" is a name if a sheet has it, and else a place. A number is first a place.
+    """
     if sheet is None:
         return visible if visible else names[:1]
-    for place, name in enumerate(names):
-        if place == sheet:
-            return [name]
-    return [name for name in names if name == str(sheet)]
+    by_name = [name for name in names if name == str(sheet)]
+    by_place = [name for place, name in enumerate(names) if str(place) == str(sheet)]
+    if isinstance(sheet, str):
+        return (by_name + by_place)[:1]
+    return (by_place + by_name)[:1]
 
 
 def _parse_matlab(file: io.BytesIO, most_bytes: int) -> dict[str, object]:

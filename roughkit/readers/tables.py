@@ -106,7 +106,12 @@ def read_table(
     if all_numbers:
         table = table.with_numbers()
     description = ", ".join([path.name, body.format.description, *body.notes])
-    return replace(table, source=Source(description, body.lines))
+    orders = {
+        column.name: column.heading.order
+        for column in body.columns
+        if column.heading.order and column.name not in table.left_out
+    }
+    return replace(table, source=Source(description, body.lines), orders=orders)
 
 
 def _as_texts(option: object) -> list[str]:

@@ -10,6 +10,7 @@ from typing import TextIO
 from .arff import read_arff
 from .delimited import read_delimited
 from .grid import Format, Grid, Rows, check_size, collect, from_matrix
+from .isf import read_isf
 from .lers import read_lers
 from .rseslib import read_rseslib
 
@@ -19,6 +20,7 @@ SAMPLE_LENGTH = 20_000  # characters
 # have matched, which keeps the time linear.
 ARFF_START = re.compile(r"(?i)(\s|%.*+)*+@(relation|attribute)\s")
 RSESLIB_START = re.compile(r"\s*+\\beginheader")
+ISF_START = re.compile(r"(?im)^ *\*\*ATTRIBUTES\s*$")  # on any line
 LERS_START = re.compile(r"(\s|!.*+)*+<\s*[adxn]\s[adxn\s]*>")  # as in < a a d >
 LIBSVM_START = re.compile(
     r"(\s|#.*+)*+"
@@ -84,6 +86,8 @@ def _read_rows(text: TextIO, sample: str, suffix: str, sep: str | None) -> tuple
         return read_arff(text)
     if RSESLIB_START.match(sample):
         return read_rseslib(text)
+    if ISF_START.search(sample):
+        return read_isf(text)
     if LERS_START.match(sample):
         return read_lers(text)
     return read_delimited(text, sample, suffix, sep)

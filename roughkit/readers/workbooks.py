@@ -34,7 +34,11 @@ class Sheet(NamedTuple):
 
 
 def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
-    """The cells of the sheet with this name or place, or else of the first that holds a table."""
+    """The cells of the sheet with this name or place, or else of the first that holds a table.
+
+    Places count from 0, as in pandas, and hidden sheets count too. The result is the grid that
+    `collect` makes: the rows that are not empty, with clean cells and their lines in the sheet.
+    """
     try:
         name, content = _read_sheet(raw, sheet)
     except MemoryError:
