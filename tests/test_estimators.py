@@ -72,7 +72,9 @@ def test_the_weather_scores_and_trees():
         0.1518,
         0.0481,
     ]
-    assert rk.RoughTreeClassifier(prune=False).fit(*split(weather)).tree_.root == "humidity"
+    assert rk.RoughTreeClassifier(prune=False).fit(*split(weather)).tree_.root == "outlook"
+    model = rk.RoughTreeClassifier(criterion="compatibility", prune=False).fit(*split(weather))
+    assert model.tree_.root == "humidity"
     model = rk.RoughTreeClassifier(criterion="information_gain").fit(*split(weather))
     assert str(model).splitlines()[:3] == [
         "outlook = overcast: yes (4)",

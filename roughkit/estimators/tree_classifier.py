@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from sklearn.utils.validation import check_is_fitted
 
+from .._weights import ClassWeight
 from ..table import DecisionTable
 from ..trees import grow_tree
+from ..trees.criteria import Criterion
 from .classifier import VotingClassifier
 
 if TYPE_CHECKING:
@@ -23,14 +25,17 @@ class RoughTreeClassifier(VotingClassifier):
 
     Parameters
     ----------
-    criterion : str
-        "compatibility" or "compatibility_peak" (our two reconstructions of Wang and Liu),
-        "coordination", "information_gain", "gain_ratio", "roughness" or "significance".
-        `rk.trees.grow_tree` explains each.
+    criterion : str or function
+        "gain_ratio", "information_gain", "compatibility" or "compatibility_peak" (our two
+        reconstructions of Wang and Liu), "coordination", "roughness", "significance", or your own
+        function of a split's counts. `rk.trees.grow_tree` explains each.
     prune : bool
         Whether to apply C4.5's error-based subtree replacement.
     max_depth : int, optional
         The most tests between the root and a leaf. By default no limit.
+    class_weight : "balanced" or mapping, optional
+        What a row of each class counts for. "balanced" gives every class the same total, which
+        helps to find a rare one. `predict_proba` then gives weighted shares.
     discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
         How measurements are binned. None takes each distinct number as a category.
     numeric : list of names or positions, optional
@@ -40,12 +45,19 @@ class RoughTreeClassifier(VotingClassifier):
         Columns that stay, even if they look like identifiers. `left_out_` names those that did not.
     """
 
-    criterion: str = "compatibility"
+    criterion: Criterion = "gain_ratio"
     prune: bool = True
     max_depth: int | None = None
+    class_weight: ClassWeight = None
 
     def _learn(self, table: DecisionTable) -> None:
-        self.tree_ = grow_tree(self._binned(table), self.criterion, self.prune, self.max_depth)
+        self.tree_ = grow_tree(
+            self._binned(table),
+            self.criterion,
+            self.prune,
+            self.max_depth,
+            class_weight=self.class_weight,
+        )
         self._model = self.tree_
 
     def plot(self, *, ax: "Axes | None" = None, max_depth: int | None = None) -> "Figure":

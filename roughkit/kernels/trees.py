@@ -3,22 +3,23 @@
 Splitting a node's rows by an attribute makes a *block* for each value that occurs there. Missing is
 a value like any other. A criterion judges the split by its *count table*: `counts[i, j]` rows of
 block i have class j. `totals[j]` rows of the node have class j, and `n` is the number of its rows.
-A criterion gives a score and a tie-break. Neither is negative, and the highest wins.
+A criterion gives a score and a tie-break, and the highest wins. With class weights, a row counts
+as its class's weight in all of these, so they are floats.
 
 The tree is an integer array `nodes` with a row for each node, numbered breadth-first from the root
 at 0. A node's children lie together, in order of their codes. While the tree grows, the array
 `rows` is reordered so that each node's rows lie together.
 
-To add a criterion, give it a name and a number below, a function, and a branch in
-`criterion_scores`. The criteria share this file with the growth because a kernel may call only
-kernels of its own file.
+A criterion in Python needs no change here: see `trees/criteria.py`. To add a compiled one, give
+it a name and a number below, a function, and a branch in `criterion_scores`. The criteria share
+this file with the growth because a kernel may call only kernels of its own file.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from . import SLICE, helper, inline_helper, kernel, xlogx
+from . import SLICE, helper, inline_helper, kernel
 
 CRITERIA = (
     "compatibility",
@@ -41,7 +42,7 @@ SIGNIFICANCE = CRITERIA.index("significance")
 # The columns of `scores`, which has a row for each attribute.
 SCORE = 0
 TIE_BREAK = 1
-NO_CANDIDATE = -1.0  # both numbers, for an attribute that has only one value at the node
+NO_CANDIDATE = np.nan  # both numbers, for an attribute that has only one value at the node
 TIE = 1e-9  # scores this close differ only by rounding
 
 # The columns of `nodes`.
@@ -70,6 +71,8 @@ class Problem(NamedTuple):
     criterion: int
     codes: np.ndarray  # codes[attribute, row], with -1 for missing
     labels: np.ndarray  # each row's class
+    weights: np.ndarray  # what a row of each class counts for
+    is_weighted: bool  # if not, `counts` has integers, which are quicker to count in
     block_of_slot: np.ndarray  # numbered from 1; 0 if the slot has no block, as all between calls
     slot_of_block: np.ndarray
     counts: np.ndarray  # its first rows hold the latest count table
@@ -99,7 +102,7 @@ class Entropies(NamedTuple):
 
 
 @helper
-def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: int) -> Scores:
+def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: float) -> Scores:
     """The score and the tie-break of one count table."""
     if criterion == COMPATIBILITY:
         return _compatibility(counts)
@@ -111,7 +114,7 @@ def criterion_scores(criterion: int, counts: np.ndarray, totals: np.ndarray, n: 
     if criterion == INFORMATION_GAIN:
         return Scores(entropies.gain, 0.0)
     if criterion == GAIN_RATIO:
-        if entropies.split == 0:
+        if entropies.split <= 0:
             return Scores(0.0, 0.0)
         return Scores(entropies.gain / entropies.split, 0.0)
     if criterion == ROUGHNESS:
@@ -152,7 +155,7 @@ def _compatibility(counts: np.ndarray) -> Scores:
 
 
 @inline_helper
-def _compatibility_peak(counts: np.ndarray, n: int) -> Scores:
+def _compatibility_peak(counts: np.ndarray, n: float) -> Scores:
     """Our second reconstruction, which looks only at the block with the largest class.
 
     There, strict is (largest − second) / n, and wide is largest / n. Of two such blocks, the one
@@ -182,32 +185,36 @@ def _coordination(counts: np.ndarray) -> float:
 
 
 @inline_helper
-def _entropies(counts: np.ndarray, totals: np.ndarray, n: int) -> Entropies:
+def _entropies(counts: np.ndarray, totals: np.ndarray, n: float) -> Entropies:
     """Information gain, and the split's own entropy.
 
     With f(x) = x·log₂ x, parts of sizes s have the entropy (f(n) − Σ f(s)) / n. The gain is
     H(blocks) + H(classes) − H(both), in which the last two terms are (Σ f(count) − Σ f(total)) / n.
-    Most counts are 0 or 1, where f is 0, so the logarithm is skipped for them.
     """
-    split_bits = xlogx(n)
+    split_bits = _xlogx(n)
     class_bits = 0.0  # n · (H(classes) − H(both))
     for i in range(len(counts)):
         size = 0
         for j in range(len(totals)):
             size += counts[i, j]
-            if counts[i, j] > 1:
-                class_bits += xlogx(counts[i, j])
-        if size > 1:
-            split_bits -= xlogx(size)
+            class_bits += _xlogx(counts[i, j])
+        split_bits -= _xlogx(size)
     for total in totals:
-        if total > 1:
-            class_bits -= xlogx(total)
+        class_bits -= _xlogx(total)
     gain_bits = max(split_bits + class_bits, 0.0)  # rounding can take it below 0
     return Entropies(gain_bits / n, split_bits / n)
 
 
 @helper
-def _roughness(counts: np.ndarray, totals: np.ndarray, n: int) -> float:
+def _xlogx(count: float) -> float:
+    """count · log₂ count, also for a weighted count below 1. Most counts are 0 or 1, and quick."""
+    if count == 0 or count == 1:
+        return 0.0
+    return count * np.log2(count)
+
+
+@helper
+def _roughness(counts: np.ndarray, totals: np.ndarray, n: float) -> float:
     """|lower approximation| / |upper approximation|, averaged over the classes by their size."""
     lower = np.zeros(len(totals))
     upper = np.zeros(len(totals))
@@ -226,25 +233,26 @@ def _roughness(counts: np.ndarray, totals: np.ndarray, n: int) -> float:
 
 @helper
 def _fill_in_significance(
-    codes: np.ndarray, rows: np.ndarray, row_labels: np.ndarray, scores: np.ndarray
+    problem: Problem, rows: np.ndarray, row_labels: np.ndarray, n: float, scores: np.ndarray
 ) -> None:
     """Score each candidate by the fall in dependency on these rows when it is left out.
 
     The partition without attribute a is the meet of two: that by the attributes before a, and that
     by those after it. So one pass forwards and one backwards serve all candidates.
     """
+    codes = problem.codes
     one_block = np.zeros(len(rows), np.int32)
     before = [one_block]
     for a in range(len(codes)):
         before.append(_meet(before[a], codes[a][rows]))
-    positive_with_all = _positive_rows(before[-1], row_labels)
+    positive_with_all = _positive_rows(before[-1], row_labels, problem.weights)
 
     after = one_block
     for a in range(len(codes) - 1, -1, -1):
-        if scores[a, SCORE] == NO_CANDIDATE:
+        if np.isnan(scores[a, SCORE]):
             continue  # it has one value, so it would not change `after` either
-        positive_without = _positive_rows(_meet(before[a], after), row_labels)
-        scores[a, SCORE] = (positive_with_all - positive_without) / len(rows)
+        positive_without = _positive_rows(_meet(before[a], after), row_labels, problem.weights)
+        scores[a, SCORE] = (positive_with_all - positive_without) / n
         after = _meet(after, codes[a][rows])
 
 
@@ -275,12 +283,15 @@ def _meet(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 @helper
-def _positive_rows(first_row: np.ndarray, row_labels: np.ndarray) -> int:
+def _positive_rows(first_row: np.ndarray, row_labels: np.ndarray, weights: np.ndarray) -> float:
     """How many rows are in blocks of a single class. A block is named by its first row."""
     mixed = np.zeros(len(first_row), np.bool_)
     for i in range(len(first_row)):
         mixed[first_row[i]] |= row_labels[i] != row_labels[first_row[i]]
-    return len(first_row) - mixed[first_row].sum()
+    positive = 0.0
+    for i in range(len(first_row)):
+        positive += weights[row_labels[i]] * (not mixed[first_row[i]])
+    return positive
 
 
 @kernel
@@ -297,20 +308,27 @@ def score_all(criterion: int, tables: np.ndarray, totals: np.ndarray) -> np.ndar
 
 
 @kernel
-def node_scores(problem: Problem, rows: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def node_scores(problem: Problem, rows: np.ndarray) -> np.ndarray:
     """Each attribute's score and tie-break on these rows, or NO_CANDIDATE if it has one value."""
     scores = np.full((len(problem.codes), 2), NO_CANDIDATE)
     row_labels = np.empty(len(rows), np.uint32)
+    totals = np.zeros(len(problem.weights))
     for i in range(len(rows)):
         row_labels[i] = problem.labels[rows[i]]
+        totals[row_labels[i]] += 1
+    n = 0.0
+    for label in range(len(totals)):
+        totals[label] *= problem.weights[label]
+        n += totals[label]
+
     for a in range(len(problem.codes)):
         blocks = _count_blocks(problem, a, rows, row_labels)
         if blocks > 1:
-            found = criterion_scores(problem.criterion, problem.counts[:blocks], totals, len(rows))
+            found = criterion_scores(problem.criterion, problem.counts[:blocks], totals, n)
             scores[a, SCORE] = found.score
             scores[a, TIE_BREAK] = found.tie_break
     if problem.criterion == SIGNIFICANCE:
-        _fill_in_significance(problem.codes, rows, row_labels, scores)
+        _fill_in_significance(problem, rows, row_labels, n, scores)
     return scores
 
 
@@ -338,23 +356,32 @@ def _count_blocks(
         counts[np.uint32(block_of_slot[slot] - 1), row_labels[i]] += 1
     for block in range(blocks):
         block_of_slot[problem.slot_of_block[block]] = 0
+    if problem.is_weighted:
+        for block in range(blocks):
+            for label in range(counts.shape[1]):
+                counts[block, label] *= problem.weights[label]
     return blocks
 
 
 @kernel
 def best_split(scores: np.ndarray) -> int:
-    """The first attribute with the best score and then the best tie-break, or NO_ATTRIBUTE."""
-    best_score = NO_CANDIDATE
+    """The attribute that wins, or NO_ATTRIBUTE if there is no candidate.
+
+    Those within TIE of the highest score stay in the running. Each further column of `scores`
+    narrows them in the same way, and the earliest that is left wins.
+    """
+    in_running = np.empty(len(scores), np.bool_)
     for a in range(len(scores)):
-        best_score = max(best_score, scores[a, SCORE])
-    if best_score == NO_CANDIDATE:
-        return NO_ATTRIBUTE
-    best_tie_break = NO_CANDIDATE
+        in_running[a] = not np.isnan(scores[a, SCORE])
+    for column in range(scores.shape[1]):
+        highest = -np.inf
+        for a in range(len(scores)):
+            if in_running[a]:
+                highest = max(highest, scores[a, column])
+        for a in range(len(scores)):
+            in_running[a] &= scores[a, column] >= highest - TIE
     for a in range(len(scores)):
-        if scores[a, SCORE] >= best_score - TIE:
-            best_tie_break = max(best_tie_break, scores[a, TIE_BREAK])
-    for a in range(len(scores)):
-        if scores[a, SCORE] >= best_score - TIE and scores[a, TIE_BREAK] >= best_tie_break - TIE:
+        if in_running[a]:
             return a
     return NO_ATTRIBUTE
 
@@ -387,19 +414,19 @@ def grow(
 
         attribute = NO_ATTRIBUTE
         if not is_pure and nodes[node, DEPTH] < max_depth:
-            attribute = best_split(node_scores(problem, node_rows, class_counts[node]))
+            attribute = best_split(node_scores(problem, node_rows))
             cells_read += len(node_rows) * len(problem.codes)
         nodes[node, ATTRIBUTE] = attribute
         nodes[node, FIRST_CHILD] = size
         if attribute != NO_ATTRIBUTE:
-            _add_children(problem.codes[attribute], rows, nodes, node, slot_sizes)
+            add_children(problem.codes[attribute], rows, nodes, node, slot_sizes)
             size += nodes[node, CHILDREN]
         node += 1
     return node, size
 
 
-@helper
-def _add_children(
+@kernel
+def add_children(
     codes: np.ndarray, rows: np.ndarray, nodes: np.ndarray, node: int, slot_sizes: np.ndarray
 ) -> None:
     """Give the node a child for each code among its rows, and sort those rows into the children.

@@ -16,7 +16,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from .._checks import number
+from .._checks import name_of, number
 from ..measures import Measure
 from ..objectives import Objective
 from ..relations import Relation
@@ -32,6 +32,8 @@ COST_WEIGHT = 0.9
 MANY_CONSTANT_COLUMNS = 100
 
 Answer = TypeVar("Answer")
+# Of the candidates' significances, their costs, and θ. It gives a number for each candidate.
+Score = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 
 def greedy_reduct(
@@ -78,13 +80,14 @@ def cost_sensitive_reduct(
     *,
     relation: Relation | None = None,
     thetas: Iterable[float] = THETAS,
+    score: Score | None = None,
     measure: Measure = "dependency",
     epsilon: float = 0,
     include: Names = (),
 ) -> Reduct:
     """Ju et al.'s Algorithm 3: run the greedy search once per θ, scoring by 0.1 · significance +
-    0.9 · cost^θ, and return the cheapest reduct, the first on a tie. With 0 among the thetas, it
-    never costs more than `greedy_reduct`.
+    0.9 · cost^θ, and return the cheapest reduct, the first on a tie. With that score and 0 among
+    the thetas, it never costs more than `greedy_reduct`.
 
     Parameters
     ----------
@@ -95,6 +98,10 @@ def cost_sensitive_reduct(
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
     thetas : list of float, default 0, -0.5, ..., -5
         The exponents of cost to try. Each is at most 0, and 0 ignores costs.
+    score : function, optional
+        Your formula in place of the paper's, as `score(significance, cost, theta)`. It gets two
+        arrays over the candidates and a number, and returns a number for each candidate. The
+        highest wins, and the earliest column on a tie.
     measure : str or callable, default "dependency"
         What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
         `Ziarko(beta)`, or your own.
@@ -115,17 +122,22 @@ def cost_sensitive_reduct(
     thetas = [number("theta", theta, high=0) for theta in thetas]
     if not thetas:
         raise ValueError("thetas is empty; give at least one value, such as 0")
+    if score is not None and not callable(score):
+        raise ValueError(f"score must be a function of significance, cost and theta, not {score!r}")
     objective = begin(table, relation, measure, epsilon, include)
-    cheapest = min(fused_runs(objective, thetas), key=lambda run: objective.cost(run.columns))
+    runs = fused_runs(objective, thetas, score)
+    cheapest = min(runs, key=lambda run: objective.cost(run.columns))
     return result(objective, cheapest.columns, "cost_sensitive", cheapest.steps)
 
 
-def fused_runs(objective: Objective, thetas: Iterable[float]) -> Iterator[Selection]:
+def fused_runs(
+    objective: Objective, thetas: Iterable[float], score: Score | None = None
+) -> Iterator[Selection]:
     """For each θ, the pruned columns in the order chosen, and the steps before pruning."""
     objective.evaluated += 1  # for the test of the empty set, which `forward` does not count
     constant_columns = objective.scorer.idle
     skipped = constant_columns if len(constant_columns) > MANY_CONSTANT_COLUMNS else ()
-    chooser = _FusedChooser(objective)
+    chooser = _FusedChooser(objective, score)
     prune = _remembering(objective, objective.prune)
     for theta in thetas:
         # An attribute that costs nothing gets infinity, and so outranks every other.
@@ -145,8 +157,9 @@ class _FusedChooser:
     loss when it is added to those chosen.
     """
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, score: Score | None) -> None:
         self.objective = objective
+        self.score = score  # a user's, in place of the fused score
         self.losses_dropping = _remembering(objective, lambda chosen: objective.dropping())
         self.losses_adding = _remembering(objective, objective.adding)
         self.known_losses: dict[frozenset[int], float] = {}
@@ -167,7 +180,11 @@ class _FusedChooser:
         # Rounding that away makes ties exact.
         n_rows = objective.n
         rows_gained = (significance * n_rows).round(6)
-        scores = SIGNIFICANCE_WEIGHT * rows_gained / n_rows + cost_terms[candidates]
+        if self.score is None:
+            scores = SIGNIFICANCE_WEIGHT * rows_gained / n_rows + cost_terms[candidates]
+        else:
+            costs = objective.table.costs[candidates]
+            scores = _checked_scores(self.score, rows_gained / n_rows, costs, theta)
         best = int(np.argmax(scores))
 
         grown = [*chosen, candidates[best]]
@@ -190,6 +207,26 @@ class _FusedChooser:
         if subset not in self.known_losses:
             self.known_losses[subset] = self.objective.uncounted_loss(columns)
         return self.known_losses[subset]
+
+
+def _checked_scores(
+    score: Score, significance: np.ndarray, costs: np.ndarray, theta: float
+) -> np.ndarray:
+    """What a user's function gives for the candidates. Infinity, as for a free test, is allowed."""
+    with np.errstate(all="ignore"):  # a NaN gets its own message
+        scores = np.asarray(score(significance, costs, theta))
+    if scores.shape != costs.shape or scores.dtype.kind not in "biuf":
+        raise ValueError(
+            f"the score {name_of(score)} must return a number for each of the {len(costs)} "
+            f"candidates, not {scores.tolist()!r:.80}"
+        )
+    if np.isnan(scores).any():
+        first = np.isnan(scores).argmax()
+        raise ValueError(
+            f"the score {name_of(score)} returned NaN for significance {significance[first]:g}, "
+            f"cost {costs[first]:g} and theta {theta:g}"
+        )
+    return scores
 
 
 def _remembering(objective: Objective, question: Callable[..., Answer]) -> Callable[..., Answer]:

@@ -1,6 +1,7 @@
-"""One multiway tree with seven split criteria, after Wang and Liu's variant of ID3."""
+"""One multiway tree with seven split criteria or your own, after Wang and Liu's variant of ID3."""
 
-from .growth import CRITERIA, best_attribute, grow_tree, score_counts, split_scores
+from .criteria import CRITERIA, best_attribute, score_counts, split_scores
+from .growth import grow_tree
 from .tree import Tree
 
 __all__ = ["CRITERIA", "Tree", "best_attribute", "grow_tree", "score_counts", "split_scores"]

@@ -7,9 +7,7 @@ of that class reached the node. These columns of `nodes` are read here:
     ATTRIBUTE               the table's column that the node tests; NO_ATTRIBUTE at a leaf
     FIRST_CHILD, CHILDREN   its first child's number, and how many children it has
     PARENT, CODE            its parent's number, and the value's code on the branch from there
-
-Pruning makes a node a leaf and leaves its subtree in the arrays. So the nodes that count are those
-that `walk` reaches.
+    DEPTH                   how many tests lie between the root and it
 """
 
 from collections.abc import Hashable, Iterator
@@ -19,11 +17,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .._checks import number
-from ..kernels.trees import ATTRIBUTE, CHILDREN, CODE, FIRST_CHILD, NO_ATTRIBUTE, PARENT
+from ..kernels.trees import ATTRIBUTE, CHILDREN, CODE, DEPTH, FIRST_CHILD, NO_ATTRIBUTE, PARENT
 from ..rules import Rules
 from ..rules.conditions import Condition, Conditions, branch_text, condition_text
 from ..rules.new_rows import cells_of_table
 from ..table import DecisionTable
+from .pruning import prune
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,25 +41,41 @@ class Tree:
     """From `grow_tree`, or a fitted `RoughTreeClassifier`'s `tree_`.
 
     `print` gives each leaf's rows and errors. `header` is the training table cut to one row, for
-    its names, values and cuts.
+    its names, values and cuts. With class weights, a leaf decides by weighted counts, and still
+    prints plain ones.
     """
 
-    def __init__(self, table: DecisionTable, nodes: np.ndarray, counts: np.ndarray) -> None:
+    def __init__(
+        self,
+        table: DecisionTable,
+        nodes: np.ndarray,
+        counts: np.ndarray,
+        weights: np.ndarray | None = None,
+    ) -> None:
         self.header = table.take([0])
         self._nodes = nodes
         self._counts = counts
+        self._weights = weights
 
     @property
     def n_nodes(self) -> int:
-        return sum(1 for _ in self.walk())
+        return len(self._nodes)
 
     @property
     def n_leaves(self) -> int:
-        return sum(node.attribute is None for node in self.walk())
+        return int((self._nodes[:, ATTRIBUTE] == NO_ATTRIBUTE).sum())
 
     @property
     def depth(self) -> int:
-        return max(len(node.path) for node in self.walk())
+        return int(self._nodes[:, DEPTH].max())
+
+    def pruned(self) -> "Tree":
+        """A new tree, after C4.5's subtree replacement: what `grow_tree` gives by default."""
+        weights = self._weights
+        if weights is None:
+            weights = np.ones(len(self.header.classes))
+        nodes, counts = prune(self._nodes, self._counts, weights)
+        return Tree(self.header, nodes, counts, self._weights)
 
     @property
     def root(self) -> Hashable | None:
@@ -103,7 +118,7 @@ class Tree:
         return set(self._nodes[:, ATTRIBUTE].tolist()) - {NO_ATTRIBUTE}
 
     def votes(self, cells: np.ndarray) -> np.ndarray:
-        """For each row, the class counts of the node where it stops.
+        """For each row, the class counts of the node where it stops, times any class weights.
 
         That is a leaf, or the first node with no branch for the row's value.
 
@@ -127,7 +142,13 @@ class Tree:
             exists = branches[branch] == wanted
             moving = moving[exists]
             node_of_row[moving] = branch[exists] + 1
-        return self._counts[node_of_row]
+        return self._node_votes[node_of_row]
+
+    @cached_property
+    def _node_votes(self) -> np.ndarray:
+        if self._weights is None:
+            return self._counts
+        return self._counts * self._weights
 
     def rules(self) -> Rules:
         """A rule for each leaf and each decision found there."""
@@ -158,7 +179,7 @@ class Tree:
                 branch=text_of(node.path[-1]) if node.path else "",
                 attribute=None if node.attribute is None else str(node.attribute),
                 verdict=self._verdict(node),
-                majority=int(self._counts[node.number].argmax()),
+                majority=int(self._node_votes[node.number].argmax()),
             )
             for node in self.walk()
         ]
@@ -180,11 +201,12 @@ class Tree:
     __repr__ = __str__
 
     def _verdict(self, node: Node) -> str:
-        """The node's largest class and its training rows: `yes (4)`, or `yes (5, 1 wrong)`."""
+        """The node's decision and its training rows: `yes (4)`, or `yes (5, 1 wrong)`."""
         counts = self._counts[node.number]
-        label = self.header.classes[counts.argmax()]
+        decision = self._node_votes[node.number].argmax()
+        label = self.header.classes[decision]
         size = counts.sum()
-        wrong = size - counts.max()
+        wrong = size - counts[decision]
         if wrong:
             return f"{label} ({size}, {wrong} wrong)"
         return f"{label} ({size})"
