@@ -5,7 +5,9 @@ among them, or -1 if it is missing. So ["b", None, "a", "b"] has the values ["a"
 [1, -1, 0, 1].
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,9 @@ import pandas as pd
 
 Name = Any  # of a column: usually text, but pandas allows numbers and tuples too
 NUMBER_TYPES = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
+MOST_ROWS_TO_SORT = 2000  # with more, hashing each column is faster than sorting all at once
+CELLS_PER_BATCH = 200_000
+LARGEST_EXACT_INTEGER = 2**53  # in a float
 
 
 class Coded(NamedTuple):
@@ -22,20 +27,98 @@ class Coded(NamedTuple):
     values: pd.Index
 
 
-def encode(column: pd.Series, numeric: bool = False) -> Coded:
-    """The column's codes and values. The values are sorted where they have an order.
+def encode(column: pd.Series) -> Coded:
+    """The column's codes and values. The values are sorted where they have an order."""
+    column = with_plain_dtype(column)
+    coded = _encode_cells(column)
+    if coded.values.dtype == object and holds_numbers(coded.values) and not is_categorical(column):
+        return recoded_as_numbers(column.name, coded)
+    return coded
 
-    With `numeric`, text such as "2.5" becomes a number, and any other text is refused.
+
+def with_plain_dtype(column: pd.Series) -> pd.Series:
+    """The column without Arrow's types, and with floats that pandas can index.
+
+    Only among NumPy's floats is NaN always missing.
     """
-    codes, values = _encode_cells(column)
-    numbers_as_objects = (
-        values.dtype == object and holds_numbers(values) and not is_categorical(column)
-    )
-    if numeric or numbers_as_objects:
-        # As numbers, the values sort differently, and "2" and "2.0" become one.
-        new_codes, values = pd.factorize(as_numbers(column.name, values), sort=True)
-        codes = recode(codes, new_codes)
-    return Coded(codes, values)
+    if isinstance(column.dtype, pd.ArrowDtype):
+        plain = column.array.__arrow_array__().to_pandas(integer_object_nulls=True)
+        return with_plain_dtype(plain.set_axis(column.index).rename(column.name))
+    if column.dtype == np.float16:
+        return column.astype(np.float32)
+    if isinstance(column.array, pd.arrays.FloatingArray):
+        numbers = column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan)
+        return pd.Series(numbers, index=column.index, name=column.name)
+    return column
+
+
+def recoded_as_numbers(name: Name, column: Coded) -> Coded:
+    """The column in which text such as "2.5" is a number. Any other text is refused."""
+    # As numbers, the values sort differently, and "2" and "2.0" become one.
+    new_codes, values = pd.factorize(as_numbers(name, column.values), sort=True)
+    return Coded(recode(column.codes, new_codes), values)
+
+
+def encode_numbers(numbers: np.ndarray, whole_as_integers: bool = False) -> list[Coded]:
+    """Code each column of a matrix of numbers, in which NaN is missing.
+
+    With `whole_as_integers`, a column of floats that are all whole gets integers as its values.
+
+    >>> [column] = encode_numbers(np.array([[7.0], [np.nan], [2.0]]), whole_as_integers=True)
+    >>> column.codes.tolist(), column.values.tolist()
+    ([1, -1, 0], [2, 7])
+    """
+    if numbers.dtype == np.float16:  # which pandas cannot index
+        numbers = numbers.astype(np.float32)
+    rows, width = numbers.shape
+    if rows > MOST_ROWS_TO_SORT:
+        columns = [_encode_cells(pd.Series(column, copy=False)) for column in numbers.T]
+    else:
+        columns = []
+        for batch in batches(width, rows):
+            columns += _encode_by_sorting(np.ascontiguousarray(numbers.T[batch]))
+    if whole_as_integers:
+        return [_with_whole_as_integers(column) for column in columns]
+    return columns
+
+
+def batches(columns: int, rows: int) -> Iterator[slice]:
+    """Slices of the columns, each few enough that a copy of their cells takes little memory."""
+    step = max(1, CELLS_PER_BATCH // max(1, rows))
+    for start in range(0, columns, step):
+        yield slice(start, start + step)
+
+
+def _encode_by_sorting(columns: np.ndarray) -> list[Coded]:
+    """Code all of columns[0], columns[1] and so on at once."""
+    order = columns.argsort(axis=1)  # NaN comes last
+    in_order = np.take_along_axis(columns, order, axis=1)
+    is_missing = np.isnan(in_order)
+    is_new_value = ~is_missing
+    is_new_value[:, 1:] &= in_order[:, 1:] != in_order[:, :-1]
+    codes_in_order = is_new_value.cumsum(axis=1, dtype=np.int32) - 1
+    codes_in_order[is_missing] = -1
+    codes = np.empty_like(codes_in_order)
+    np.put_along_axis(codes, order, codes_in_order, axis=1)
+
+    # A slice of one long Index is much quicker to make than a new Index.
+    all_values = pd.Index(in_order[is_new_value])
+    bounds = [0, *is_new_value.sum(axis=1).cumsum().tolist()]
+    return [Coded(codes[j], all_values[bounds[j] : bounds[j + 1]]) for j in range(len(columns))]
+
+
+def _with_whole_as_integers(column: Coded) -> Coded:
+    values = column.values.values
+    if values.dtype.kind != "f":
+        return column
+    if len(values):
+        largest = max(-values[0], values[-1])  # they are sorted
+        if largest >= LARGEST_EXACT_INTEGER or not values[0].is_integer():
+            return column
+    integers = values.astype(np.int64)
+    if (integers != values).any():
+        return column
+    return Coded(column.codes, pd.Index(integers, copy=False))
 
 
 def _encode_cells(column: pd.Series) -> Coded:
@@ -120,14 +203,16 @@ def are_numbers(column: pd.Series, values: pd.Index) -> bool:
 
 
 def holds_numbers(values: pd.Index) -> bool:
-    return len(values) > 0 and values.inferred_type in NUMBER_TYPES
+    if not len(values):
+        return False
+    return values.dtype.kind in "iuf" or values.inferred_type in NUMBER_TYPES
 
 
 def has_fraction(values: pd.Index) -> bool:
     """Whether any of these numbers is not whole."""
     if values.dtype.kind in "iu":
         return False
-    numbers = values.to_numpy(dtype=float)
+    numbers = np.asarray(values.values, float)
     return bool((numbers != np.floor(numbers)).any())
 
 
@@ -164,6 +249,13 @@ def find_values(values: pd.Index, known: pd.Index) -> np.ndarray:
     return np.where(places < 0, by_spelling, places).astype(int)
 
 
-def _spelling(value: object) -> str:
-    """The same text for 2, 2.0 and "2"; and for True and "TRUE"."""
-    return str(value).casefold().removesuffix(".0")
+def _spelling(value: object) -> str | Decimal:
+    """The same for 2, 2.0 and "2"; for 2.5 and "2.50"; and for True and "TRUE"."""
+    text = str(value)
+    if text.casefold() in ("true", "false"):
+        return text.casefold()
+    with suppress(InvalidOperation):
+        number = Decimal(text)
+        if number.is_finite():
+            return number
+    return text

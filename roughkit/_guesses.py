@@ -14,8 +14,21 @@ from ._coding import Coded, Name, has_fraction, holds_numbers
 
 MOST_CODED_LEVELS = 10  # whole numbers with this few distinct values are taken for category codes
 MOST_NUMBERED_CLASSES = 30
-IDENTIFIER_SHARE = 0.9  # an identifier has more distinct values than this share of the rows
-IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?id|no\.|name|object|case|patient)|.*[a-z]I[dD]|U|No")
+IDENTIFIER_SHARE = 0.9  # "nearly all distinct": more values than this share of the known cells
+MOST_ROWS_PER_KEY = 10  # as with a patient's visits; a key with more is a category, such as a ward
+FIRST_YEAR = 1700
+LAST_YEAR = 2100
+OLDEST_AGE = 120
+
+# Names are matched as lower-case words: PatientID and patient_id are both "patient id".
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
+OBJECT = "(patient|subject|participant|sample|case|record|customer|student|user|serial|code)"
+NUMBER = "(number|num|no|nr|code)"
+KEY_NAME = re.compile(rf"(.* )?id|id .*|patient|subject|(.* )?{OBJECT} ?(id|{NUMBER})")
+LABEL_NAME = re.compile(r"name|object|case|index|unnamed 0")
+SHORT_LABEL_NAMES = {"U", "No", "No.", "no.", "NO."}  # but u, no and NO can be quantities
+SERIAL_NAME = re.compile(rf"(.* )?{NUMBER}")
+TIME_NAME = re.compile(r"\b(age|year|month|week|day|hour|minute|time)s?\b")
 
 
 def looks_numeric(values: pd.Index) -> bool:
@@ -47,44 +60,50 @@ def identifiers(columns: Mapping[Name, Coded]) -> list[Name]:
 
 
 def _is_identifier(name: Name, column: Coded, comes_first: bool) -> bool:
-    """Whether nearly every row has its own text, or its own whole number in a count."""
+    """Whether the values name rows, or small groups of rows. The column's name is evidence too."""
     codes, values = column
-    named_so = bool(IDENTIFIER_NAME.fullmatch(str(name)))
-    if len(codes) < _rows_needed(named_so, comes_first) or not _nearly_all_distinct(column):
+    if len(values) < 3 or isinstance(values, pd.IntervalIndex):  # intervals are bins
         return False
-    if isinstance(values, pd.IntervalIndex):  # the bins of a measurement
+    is_number = holds_numbers(values)
+    if is_number and has_fraction(values):
         return False
-    if not holds_numbers(values):
+    rows_per_value = np.bincount(codes + 1)[1:]
+    known = rows_per_value.sum()
+    distinct = np.count_nonzero(rows_per_value)  # a categorical can list values that no row has
+    nearly_all_distinct = known >= 3 and distinct > IDENTIFIER_SHARE * known
+    in_small_groups = distinct > MOST_CODED_LEVELS and known <= MOST_ROWS_PER_KEY * distinct
+    if not nearly_all_distinct and not in_small_groups:
+        return False
+
+    words = " ".join(WORD.findall(str(name))).lower()
+    if KEY_NAME.fullmatch(words):
         return True
-    numbers = values.to_numpy(float)[codes[codes >= 0]]
-    if has_fraction(values) or np.isinf(numbers).any():
+    if not nearly_all_distinct:
         return False
-    return named_so or _counts_upwards(numbers) or _is_shuffled_count(numbers, len(codes))
-
-
-def _rows_needed(named_so: bool, comes_first: bool) -> int:
-    """A few rows can all differ by chance, so the fewer other signs, the more rows we ask for."""
-    if named_so:
-        return 3
-    if comes_first:
-        return 5
-    return 10
-
-
-def _nearly_all_distinct(column: Coded) -> bool:
-    too_few = IDENTIFIER_SHARE * len(column.codes)
-    if len(column.values) <= too_few:
+    if LABEL_NAME.fullmatch(words) or name in SHORT_LABEL_NAMES:
+        return True
+    # A few cells can all differ by chance, so with no other sign we ask for more of them.
+    cells_needed = 5 if comes_first else 10
+    if known < max(cells_needed, len(codes) / 2):
         return False
-    # A categorical column can list values that no row has.
-    rows_per_value = np.bincount(column.codes + 1)[1:]
-    return bool(np.count_nonzero(rows_per_value) > too_few)
+    if not is_number:
+        return True
+    return _numbers_the_rows(words, values.to_numpy(float)[codes[codes >= 0]])
 
 
-def _counts_upwards(numbers: np.ndarray) -> bool:
-    """Whether four in five numbers are one more than the number above them."""
-    return bool(np.mean(np.diff(numbers) == 1) >= 0.8)
-
-
-def _is_shuffled_count(numbers: np.ndarray, rows: int) -> bool:
-    """Many distinct numbers in so narrow a range are row numbers. Incomes spread far wider."""
-    return bool(rows >= 30 and np.ptp(numbers) < 2 * rows)
+def _numbers_the_rows(words: str, numbers: np.ndarray) -> bool:
+    """Whether distinct whole numbers, under a name with these words, are a count of the rows."""
+    low = numbers.min()
+    high = numbers.max()
+    are_years = low >= FIRST_YEAR and high <= LAST_YEAR
+    if np.isinf(numbers).any() or are_years or TIME_NAME.search(words):
+        return False
+    steps = np.diff(numbers)
+    if SERIAL_NAME.fullmatch(words) and np.mean(steps > 0) >= 0.8:
+        return True
+    starts_near_one = 0 <= low <= 3  # the first rows may be gone
+    if np.mean(steps == 1) >= 0.8:
+        return bool(starts_near_one or high > OLDEST_AGE)
+    # Shuffled row numbers fill a narrow range. By chance so can 30 ages, but not 100 of anything.
+    rows_needed = 30 if starts_near_one else 100
+    return bool(len(numbers) >= rows_needed and high - low < 2 * len(numbers))

@@ -3,7 +3,7 @@
 A table never changes. Each method that would change it returns a new one, made by `replace`.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from ._checks import listed, number, one_of, unknown, warn
-from ._coding import Coded, Name, are_numbers, distinct_rows, encode, is_categorical
+from ._coding import Coded, Name, distinct_rows, recoded_as_numbers, with_plain_dtype
+from ._columns import Order, as_pandas, code_columns
 from ._guesses import identifiers, looks_continuous, looks_numeric
 
 Names = Iterable[Name] | str
-Order = str | tuple[Hashable, ...]  # "up", "down", "none", or the values from worst to best
 ARRAY_TYPES = {"codes": np.int32, "decision_codes": np.int32, "costs": np.float64}
-MAPPINGS = ("cuts", "orders", "spellings")
+MOST_COLUMNS_SHOWN = 24
+MAPPINGS = ("cuts", "orders", "spellings", "notation")
 
 
 class Source(NamedTuple):
@@ -65,6 +66,9 @@ class DecisionTable:
     spellings
         For each column in which a file spelt one value in several ways, the value that each other
         spelling became, as in {"smoker": {"yes": "Yes"}}.
+    notation
+        How the table's file wrote its cells, such as the decimal mark, so that a later file can be
+        read in the same way.
     complete
         Whether no cell is missing.
 
@@ -91,6 +95,7 @@ class DecisionTable:
     binning: str | None = None
     orders: Mapping[Name, Order] = field(default_factory=dict)
     spellings: Mapping[Name, Mapping[str, str]] = field(default_factory=dict)
+    notation: Mapping[str, Any] = field(default_factory=dict)
     # The columns that came as numbers, measurements or not, and were not declared nominal.
     _came_as_numbers: frozenset[Name] = frozenset()
     complete: bool = field(init=False)
@@ -129,60 +134,40 @@ class DecisionTable:
         Parameters
         ----------
         frame : DataFrame
-            A row for each object. NaN and None are missing. Its index gives the row labels.
+            A row for each object. NaN and None are missing. Its index gives the row labels. It may
+            also be a table of polars or Arrow.
         decision : column name or False, optional
             By default the last column. False makes a table with no decision: its reducts keep all
             distinct rows apart.
-        numeric : list of column names, optional
+        numeric : list of column names or "all", optional
             The measurements. All other columns are then categories under every relation. By
             default, the measurements are the columns of numbers with a fraction or more than 10
-            distinct values, unless their dtype is categorical.
+            distinct values, unless their dtype is categorical. "all" is every column of numbers.
         keep : list of column names, optional
             Columns that stay attributes, even if they look like identifiers.
         """
+        frame = as_pandas(frame)
         _check_frame(frame)
         decision = _decision_name(frame, decision)
         if decision is not None:
-            frame = _rows_with_decision(frame, decision)
-        columns = {name: column for name, column in frame.items() if name != decision}
-        measured = _chosen_names(numeric, tuple(columns))
-        kept = measured | _chosen_names(keep, tuple(columns))
-
-        coded = {name: encode(column, name in measured) for name, column in columns.items()}
-        left_out = _identifiers_to_leave_out(coded, kept)
-        for name in left_out:
-            del coded[name]
-
-        numbers = measured
-        if numeric is None:
-            numbers = {name for name in coded if are_numbers(columns[name], coded[name].values)}
-            measured = {
-                name
-                for name in numbers
-                if looks_numeric(coded[name].values) and not is_categorical(columns[name])
-            }
-
-        codes = np.empty((len(frame), len(coded)), np.int32, order="F")
-        for j, column in enumerate(coded.values()):
-            codes[:, j] = column.codes
-        if decision is None:
-            classes = _class_for_each_distinct_row(codes)
-        else:
-            classes = _encode_decision(frame[decision])
-        return cls(
-            attributes=tuple(coded),
+            # First, since a row of totals or notes may hold text among a column's numbers.
+            undecided = with_plain_dtype(frame[decision]).isna().to_numpy()
+            if undecided.any():
+                frame = frame[_decided_rows(undecided, decision)]
+        columns = code_columns(frame)
+        table = table_of_columns(
+            columns.coded,
+            frame.index,
             decision=decision,
-            codes=codes,
-            decision_codes=classes.codes,
-            categories=tuple(column.values for column in coded.values()),
-            classes=classes.values,
-            numeric=tuple(name for name in coded if name in measured),
-            costs=np.ones(len(coded)),
-            index=frame.index,
-            left_out=left_out,
-            orders=_declared_orders(frame, left_out),
-            _came_as_numbers=frozenset(numbers),
+            numbers=columns.numbers,
+            grades=columns.grades,
+            numeric=numeric,
+            keep=keep,
         )
+        orders = {
+            name: order for name, order in columns.orders.items() if name not in table.left_out
+        }
+        return replace(table, orders=orders)
 
     def __len__(self) -> int:
         return len(self.decision_codes)
@@ -197,7 +182,11 @@ class DecisionTable:
         """
         if attributes is None:
             return list(range(len(self.attributes)))
-        return _places(attributes, self.attributes)
+        return _places(attributes, self._place_of)
+
+    @cached_property
+    def _place_of(self) -> dict[Name, int]:
+        return _numbered(self.attributes)
 
     def with_numbers(self) -> "DecisionTable":
         """The same table, in which `numeric` holds every column of numbers not declared nominal.
@@ -254,20 +243,28 @@ class DecisionTable:
     def to_frame(self) -> pd.DataFrame:
         """The values, decision last: numbers for the numeric columns, and categoricals otherwise.
 
-        A categorical is ordered if `with_numbers` would take it as numbers, and `from_frame` reads
-        it back so.
+        A categorical is ordered if `orders` lists its values, or if `with_numbers` would take it
+        as numbers. `from_frame` reads it back so.
         """
         measured = set(self.numeric)
         numbers = set(self.with_numbers().numeric)
         data = {}
         for name, codes, values in zip(self.attributes, self.codes.T, self.categories, strict=True):
             if name in measured:
-                data[name] = pd.api.extensions.take(values.to_numpy(), codes, allow_fill=True)
+                data[name] = _numbers_by_row(codes, values.to_numpy())
             else:
-                data[name] = pd.Categorical.from_codes(codes, values, ordered=name in numbers)
+                data[name] = self._categorical(name, Coded(codes, values), name in numbers)
         if self.decision is not None:
-            data[self.decision] = pd.Categorical.from_codes(self.decision_codes, self.classes)
+            classes = Coded(self.decision_codes, self.classes)
+            data[self.decision] = self._categorical(self.decision, classes, holds_grades=False)
         return pd.DataFrame(data, index=self.index)
+
+    def _categorical(self, name: Name, column: Coded, holds_grades: bool) -> pd.Categorical:
+        cells = pd.Categorical.from_codes(*column, ordered=holds_grades, validate=False)
+        order = self.orders.get(name)
+        if isinstance(order, tuple) and set(order).issuperset(column.values):
+            return cells.set_categories(order, ordered=True)
+        return cells
 
     def take(self, rows: Sequence[int] | slice | np.ndarray | pd.Series) -> "DecisionTable":
         """A table of some of the rows.
@@ -354,7 +351,7 @@ class DecisionTable:
             The attributes to leave out.
         """
         # It is no mistake to name an identifier, which is gone already.
-        dropped = set(_places(names, self.attributes + self.left_out))
+        dropped = set(_places(names, _numbered(self.attributes + self.left_out)))
         return self.select(name for j, name in enumerate(self.attributes) if j not in dropped)
 
     def with_costs(
@@ -450,8 +447,72 @@ class DecisionTable:
     def _repr_html_(self) -> str:
         """What a notebook shows: the summary, and all of a small table or the top of a long one."""
         shown = len(self) if len(self) <= 15 else 8
-        head = self.take(slice(shown)).to_frame()
-        return html_block(self.describe(), head.astype(object).fillna("?"))
+        # The middle of a wide table is not shown, so it need not be made.
+        outer = self.attributes[:MOST_COLUMNS_SHOWN] + self.attributes[-MOST_COLUMNS_SHOWN:]
+        head = self.take(slice(shown)).select(outer).to_frame().astype(object)
+        return html_block(self.describe(), head.where(head.notna(), "?"))
+
+
+def table_of_columns(
+    columns: Mapping[Name, Coded],
+    index: pd.Index,
+    *,
+    decision: Name,
+    numbers: Collection[Name],
+    grades: Collection[Name] = (),
+    numeric: Names | None = None,
+    keep: Names | None = None,
+) -> DecisionTable:
+    """A table of coded columns, among which is the decision, unless that is None.
+
+    The columns named in `numbers` hold sorted numbers. Those in `grades` do too, but are not taken
+    for measurements by a guess. `numeric` and `keep` are as in `from_frame`.
+    """
+    coded = dict(columns)
+    if decision is not None and (coded[decision].codes < 0).any():
+        rows = _decided_rows(coded[decision].codes < 0, decision)
+        coded = {name: Coded(codes[rows], values) for name, (codes, values) in coded.items()}
+        index = index[rows]
+    if decision is not None:
+        classes = coded.pop(decision)
+        if decision in numbers:
+            _refuse_continuous(decision, classes)
+
+    all_numbers = _means_all(numeric, coded)
+    measured = set() if all_numbers else _chosen_names(numeric, tuple(coded))
+    for name, column in coded.items():
+        if name in measured and (name not in numbers or column.values.dtype == object):
+            coded[name] = recoded_as_numbers(name, column)
+    left_out = _identifiers_to_leave_out(coded, measured | _chosen_names(keep, tuple(coded)))
+    for name in left_out:
+        del coded[name]
+
+    came_as_numbers = measured
+    if numeric is None or all_numbers:
+        came_as_numbers = coded.keys() & numbers
+        candidates = came_as_numbers.difference(grades)
+        measured = {name for name in candidates if looks_numeric(coded[name].values)}
+    if all_numbers:
+        measured = came_as_numbers
+
+    codes = np.empty((len(index), len(coded)), np.int32, order="F")
+    for j, column in enumerate(coded.values()):
+        codes[:, j] = column.codes
+    if decision is None:
+        classes = _class_for_each_distinct_row(codes)
+    return DecisionTable(
+        attributes=tuple(coded),
+        decision=decision,
+        codes=codes,
+        decision_codes=classes.codes.astype(np.int32),  # a copy, which shares no frame's memory
+        categories=tuple(column.values for column in coded.values()),
+        classes=classes.values,
+        numeric=tuple(name for name in coded if name in measured),
+        costs=np.ones(len(coded)),
+        index=index,
+        left_out=left_out,
+        _came_as_numbers=frozenset(came_as_numbers),
+    )
 
 
 def replace_codes(table: DecisionTable, codes: np.ndarray, **changes: Any) -> DecisionTable:
@@ -496,13 +557,20 @@ def html_block(summary: str, frame: pd.DataFrame) -> str:
     """A line and a table for a notebook, in which no name is taken for markup or maths."""
     html = f'<p style="white-space: pre-line">{escape(summary)}</p>'
     if len(frame):
-        html += frame.to_html(max_cols=24, max_rows=40, border=0)
+        html += frame.to_html(max_cols=MOST_COLUMNS_SHOWN, max_rows=40, border=0)
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
 def warn_undecided(undecided: np.ndarray, decision: Name) -> None:
     """Say that the rows marked in `undecided` are left out."""
     warn(f"left out {undecided.sum()} of {len(undecided)} rows that have no {decision!r}")
+
+
+def _numbers_by_row(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Integers stay integers, unless a cell is missing."""
+    if codes.min() >= 0:
+        return values[codes]
+    return pd.api.extensions.take(values, codes, allow_fill=True)
 
 
 def _check_frame(frame: pd.DataFrame) -> None:
@@ -526,14 +594,19 @@ def _decision_name(frame: pd.DataFrame, given: Name) -> Name:
     return one_of("decision column", given, frame.columns)
 
 
-def _rows_with_decision(frame: pd.DataFrame, decision: Name) -> pd.DataFrame:
-    undecided = frame[decision].isna().to_numpy()
+def _decided_rows(undecided: np.ndarray, decision: Name) -> np.ndarray:
+    """The mask of the rows that stay. A warning counts the others."""
     if undecided.all():
         raise ValueError(f"the decision {decision!r} is missing in every row; name another column")
-    if undecided.any():
-        warn_undecided(undecided, decision)
-        return frame[~undecided]
-    return frame
+    warn_undecided(undecided, decision)
+    return ~undecided
+
+
+def _means_all(numeric: Names | None, attributes: Collection[Name]) -> bool:
+    """Whether the option is the word "all", and no attribute has that name."""
+    return (
+        isinstance(numeric, str | list) and numeric in ("all", ["all"]) and "all" not in attributes
+    )
 
 
 def _identifiers_to_leave_out(columns: Mapping[Name, Coded], kept: set[Name]) -> tuple[Name, ...]:
@@ -547,27 +620,13 @@ def _identifiers_to_leave_out(columns: Mapping[Name, Coded], kept: set[Name]) ->
     return left_out
 
 
-def _declared_orders(frame: pd.DataFrame, left_out: tuple[Name, ...]) -> dict[Name, Order]:
-    """The orders of the ordered categorical columns. Rising numbers need none."""
-    orders: dict[Name, Order] = {}
-    for name, dtype in frame.dtypes.items():
-        if name in left_out or not isinstance(dtype, pd.CategoricalDtype) or not dtype.ordered:
-            continue
-        if len(dtype.categories) and not are_numbers(frame[name], dtype.categories):
-            orders[name] = tuple(dtype.categories.tolist())
-    return orders
-
-
-def _encode_decision(column: pd.Series) -> Coded:
-    """The decision's codes and classes. A measurement is refused."""
-    codes, classes = encode(column)
-    if are_numbers(column, classes) and looks_continuous(classes, len(column)):
+def _refuse_continuous(decision: Name, column: Coded) -> None:
+    if looks_continuous(column.values, len(column.codes)):
         raise ValueError(
-            f"the decision {column.name!r} is continuous ({len(classes)} distinct numbers in "
-            f"{len(column)} rows); name another column as the decision, or group this one into "
-            "classes"
+            f"the decision {decision!r} is continuous ({len(column.values)} distinct numbers in "
+            f"{len(column.codes)} rows); name another column as the decision, or group this one "
+            "into classes"
         )
-    return Coded(codes.astype(np.int32), classes)
 
 
 def _class_for_each_distinct_row(codes: np.ndarray) -> Coded:
@@ -580,18 +639,21 @@ def _chosen_names(names: Names | None, attributes: tuple[Name, ...]) -> set[Name
     """The attributes that an argument names: one, several or none. An unknown name is refused."""
     if names is None:
         return set()
-    return {attributes[j] for j in _places(names, attributes)}
+    return {attributes[j] for j in _places(names, _numbered(attributes))}
 
 
-def _places(names: Names, attributes: tuple[Name, ...]) -> list[int]:
+def _numbered(attributes: tuple[Name, ...]) -> dict[Name, int]:
+    return {name: j for j, name in enumerate(attributes)}
+
+
+def _places(names: Names, place_of: Mapping[Name, int]) -> list[int]:
     """The place among the attributes of one name or of several, in their order, without repeats."""
     if isinstance(names, str) or not isinstance(names, Iterable):
         names = [names]
-    place_of = {name: j for j, name in enumerate(attributes)}
     try:
         return list(dict.fromkeys(place_of[name] for name in names))
     except KeyError as error:
-        raise _unknown_attribute(error.args[0], attributes) from None
+        raise _unknown_attribute(error.args[0], tuple(place_of)) from None
 
 
 def _unknown_attribute(name: Name, attributes: tuple[Name, ...]) -> ValueError:
