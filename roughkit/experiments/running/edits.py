@@ -4,19 +4,17 @@ A worker imports a module from its file, and the cache's key is made from the fi
 edit the kernel must reload too, and the workers that hold the old code must end.
 """
 
-import importlib
+import importlib.util
 import site
 import sys
 import sysconfig
 from contextlib import suppress
 from functools import cache
-from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import psutil
-from IPython.extensions.autoreload import superreload
 
 from ..._bundle import NOTEBOOKS, PACKAGE
 from ..units.cache import package_digest
@@ -51,7 +49,7 @@ def reload_edited() -> Sources:
     for file in edited:
         # Python trusts its compiled copy if the size and the second of the edit are the same.
         with suppress(OSError):
-            Path(cache_from_source(str(file))).unlink()
+            Path(importlib.util.cache_from_source(str(file))).unlink()
     stale = with_importers(edited & set(modules), sources)
     for file, module in modules.items():
         if file in stale:
@@ -83,6 +81,11 @@ def _is_edited(file: Path, source: bytes, is_own: bool) -> bool:
 
 def _reload(module: ModuleType, file: Path) -> None:
     """In place, so that the functions and objects which cells hold get the new code too."""
+    # Colab has IPython 7, which takes `reload` from a module that Python 3.12 no longer has.
+    if not importlib.util.find_spec("imp"):
+        sys.modules.setdefault("imp", importlib)
+    from IPython.extensions.autoreload import superreload
+
     spec = module.__spec__
     assert spec
     # IPython empties the module first. What the import system had put there must come back.
