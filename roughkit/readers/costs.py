@@ -56,7 +56,8 @@ def _has_header(body: Body) -> bool:
 def _costs_by_name(body: Body) -> dict[str, float]:
     """Read the second column as a table's measurements are, with units and decimal commas."""
     cost_column = body.columns[1].with_heading(name="cost", kind="numeric")
-    amounts = interpret(body.with_columns([cost_column]))["cost"]
+    coded = interpret(body.with_columns([cost_column])).columns["cost"]
+    amounts = pd.Categorical.from_codes(*coded)
     costs: dict[str, float] = {}
     for r, line in enumerate(body.lines):
         name_cell, cost_cell = body.row(r)

@@ -6,13 +6,15 @@ A file declares a column's role as "decision" or "ignored". An ordinary attribut
 import numpy as np
 
 from .._checks import listed
+from .._coding import meet
 from ..table import warn_undecided
 from .body import Body, Column, find_names
+from .missing import known_values
 from .numbers import as_text
-from .values import known_values
 
 USUAL_NAMES = ("class", "decision", "label", "target")
 MOST_CLASSES_IN_FIRST = 30
+LEAST_ROWS_FOR_RUNS = 10
 
 
 def choose_decision(body: Body, given: str | None, headerless: bool) -> tuple[Body, str]:
@@ -33,7 +35,9 @@ def choose_decision(body: Body, given: str | None, headerless: bool) -> tuple[Bo
     if assumed:
         _check_assumed_decision(body, decision, headerless)
         body = body.with_note("the last column is assumed to be the decision")
-    return _without_undecided_rows(body, decision), decision.name
+    chosen = decision.with_heading(role="decision")
+    body = body.with_columns([chosen if column is decision else column for column in body.columns])
+    return without_undecided_rows(body, chosen), decision.name
 
 
 def _named_decision(body: Body, given: str | None) -> Column | None:
@@ -71,10 +75,10 @@ def _without_other_roles(body: Body, decision: Column) -> Body:
     return body.with_columns(kept).with_note(note)
 
 
-def _without_undecided_rows(body: Body, decision: Column) -> Body:
+def without_undecided_rows(body: Body, decision: Column) -> Body:
     """These rows go early, so that totals and remarks do not count against a column of numbers."""
     decided = known_values(decision, body.format)[decision.codes]
-    if decided.all() or not decided.any():  # `from_frame` refuses a decision that no row has
+    if decided.all() or not decided.any():  # the table refuses a decision that no row has
         return body
     warn_undecided(~decided, decision.name)
     return body.take(decided)
@@ -130,13 +134,30 @@ def _is_often_missing(body: Body, last: Column, headerless: bool) -> str | None:
 def _class_comes_first(body: Body) -> str | None:
     """A reason to doubt the last column, if it looks like an attribute and the first like a class.
 
-    That is so if half the columns between them have just the last one's set of values, while the
-    first has a small set of its own.
+    The first must have few values. Then either half the columns between them have just the last
+    one's set of values, while the first has its own; or the rows are sorted by the first alone, and
+    the last has no value of its own.
     """
-    first, *middle, last = [set(column.values) - body.format.missing for column in body.columns]
-    first_has_few = 1 < len(first) <= min(MOST_CLASSES_IN_FIRST, len(body.lines) / 2)
-    last_is_like_middle = len(middle) > 0 and middle.count(last) >= len(middle) / 2
-    if first_has_few and first not in middle and last_is_like_middle:
-        name = body.columns[0].name
+    columns = body.sampled_columns()
+    first, *middle, last = [set(column.values) - body.format.missing for column in columns]
+    if not middle or not 1 < len(first) <= min(MOST_CLASSES_IN_FIRST, len(body.lines) / 2):
+        return None
+    last_is_like_middle = middle.count(last) >= len(middle) / 2 and first not in middle
+    last_is_among_middle = sum(last <= values for values in middle) >= len(middle) / 2
+    if last_is_like_middle or (last_is_among_middle and _is_sorted_by_first_alone(columns)):
+        name = columns[0].name
         return f"its values are those of the other columns, while {name!r} looks like a class"
     return None
+
+
+def _is_sorted_by_first_alone(columns: list[Column]) -> bool:
+    """A list of all combinations of values is sorted by its first column, but then by the next."""
+    first, second, *_, last = [column.codes.astype(int) for column in columns]
+    if len(first) < LEAST_ROWS_FOR_RUNS or not _comes_in_runs(first):
+        return False
+    return not _comes_in_runs(meet(first, second)) and not _comes_in_runs(last)
+
+
+def _comes_in_runs(codes: np.ndarray) -> bool:
+    """Whether equal codes stand together. They are in order of first appearance."""
+    return bool((np.diff(codes) >= 0).all())

@@ -40,7 +40,7 @@ def read_delimited(text: TextIO, sample: str, suffix: str, sep: str | None) -> t
     orange = read_orange(top, rows, suffix)
     if orange:
         return orange
-    if _header_lacks_first_cell(top, from_r):
+    if _header_lacks_first_cell(top, sep, from_r):
         line, names = top[0]
         top[0] = (line, ["", *names])
     description = "separated by spaces" if sep == " " else f"separator {sep!r}"
@@ -134,14 +134,18 @@ def _is_written_by_r(sample: str) -> bool:
     return bool(re.match(r'".*"\s+.*"', sample))
 
 
-def _header_lacks_first_cell(top: list[TextRow], from_r: bool) -> bool:
+def _header_lacks_first_cell(top: list[TextRow], sep: str, from_r: bool) -> bool:
     """R gives its column of row names no heading, so the next two rows have one cell more."""
     if len(top) < 3:
         return False
     header, second, third = [cells for _, cells in top]
     if not all(len(row) == len(header) + 1 and row[-1] for row in (second, third)):
         return False
-    return from_r or (second[0] == "1" and third[0] == "2")
+    if from_r or (second[0] == "1" and third[0] == "2"):
+        return True
+    # With quote=FALSE. A header of one cell may be a title, and fractions are no names of rows.
+    are_names = all(row[0].isdecimal() or not is_number(row[0]) for row in (second, third))
+    return sep == "\t" and len(header) > 1 and are_names and second[0] != third[0]
 
 
 def _with_na_as_missing(lines: Iterable[str], sep: str) -> Iterator[str]:

@@ -1,26 +1,27 @@
 """Refusals of a file that can be read, but probably not as its author meant.
 
-`values` holds each column as it was understood: an ordered categorical if it is one of numbers.
+`values` holds each column as it was understood.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
-import pandas as pd
 
+from .._coding import Coded, meet
 from .body import Body
-from .numbers import as_text
+from .numbers import as_text, is_number
+from .values import is_of_numbers
 
-TOTAL = re.compile(
-    r"(?i)(grand )?(totals?|sum|mean|average|suma|razem|итого|всего|合计|总计|平均):?"
-)
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|suma|razem|итого|всего|合计|总计):?")
+AVERAGE = re.compile(r"(?i)(grand )?(mean|average|平均):?")
 MOST_EMPTY_GAPS = 3  # with more, empty lines are the file's style, and are no sign of anything
 LEAST_ROWS_FOR_COPY = 20  # in fewer rows, two columns can be equal by chance
+LEAST_MINORITY_FOR_RECODING = 10  # rows outside the largest class, for the same reason
 
 
 def check_footer(
-    body: Body, values: Mapping[str, pd.Categorical], decision: str, filled_lines: np.ndarray
+    body: Body, values: Mapping[str, Coded], decision: str, filled_lines: np.ndarray
 ) -> None:
     """Refuse a total, or the header of a second table, which can be as wide as the data.
 
@@ -30,7 +31,7 @@ def check_footer(
     labels = values[decision].codes + 1  # from 0, for missing
     alone_in_class = np.bincount(labels)[labels] == 1
     suspects = _lone_rows_after_empty_lines(body.lines, filled_lines, alone_in_class)
-    if _last_row_is_called_total(body) or (alone_in_class[-1] and _last_row_has_a_sum(values)):
+    if _last_row_sums_up(body, values, alone_in_class[-1]):
         suspects.append(len(body.lines) - 1)
     if suspects:
         raise ValueError(
@@ -51,34 +52,70 @@ def _lone_rows_after_empty_lines(
     return after_gap[alone_in_class[after_gap]].tolist()
 
 
-def _last_row_is_called_total(body: Body) -> bool:
+def _last_row_sums_up(body: Body, values: Mapping[str, Coded], alone_in_class: bool) -> bool:
+    """Whether it is a row of totals or means. Its name is not enough: "Average" is also a grade."""
+    if not any(map(is_number, body.row(-1))):
+        return False
+    if _last_row_is_called(body, TOTAL):
+        return True
+    sampled = [values[column.name] for column in body.sampled_columns()]
+    if _last_row_is_called(body, AVERAGE):
+        return alone_in_class or _many_end_in(sampled, np.mean, tolerance=0.01)
+    return alone_in_class and _many_end_in(sampled, np.sum, tolerance=1e-5)
+
+
+def _last_row_is_called(body: Body, word: re.Pattern[str]) -> bool:
     """Whether it starts with a word such as "Total", and no other row starts with that."""
     first = body.columns[0]
     code = first.codes[-1]
-    return bool(TOTAL.fullmatch(as_text(first.values[code]))) and code not in first.codes[:-1]
+    return bool(word.fullmatch(as_text(first.values[code]))) and code not in first.codes[:-1]
 
 
-def _last_row_has_a_sum(values: Mapping[str, pd.Categorical]) -> bool:
-    """Whether some column ends in the sum of its other numbers, of which over 3 are positive."""
-    for column in values.values():
-        if not column.ordered:
+def _many_end_in(
+    columns: list[Coded], statistic: Callable[[np.ndarray], float], tolerance: float
+) -> bool:
+    """Whether the last number is that statistic of those above it, in a third of the columns.
+
+    One column of many can be so by chance. Those with up to 3 positive numbers do not count.
+    """
+    matches = []
+    for column in columns:
+        if not is_of_numbers(column) or column.codes[-1] < 0:
             continue
-        numbers = np.asarray(column, float)
+        numbers = column.values.to_numpy(float)[column.codes[column.codes >= 0]]
         above = numbers[:-1]
-        if np.count_nonzero(above > 0) > 3 and np.isclose(np.nansum(above), numbers[-1]):
-            return True
-    return False
+        if np.count_nonzero(above > 0) > 3:
+            matches.append(np.isclose(statistic(above), numbers[-1], rtol=tolerance))
+    return any(matches) and sum(matches) >= len(matches) / 3
 
 
-def check_copies(
-    values: Mapping[str, pd.Categorical], decision: str, keep: Collection[str]
-) -> None:
-    """Refuse a column that equals the decision, unless the user asked to keep it."""
-    if len(values[decision]) < LEAST_ROWS_FOR_COPY:
+def check_copies(values: Mapping[str, Coded], decision: str, keep: Collection[str]) -> None:
+    """Refuse a column that is the decision again, unless the user asked to keep it."""
+    labels = values[decision]
+    if len(labels.codes) < LEAST_ROWS_FOR_COPY:
         return
     for name, column in values.items():
-        if name != decision and name not in keep and column.equals(values[decision]):
+        if len(column.values) != len(labels.values) or name == decision or name in keep:
+            continue
+        if _is_copy(column, labels):
             raise ValueError(
-                f"column {name!r} repeats the decision, so it alone is a reduct; "
-                "name it in drop or keep"
+                f"column {name!r} repeats the decision, with one value for each class, so it alone "
+                "is a reduct; name it in drop, or in keep if it is known before the decision"
             )
+
+
+def _is_copy(column: Coded, labels: Coded) -> bool:
+    """Whether it equals the decision, or gives its classes other names, as 0 and 1 for no and yes.
+
+    The two have equally many values.
+    """
+    if np.array_equal(column.codes, labels.codes) and column.values.equals(labels.values):
+        return True
+    decided = labels.codes >= 0
+    codes = column.codes[decided]
+    classes = labels.codes[decided]
+    minority = len(classes) - np.bincount(classes, minlength=1).max()
+    if minority < LEAST_MINORITY_FOR_RECODING or len(labels.values) > len(classes) / 2:
+        return False
+    pairs = meet(codes, classes).max() + 1
+    return bool(codes.min() >= 0 and pairs == len(labels.values) == len(np.unique(codes)))

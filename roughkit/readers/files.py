@@ -47,6 +47,17 @@ def _is_matlab(raw: bytes, suffix: str) -> bool:
 
 
 @contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """Add the advice, if there is any, to each refusal."""
+    try:
+        yield
+    except ValueError as error:
+        if not advice:
+            raise
+        raise ValueError(f"{error}. {advice}") from None
+
+
+@contextmanager
 def errors_naming(path: Path) -> Iterator[None]:
     """Turn each failure to read into a ValueError that starts with the file's path."""
     try:

@@ -11,15 +11,16 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from ..table import Order
-from .numbers import Cell, is_number
+from .numbers import Cell, is_number, plain_numbers
 
 if TYPE_CHECKING:
     from scipy.sparse import spmatrix
 
 MOST_ROWS = 5_000_000
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 100_000
 MOST_CELLS = 250_000_000
 MOST_BYTES = 2 * 10**9
 MOST_UNPACKED_BYTES = 5 * 10**8
@@ -28,6 +29,7 @@ LEAST_MEMORY = 2 * 10**8
 MOST_MEMORY = 4 * 10**9
 
 ROWS_PER_BATCH = 64
+LEAST_WIDE = 1000  # columns
 MISSING: frozenset[Cell] = frozenset({"", "?"})
 INVISIBLE = "\ufeff\u200b\x1a"  # a byte order mark, a space of no width, and DOS's end of file
 
@@ -47,6 +49,7 @@ class Heading(NamedTuple):
     role: str = ""  # "decision" or "ignored"; if empty, it is an attribute
     allowed: Sequence[str] = ()  # a nominal column's values, where they are listed
     order: Order | None = None  # which of its values are better
+    learnt: Sequence[str] = ()  # its values in the rows learnt from, where these are new rows
 
 
 class Format(NamedTuple):
@@ -58,6 +61,21 @@ class Format(NamedTuple):
     separator: str | None = None  # of delimited text
     decimal: str | None = None  # the decimal mark, where the format or the user fixes it
     missing: frozenset[Cell] = MISSING  # the cells that mean missing
+    first_index: int | None = None  # the number that a LIBSVM file gives its first feature
+    advice: str = ""  # what to add to any refusal of the table
+
+    @property
+    def usual_mark(self) -> str:
+        """The likeliest decimal mark. Spreadsheets write semicolons where it is the comma."""
+        return "," if self.separator == ";" else "."
+
+
+class Store(NamedTuple):
+    """The cells of a file, in three forms. The first of each is the empty cell."""
+
+    written: np.ndarray
+    values: np.ndarray  # once cleaned
+    numbers: np.ndarray  # the value of a plain number under the usual mark, and else NaN
 
 
 @dataclass
@@ -65,86 +83,128 @@ class Grid:
     """A file's rows that are not empty. They may differ in length.
 
     `codes` has the cells of all rows, end to end. Row r is the lengths[r] codes from starts[r] on,
-    and is on the file's line lines[r]. A code is a place in `values`, so that each distinct cell is
-    stored and cleaned once. The code 0 is the empty cell.
+    and is on the file's line lines[r]. A code is a place in the `store`. Equal cells mostly share
+    one, so that they are stored and cleaned once. Every empty cell has the code 0.
     """
 
     codes: np.ndarray
     starts: np.ndarray
     lengths: np.ndarray
     lines: np.ndarray
-    values: np.ndarray
+    store: Store
     format: Format
 
-    def row(self, r: int) -> list[Cell]:
+    def row_codes(self, r: int) -> np.ndarray:
         start = self.starts[r]
-        codes = self.codes[start : start + self.lengths[r]]
-        return self.values[codes].tolist()
+        return self.codes[start : start + self.lengths[r]]
+
+    def row(self, r: int) -> list[Cell]:
+        return self.store.values[self.row_codes(r)].tolist()
+
+
+class CodedRows(NamedTuple):
+    """All rows of a file. The code of a cell is its place in `cells`."""
+
+    codes: np.ndarray
+    cells: list[Cell]
+    lengths: np.ndarray
+    lines: np.ndarray
 
 
 def collect(form: Format, rows: Rows) -> Grid:
     """The grid of these rows, with clean cells and without the rows that are empty."""
-    grid = _code_cells(form, iter(rows))
+    codes, cells, lengths, lines = _code_cells(iter(rows))
+    written = np.fromiter(cells, object, len(cells))
+    numbers = plain_numbers(cells, form.usual_mark)
+    others = np.flatnonzero(np.isnan(numbers))  # a plain number is clean already
+    values = written.copy()
+    values[others] = [clean(cell) if isinstance(cell, str) else cell for cell in written[others]]
+
     # A cell of blanks is empty too. The smallest type that holds the codes saves most memory.
-    new_codes = np.where(grid.values == "", 0, np.arange(len(grid.values)))
-    grid.codes = new_codes.astype(np.min_scalar_type(len(grid.values)))[grid.codes]
-    if not grid.codes.any():
+    new_codes = np.arange(len(values), dtype=np.min_scalar_type(len(values)))
+    new_codes[others[values[others] == ""]] = 0
+    codes = new_codes[codes]
+    if not codes.any():
         raise ValueError("the file has no rows of data" if form.headings else "the file is empty")
-    filled = np.maximum.reduceat(grid.codes, grid.starts) > 0  # by each row's greatest code
-    grid.starts = grid.starts[filled]
-    grid.lengths = grid.lengths[filled]
-    grid.lines = grid.lines[filled]
-    return grid
+    starts = np.cumsum(lengths) - lengths
+    filled = np.maximum.reduceat(codes, starts) > 0  # by each row's greatest code
+    store = Store(written, values, numbers)
+    return Grid(codes, starts[filled], lengths[filled], lines[filled], store, form)
 
 
-def _code_cells(form: Format, rows: Iterator[Row]) -> Grid:
-    """A first grid, with a code for each distinct cell as it is written, and with all rows.
+def _code_cells(rows: Iterator[Row]) -> CodedRows:
+    """A code for each cell as it is written.
 
     Most of the reader's time goes here. So no Python loop runs over the cells, and rows are taken
     in batches, which saves a third of it.
     """
     next_code = count(1).__next__
     code_of: dict[Cell, int] = defaultdict(next_code, {"": 0})  # looking up a new cell adds it
+    unshared: list[Cell] = [""]
     codes = array("I")
     lengths = array("q")
     lines = array("q")
-    while batch := list(islice(rows, ROWS_PER_BATCH)):
+    batch = list(islice(rows, ROWS_PER_BATCH))
+    share_codes = not batch or _cells_may_repeat(batch[-1])
+    while batch:
         batch_lines, batch_rows = zip(*batch, strict=True)
         lines.extend(batch_lines)
         lengths.extend(map(len, batch_rows))
         widest = max(lengths[-len(batch) :])
-        check_size(rows=len(lines) - 1, columns=widest, cells=len(codes))  # one may be a header
+        so_far = len(codes) + len(unshared) - 1
+        check_size(rows=len(lines) - 1, columns=widest, cells=so_far)  # one row may be a header
         cells = list(chain.from_iterable(batch_rows))
-        if len(cells) > 1:
+        if not share_codes:
+            unshared += cells
+        elif len(cells) > 1:
             codes.fromlist(list(itemgetter(*cells)(code_of)))  # looks all up in one call
         else:
             codes.append(code_of[cells[0]])
-    values = np.array([clean(cell) if isinstance(cell, str) else cell for cell in code_of], object)
-    del code_of  # it can be larger than all the rest
-    starts = np.cumsum(lengths) - lengths
-    return Grid(np.asarray(codes), starts, np.asarray(lengths), np.asarray(lines), values, form)
+        batch = list(islice(rows, ROWS_PER_BATCH))
+    if share_codes:
+        return CodedRows(np.asarray(codes), list(code_of), np.asarray(lengths), np.asarray(lines))
+    return CodedRows(np.arange(1, len(unshared)), unshared, np.asarray(lengths), np.asarray(lines))
 
 
-def from_matrix(description: str, matrix: Array, labels: np.ndarray | None) -> Grid:
+def _cells_may_repeat(row: Row) -> bool:
+    """In a wide table of measurements few do, and seeking them would take a third of the time."""
+    _, cells = row
+    return len(cells) < LEAST_WIDE or len(set(cells[:LEAST_WIDE])) < 0.9 * LEAST_WIDE
+
+
+def from_matrix(form: Format, matrix: Array, labels: np.ndarray | None) -> Grid:
     """The grid of a dense or sparse matrix of numbers. Any labels become its decision."""
     height, width = matrix.shape
     check_size(rows=height, columns=width, cells=height * width)
     if not isinstance(matrix, np.ndarray):
         matrix = matrix.toarray()
+    codes, numbers = pd.factorize(matrix.ravel())  # NaN gets the code -1
+    # Before the matrix's numbers come the empty cell, the zero that a sparse file omits, and NaN.
+    cells: list[Cell] = ["", 0.0, "?"]
+    codes = codes.reshape(height, width) + len(cells)
+    numbers = np.concatenate([[np.nan, 0, np.nan], numbers])
+    cells += numbers[len(cells) :].tolist()
     headings = [Heading()] * width
     if labels is not None:
         headings.append(Heading(role="decision"))
-    return collect(Format(description, headings), _matrix_rows(matrix, labels))
+        codes = np.column_stack([codes, len(cells) + np.arange(height)])
+        cells += map(_label_as_cell, labels.tolist())
+        numbers = np.concatenate([numbers, np.full(height, np.nan)])
+    values = np.fromiter(cells, object, len(cells))
+    return Grid(
+        codes=codes.astype(np.min_scalar_type(len(cells))).ravel(),
+        starts=np.arange(height) * len(headings),
+        lengths=np.full(height, len(headings)),
+        lines=np.arange(height) + 1,
+        store=Store(values, values, numbers),
+        format=form._replace(headings=headings),
+    )
 
 
-def _matrix_rows(matrix: np.ndarray, labels: np.ndarray | None) -> Rows:
-    """Each row's numbers as floats, and then its label. NaN becomes the missing cell "?"."""
-    for r, numbers in enumerate(matrix):
-        cells = numbers.astype(float).tolist()
-        if labels is not None:
-            label = labels.item(r)
-            cells.append(label if isinstance(label, str) else float(label))
-        yield r + 1, ["?" if cell != cell else cell for cell in cells]  # only NaN is unlike itself
+def _label_as_cell(label: str | float) -> Cell:
+    if isinstance(label, str):
+        return clean(label)
+    return "?" if np.isnan(label) else float(label)
 
 
 def clean(text: str) -> str:

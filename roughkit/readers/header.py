@@ -28,46 +28,49 @@ def split_header(body: Body, header: bool | None, expected: bool) -> Body:
             _check_names(body, "the header")
         return body
     if header is not False:
-        body = _below_wide_titles(body)
-    names = [" ".join(as_text(cell).splitlines()) for cell in body.row(0)]
-    repeats = _repeats_of_header(body, names)
-    unrepeated = body.take(~repeats) if repeats.any() else body
+        body = below_wide_titles(body)
     if header is None:
-        header = _has_header(unrepeated, expected)
+        header = _has_header(_without_repeated_header(body), expected)
     if not header:
         return body.with_note("no header")
 
-    line = body.lines[0]
-    if len(unrepeated.lines) == 1:
-        raise ValueError(f"there are no rows below the header on line {line}")
-    header_lines = listed([line, *body.lines[repeats]], show=str)
-    data = unrepeated.take(slice(1, None)).with_note(f"header on line {header_lines}")
-    data = _with_names(data, names)
+    data = below_header(body)
     if _starts_with_row_labels(data):
         data = data.with_columns(data.columns[1:])
         data = data.with_note("unnamed first column of row labels skipped")
-    _check_names(data, f"line {line}")
+    _check_names(data, f"line {body.lines[0]}")
     return data
+
+
+def below_header(body: Body) -> Body:
+    """The rows of data, in columns that are named by the first row."""
+    unrepeated = _without_repeated_header(body)
+    if len(unrepeated.lines) == 1:
+        raise ValueError(f"there are no rows below the header on line {body.lines[0]}")
+    data = unrepeated.take(slice(1, None))
+    header_lines = listed(np.setdiff1d(body.lines, data.lines, assume_unique=True), show=str)
+    names = [" ".join(as_text(cell).splitlines()) for cell in body.row(0)]
+    return with_names(data, names).with_note(f"header on line {header_lines}")
 
 
 def has_names(body: Body) -> bool:
     return any(column.name for column in body.columns)
 
 
-def with_numbered_names(body: Body, decision: str | None) -> Body:
-    """Name the columns a1, a2, …. The last is "class", unless the user names another decision."""
-    names = [f"a{j + 1}" for j in range(len(body.columns))]
+def numbered_names(count: int, decision: str | None) -> list[str]:
+    """The names a1, a2, …. The last is "class", unless the user names another decision."""
+    names = [f"a{j + 1}" for j in range(count)]
     if decision is None or str(decision).strip().casefold() == "class":
         names[-1] = "class"
-    return _with_names(body, names)
+    return names
 
 
-def _with_names(body: Body, names: list[str]) -> Body:
+def with_names(body: Body, names: list[str]) -> Body:
     named = zip(body.columns, names, strict=True)
     return body.with_columns([column.with_heading(name=name) for column, name in named])
 
 
-def _below_wide_titles(body: Body) -> Body:
+def below_wide_titles(body: Body) -> Body:
     """Skip titles that are as wide as the table, and so were taken for rows of it.
 
     They show by an empty line near the top, followed by a row that is unlike the data below it.
@@ -76,28 +79,32 @@ def _below_wide_titles(body: Body) -> Body:
     after_empty_line = np.flatnonzero(line_steps > 1) + 1
     for r in reversed(after_empty_line.tolist()):
         below = body.take(slice(r, r + ROWS_COMPARED))
-        if len(below.lines) > 5 and not any(map(_first_is_like_rest, below.columns)):
+        if len(below.lines) > 5 and not any(map(_first_is_like_rest, below.sampled_columns())):
             note = f"titles skipped on line {listed(body.lines[:r].tolist())}"
             return body.take(slice(r, None)).with_note(note)
     return body
 
 
-def _repeats_of_header(body: Body, names: list[str]) -> np.ndarray:
-    """Which later rows equal the first, as where files were joined. Not if it holds a number."""
-    if any(map(is_number, names)):
-        return np.zeros(len(body.lines), bool)
-    repeats = np.all([column.codes == 0 for column in body.columns], axis=0)
-    repeats[0] = False
-    return repeats
+def _without_repeated_header(body: Body) -> Body:
+    """Drop later rows that equal the first, as where files were joined. Not if it has a number."""
+    repeats = np.arange(1, len(body.lines))
+    for column in body.columns:
+        first = column.stored[column.cells[0]]
+        repeats = repeats[column.stored[column.cells[repeats]] == first]
+        if is_number(first) or not len(repeats):
+            return body
+    return body.take(np.delete(np.arange(len(body.lines)), repeats))
 
 
 def _has_header(body: Body, expected: bool) -> bool:
     """Guess from the first row. It takes strong signs to overrule what is `expected`."""
-    like_data = [_first_is_like_rest(column) for column in body.columns]
+    if expected and not _first_is_like_rest(body.columns[-1]):
+        return True
+    like_data = [_first_is_like_rest(column) for column in body.sampled_columns()]
     if not expected:
         return len(body.lines) > 10 and not any(like_data)
     # One column may be unlike the rest, for it may hold identifiers; but not the decision.
-    looks_like_data = like_data[-1] and sum(like_data) >= max(2, len(like_data) - 1)
+    looks_like_data = sum(like_data) >= max(2, len(like_data) - 1)
     if not looks_like_data or _first_row_numbers_the_columns(body):
         return True
     warn(

@@ -7,11 +7,12 @@ counted from 0 in the grid, which has no empty rows. An empty line shows as a ju
 import re
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .._checks import listed
-from .body import Body, Column, make_column
-from .grid import Grid, Heading
-from .numbers import Cell, as_text
+from .body import Body, Column
+from .grid import Grid, Heading, check_size
+from .numbers import as_text
 
 SAMPLED_ROWS = 200
 COMMENT = re.compile(r"[#%]( |$)")
@@ -19,42 +20,47 @@ COMMENT = re.compile(r"[#%]( |$)")
 
 def find_body(grid: Grid) -> Body:
     """The rectangle of cells, header included, without remarks or empty columns."""
+    if not grid.format.headings and grid.lengths.max() < 2:
+        raise ValueError(
+            f"line {grid.lines[0]}: found one column, and a table needs two; "
+            "name the separator with sep"
+        )
+    return find_cells(grid).without_empty_columns()
+
+
+def find_cells(grid: Grid) -> Body:
+    """The rectangle of cells, header included, without remarks."""
     # In a file that declares its columns, every row is data.
     rows = slice(None) if grid.format.headings else _rows_between_remarks(grid)
     lines = grid.lines[rows]
-    columns = _columns_by_place(grid, rows)
+    cells = _cells_by_column(grid, rows)
     if grid.format.separator:  # the rows of a worksheet may differ: each ends at its last cell
-        width = max(columns) + 1
+        width = np.flatnonzero(cells.any(axis=1))[-1] + 1
         _refuse_short_rows(grid.lengths[rows], width, lines, grid.format.separator)
-    body = Body(list(columns.values()), lines, grid.format)
+    headings = grid.format.headings if grid.format.headings else [Heading()] * len(cells)
+    columns = [
+        Column(codes, grid.store.values, heading)
+        for codes, heading in zip(cells, headings, strict=True)
+    ]
+    body = Body(columns, lines, grid.format, grid.store)
     skipped = np.delete(grid.lines, rows).tolist()
     if skipped:
         return body.with_note(f"titles or notes skipped on line {listed(skipped)}")
     return body
 
 
-def _columns_by_place(grid: Grid, rows: slice) -> dict[int, Column]:
-    """Cut these rows into columns. An empty column is left out, unless the file declares it."""
-    headings = grid.format.headings
-    starts = grid.starts[rows]
+def _cells_by_column(grid: Grid, rows: slice) -> np.ndarray:
+    """The codes of these rows' cells, as a matrix with a row for each of the table's columns."""
     lengths = grid.lengths[rows]
-    columns = {}
-    for j in range(lengths.max()):
-        codes = grid.codes.take(starts + j, mode="clip")
-        codes *= j < lengths  # a row that is too short gets the code 0, of the empty cell
-        if headings:
-            columns[j] = make_column(codes, grid.values, headings[j])
-        elif codes.any():
-            columns[j] = make_column(codes, grid.values, Heading())
-    return columns
+    width = int(lengths.max())
+    check_size(rows=0, columns=0, cells=(len(lengths) - 1) * width)
+    # Take `width` codes from each row's start. Past its end, put the empty cell's code, 0.
+    cells = sliding_window_view(np.pad(grid.codes, (0, width)), width)[grid.starts[rows]]
+    cells *= np.arange(width) < lengths[:, None]
+    return np.ascontiguousarray(cells.T)
 
 
 def _rows_between_remarks(grid: Grid) -> slice:
-    if grid.lengths.max() < 2:
-        raise ValueError(
-            f"line {grid.lines[0]}: found one column, and a table needs two; "
-            "name the separator with sep"
-        )
     width = _usual_width(grid)
     first = _first_below_titles(grid, width)
     return slice(first, _end_above_notes(grid, width, first))
@@ -63,7 +69,7 @@ def _rows_between_remarks(grid: Grid) -> slice:
 def _usual_width(grid: Grid) -> int:
     """How many cells a row of the table fills: the upper quartile, over evenly spread rows."""
     sample = np.unique(np.linspace(0, len(grid.lines) - 1, SAMPLED_ROWS).astype(int))
-    filled = [_filled_cells(grid.row(r)) for r in sample]
+    filled = [np.count_nonzero(grid.row_codes(r)) for r in sample]
     return int(np.percentile(filled, 75, method="higher"))
 
 
@@ -99,17 +105,13 @@ def _is_remark(grid: Grid, r: int, width: int, set_apart: bool) -> bool:
     Too few is one cell, or under half. If an empty line sets the row apart, any shortfall will do.
     """
     row = grid.row(r)
-    filled = _filled_cells(row)
+    filled = len(row) - row.count("")
     if COMMENT.match(as_text(row[0])) and len(row) != np.median(grid.lengths):
         return True
     reaches_last_column = len(row) >= width and row[-1] != ""
     if filled >= width or (reaches_last_column and filled > 1):
         return False
     return set_apart or filled <= 1 or filled < width / 2
-
-
-def _filled_cells(row: list[Cell]) -> int:
-    return len(row) - row.count("")
 
 
 def _follows_empty_line(grid: Grid, r: int) -> bool:

@@ -3,6 +3,8 @@
 < a a d >
 [ degrees wind play ]
 21.5 weak yes
+
+The line of roles may be absent. The last column is then assumed to be the decision.
 """
 
 import re
@@ -11,7 +13,7 @@ from typing import TextIO
 from .declared import declared_format, split_row, statements
 from .grid import Format, Heading, Rows
 
-HEADER = re.compile(r"<(?P<letters>[adxn\s]+)>\s*\[(?P<names>.*)\]")
+HEADER = re.compile(r"(?:<(?P<letters>[adxn\s]+)>)?\s*\[(?P<names>.*)\]")
 ROLES = {"d": "decision", "x": "ignored"}  # any other letter marks an attribute
 
 
@@ -25,12 +27,14 @@ def read_lers(text: TextIO) -> tuple[Format, Rows]:
             break
     headings = _headings(" ".join(header_lines))
     rows = ((line, split_row(content, line, len(headings))) for line, content in lines)
-    return declared_format("LERS", headings, missing=["-"]), rows
+    return declared_format("LERS", headings, missing=["-", "*"]), rows
 
 
 def _headings(header: str) -> list[Heading]:
     """Pair the letters between < and > with the names between [ and ]."""
     found = HEADER.fullmatch(header)
+    if found and not found["letters"]:
+        return [Heading(name) for name in found["names"].split()]
     if not found or len(found["letters"].split()) != len(found["names"].split()):
         raise ValueError(
             "a LERS file starts with a role for each column, as < a a d >, "

@@ -8,7 +8,7 @@ import re
 
 from .._checks import listed, one_of
 from . import grid
-from .grid import Array, Grid, from_matrix
+from .grid import Array, Format, Grid, from_matrix
 from .isolated import parse
 
 FOLD_NAME = re.compile("(?i)fold|split|partition|indices|index|idx|^cv")
@@ -29,13 +29,13 @@ def read_matlab(raw: bytes, chosen: str | int | None) -> Grid:
     matrix = arrays[names[0]]
     description = f"array {names[0]!r}"
     if len(names) == 1:
-        return from_matrix(description, matrix, labels=None)
+        return from_matrix(Format(description), matrix, labels=None)
     labels = arrays[names[1]]
     description += f", labels {names[1]!r}"
     if matrix.shape[0] != len(labels):
         matrix = matrix.T
         description += ", transposed"
-    return from_matrix(description, matrix, labels)
+    return from_matrix(Format(description), matrix, labels)
 
 
 def _load(raw: bytes) -> dict[str, object]:

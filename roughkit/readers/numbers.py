@@ -32,6 +32,33 @@ def _number_pattern(mark: str) -> re.Pattern[str]:
 PATTERNS = {".": _number_pattern("."), ",": _number_pattern(",")}
 
 
+def _not_plain_pattern(mark: str) -> re.Pattern[str]:
+    """The pattern of a NUL and the cell after it, unless that cell is a plain number."""
+    plain = rf"-?+(?:0|[1-9]\d{{0,14}}+)(?:[{mark}]\d++)?+(?:[eE][-+]?\d++)?+"
+    return re.compile(rf"\0(?!{plain}(?![^\0]))[^\0]*+", re.ASCII)
+
+
+NOT_PLAIN = {".": _not_plain_pattern("."), ",": _not_plain_pattern(",")}
+CELLS_PER_CHUNK = 50_000
+
+
+def plain_numbers(cells: list[Cell], mark: str) -> np.ndarray:
+    """The value of each cell that is a plain number, and NaN for any other.
+
+    A plain number has no unit, blank, leading zero or thousands separator. For speed, cells are
+    joined into one text, so that no Python loop runs over them.
+    """
+    numbers = np.full(len(cells), np.nan)
+    for start in range(0, len(cells), CELLS_PER_CHUNK):
+        chunk = cells[start : start + CELLS_PER_CHUNK]
+        text = NOT_PLAIN[mark].sub("\0nan", "\0" + "\0".join(map(str, chunk)))
+        row = text[1:].replace(mark, ".").replace("\0", ",")
+        parsed = np.loadtxt([row], delimiter=",", ndmin=1)
+        if len(parsed) == len(chunk):  # or a workbook's cell holds a NUL
+            numbers[start : start + len(chunk)] = parsed
+    return numbers
+
+
 def is_number(cell: Cell, marks: str = ".,") -> bool:
     """Whether the cell is stored as a number, or reads as one under any of these decimal marks."""
     return not isinstance(cell, str) or any(PATTERNS[mark].fullmatch(cell) for mark in marks)

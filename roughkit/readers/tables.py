@@ -11,18 +11,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .._checks import one_of
-from .._coding import has_fraction, holds_numbers
-from .._guesses import looks_continuous, looks_numeric
-from ..table import DecisionTable, Names, Source
+from .._checks import listed, one_of
+from ..table import DecisionTable, Names, Order, Source, table_of_columns
 from .body import Body, Column, find_names
 from .decision import choose_decision
 from .doubts import check_copies, check_footer
-from .files import errors_naming, read_grid
-from .header import has_names, split_header, with_numbered_names
+from .files import advising, errors_naming, read_grid
+from .grid import MISSING
+from .header import has_names, numbered_names, split_header, with_names
 from .layout import find_body
-from .numbers import Cell, is_number, to_numbers
-from .values import as_categories, interpret, known_values
+from .notation import Notation, as_texts, with_notation
+from .numbers import as_text
+from .values import Meanings, interpret, is_of_numbers
 
 
 def read_table(
@@ -45,7 +45,7 @@ def read_table(
     ----------
     path : str or Path
         CSV or other delimited text, a workbook (xlsx, xls, ods), ARFF, KEEL, Orange, Rseslib, LERS,
-        LIBSVM or MATLAB.
+        ISF, LIBSVM or MATLAB.
     decision : str, optional
         The decision column, in any letter case. By default the one that the file declares, or else
         the last.
@@ -55,11 +55,12 @@ def read_table(
     sep : str, optional
         One character, "tab" or "space". By default it is found from the file.
     sheet : str or int, optional
-        A worksheet's name or place; or a MATLAB file's arrays of features and labels, as "X,Y".
+        A worksheet's name, or its place from 0; or a MATLAB file's arrays of features and labels,
+        as "X,Y".
     encoding : str, optional
         A text encoding, such as "cp1250". By default it is found from the file.
     missing : list of str, optional
-        What else means missing, besides an empty cell, `?`, `*`, and NA among numbers.
+        What else means missing, besides an empty cell, `?`, `*`, NaN, #N/A, and NA among numbers.
     numeric : list of str or "all", optional
         The measurements; all other columns are then categories. By default, the columns of numbers
         with a fraction or more than 10 distinct values. "all" is every column of numbers.
@@ -68,24 +69,26 @@ def read_table(
     decimal : {".", ","}, optional
         The decimal mark. By default it is found from the file.
     keep : list of str, optional
-        Columns that stay attributes as they are, even if they look like identifiers or mix numbers
-        with words.
+        Columns that stay attributes as they are, even if they look like identifiers, mix numbers
+        with words, or spell a word in several ways.
     """
     path = Path(path).expanduser()
     with errors_naming(path):
         one_of("value of header", header, [None, True, False])
-        one_of("decimal mark", decimal, [None, ".", ","])
-        body = find_body(read_grid(path, sep, sheet, encoding))
+        grid = read_grid(path, sep, sheet, encoding)
+    with errors_naming(path), advising(grid.format.advice):
         header_expected = path.suffix.lower() != ".data"  # UCI's .data files have none
-        body = split_header(body, header, header_expected)
+        body = split_header(find_body(grid), header, header_expected)
+        del grid  # the body has its own copy of the codes
         headerless = not has_names(body)
         if headerless:
-            body = with_numbered_names(body, decision)
-        body = _with_notation(body, decimal, missing)
+            body = with_names(body, numbered_names(len(body.columns), decision))
+        missing = as_texts(missing)
+        body = with_notation(body, decimal, missing)
 
         all_columns = body.columns  # an option may name a column that is left out below
-        dropped = find_names(_as_texts(drop), all_columns)
-        kept = find_names(_as_texts(keep), all_columns)
+        dropped = set(find_names(as_texts(drop), all_columns))
+        kept = find_names(as_texts(keep), all_columns)
         body = body.with_columns([column for column in all_columns if column.name not in dropped])
         filled_lines = body.lines
         body, decision = choose_decision(body, decision, headerless)
@@ -93,93 +96,75 @@ def read_table(
         all_numbers = _means_all(numeric, all_columns)
         measured = None
         if numeric is not None and not all_numbers:
-            measured = find_names(_as_texts(numeric), all_columns)
-        values = _read_values(body, decision, measured, kept)
+            measured = find_names(as_texts(numeric), all_columns)
+        meanings = _read_values(body, decision, measured, set(kept))
         if not body.format.headings:
-            check_footer(body, values, decision, filled_lines)
-        check_copies(values, decision, kept)
-        table = DecisionTable.from_frame(
-            pd.DataFrame(values), decision=decision, numeric=measured, keep=kept
+            check_footer(body, meanings.columns, decision, filled_lines)
+        check_copies(meanings.columns, decision, set(kept))
+        table = table_of_columns(
+            meanings.columns,
+            pd.RangeIndex(len(body.lines)),
+            decision=decision,
+            numbers={name for name, column in meanings.columns.items() if is_of_numbers(column)},
+            numeric="all" if all_numbers else measured,
+            keep=[name for name in kept if name != decision],
         )
     if measured is None:
-        table = replace(table, numeric=_guess_measurements(table, body))
-    if all_numbers:
-        table = table.with_numbers()
-    description = ", ".join([path.name, body.format.description, *body.notes])
-    orders = {
-        column.name: column.heading.order
-        for column in body.columns
-        if column.heading.order and column.name not in table.left_out
-    }
-    return replace(table, source=Source(description, body.lines), orders=orders)
-
-
-def _as_texts(option: object) -> list[str]:
-    """An option that is None, one item or several, as a list of texts."""
-    if option is None:
-        return []
-    if isinstance(option, Iterable) and not isinstance(option, str):
-        return [str(item).strip() for item in option]
-    return [str(option).strip()]
+        table = _with_declared_measurements(table, body)
+    notation = Notation(
+        missing=missing,
+        decimal=decimal if decimal else meanings.decimal,
+        separator=body.format.separator,
+        width=len(all_columns) if headerless else None,
+        first_index=body.format.first_index,
+    )
+    notes = [*body.notes, *_note_on_missing(table, body, meanings)]
+    return replace(
+        table,
+        source=Source(", ".join([path.name, body.format.description, *notes]), body.lines),
+        orders=_declared_orders(table, body),
+        spellings=meanings.spellings,
+        notation=notation._asdict(),
+    )
 
 
 def _means_all(numeric: Names | None, columns: list[Column]) -> bool:
     """Whether the option is the word "all", and no column has that name."""
-    return _as_texts(numeric) == ["all"] and not any(column.name == "all" for column in columns)
+    return as_texts(numeric) == ["all"] and not any(column.name == "all" for column in columns)
 
 
-def _with_notation(body: Body, decimal: str | None, missing: object) -> Body:
-    """The body with the user's decimal mark and missing cells in its format."""
-    form = body.format._replace(missing=body.format.missing | _missing_cells(missing))
-    if decimal:
-        form = form._replace(decimal=decimal)
-    return body._replace(format=form)
-
-
-def _missing_cells(missing: object) -> set[Cell]:
-    """The cells that the option names. A number is also added as a float, so -9 matches -9.0."""
-    cells: set[Cell] = set()
-    for text in _as_texts(missing):
-        cells.add(text)
-        if is_number(text):
-            mark = "." if is_number(text, ".") else ","
-            cells.add(to_numbers(np.array([text], object), mark).item())
-    return cells
-
-
-def _read_values(
-    body: Body, decision: str, measured: list[str] | None, kept: list[str]
-) -> dict[str, pd.Categorical]:
+def _read_values(body: Body, decision: str, measured: list[str] | None, kept: set[str]) -> Meanings:
     """What each column's cells mean. `measured` is None unless the user names the measurements."""
-    columns = {column.name: column for column in body.columns}
     if measured is None:
-        may_mix_numbers_and_words = {decision, *kept}
-    else:
-        may_mix_numbers_and_words = set(columns)  # a column that is declared numeric still may not
-        for name in columns.keys() & measured:
-            columns[name] = columns[name].with_heading(kind="numeric")
-    body = body.with_columns(list(columns.values()))
-    values = interpret(body, lenient=may_mix_numbers_and_words)
-    if _are_fractional_classes(values[decision]):
-        column = columns[decision]
-        known = known_values(column, body.format) & (column.values != "NA")
-        values[decision] = as_categories(column, known, body)
-    return values
+        return interpret(body, lenient={decision, *kept}, kept=kept)
+    columns = {column.name: column for column in body.columns}
+    for name in columns.keys() & measured:
+        columns[name] = columns[name].with_heading(kind="numeric")
+    # Any column may now mix numbers and words, but for those that are declared numeric.
+    return interpret(body.with_columns(list(columns.values())), lenient=columns, kept=kept)
 
 
-def _are_fractional_classes(decision: pd.Categorical) -> bool:
-    """Whether the classes are like 1.1 and 1.10, which are two, and so must stay as written."""
-    classes = decision.categories
-    if not holds_numbers(classes) or not has_fraction(classes):
-        return False
-    return not looks_continuous(classes, len(decision))
+def _with_declared_measurements(table: DecisionTable, body: Body) -> DecisionTable:
+    """An attribute that the file declares numeric is a measurement, however few its values."""
+    measured = {column.name for column in body.columns if column.heading.kind == "numeric"}
+    measured.update(table.numeric)
+    return replace(table, numeric=tuple(name for name in table.attributes if name in measured))
 
 
-def _guess_measurements(table: DecisionTable, body: Body) -> tuple[str, ...]:
-    """The attributes that the file declares numeric, or whose values look like measurements."""
-    declared = {column.name for column in body.columns if column.heading.kind == "numeric"}
-    return tuple(
-        name
-        for name, values in zip(table.attributes, table.categories, strict=True)
-        if name in declared or looks_numeric(values)
-    )
+def _declared_orders(table: DecisionTable, body: Body) -> dict[str, Order]:
+    return {
+        column.name: column.heading.order
+        for column in body.columns
+        if column.heading.order and column.name not in table.left_out
+    }
+
+
+def _note_on_missing(table: DecisionTable, body: Body, meanings: Meanings) -> list[str]:
+    """Name the cells that were read as missing, but for the empty one and the question mark."""
+    if table.complete:
+        return []
+    is_missing = np.zeros(len(body.store.values), bool)
+    for column in body.columns:
+        is_missing[column.cells[meanings.columns[column.name].codes < 0]] = True
+    marks = sorted(set(map(as_text, body.store.values[is_missing])) - MISSING)
+    return [f"{listed(marks)} read as missing"] if marks else []

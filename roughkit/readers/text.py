@@ -21,13 +21,17 @@ SAMPLE_LENGTH = 20_000  # characters
 ARFF_START = re.compile(r"(?i)(\s|%.*+)*+@(relation|attribute)\s")
 RSESLIB_START = re.compile(r"\s*+\\beginheader")
 ISF_START = re.compile(r"(?im)^ *\*\*ATTRIBUTES\s*$")  # on any line
-LERS_START = re.compile(r"(\s|!.*+)*+<\s*[adxn]\s[adxn\s]*>")  # as in < a a d >
+LERS_START = re.compile(
+    r"(\s|!.*+)*+"
+    r"(<\s*[adxn]\s[adxn\s]*>"  # as in < a a d >
+    r"|\[\s*+[^\s,;\[\]]++\s[^,;\[\]]++\][ \t\r]*+\n\s*+[^,;\n]++\n)"  # or [ names ], and a row
+)
 LIBSVM_START = re.compile(
     r"(\s|#.*+)*+"
     r"([-+]?[\d.]++\s++)++"  # a row's label, after any rows that have nothing else
-    r"(qid:\d+ )?"
+    r"(qid:\d+[ \t]++)?"
     r"\d+:[-+.\deE]+"  # column:value
-    r"( \d+:|\s*\n|\s*#)"  # another such pair, or the end of the row
+    r"([ \t]++\d+:|\s*\n|\s*#)"  # another such pair, or the end of the row
 )
 
 
@@ -76,8 +80,9 @@ def _decode(raw: bytes, encoding: str) -> str:
 def _read_libsvm(file: io.BytesIO) -> Grid:
     from sklearn.datasets import load_svmlight_file  # slow to import
 
-    matrix, labels = load_svmlight_file(file)
-    return from_matrix("LIBSVM", matrix, labels)
+    matrix, labels = load_svmlight_file(file, zero_based=True)
+    first_index = 0 if 0 in matrix.indices else 1
+    return from_matrix(Format("LIBSVM", first_index=first_index), matrix[:, first_index:], labels)
 
 
 def _read_rows(text: TextIO, sample: str, suffix: str, sep: str | None) -> tuple[Format, Rows]:

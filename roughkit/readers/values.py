@@ -1,123 +1,107 @@
 """What a file's cells mean: missing, number or category.
 
-The work is done on each column's distinct `values`. Masks run over these, and not over the rows:
-
-- `known` marks the values that are not missing;
-- `figures` marks those that must be numbers if the column is one of numbers. It leaves out the
-  words that stand for a missing number, such as NA.
+The work is done on each column's distinct `values`, with the masks `known` and `figures` that the
+module `missing` explains.
 
 A column's `kind` is "numeric" or "nominal" if the file or the user declares it, and else empty.
 A `mark` is a decimal mark, "." or ",".
 """
 
 import re
-import unicodedata
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._checks import warn
-from .._coding import recode
-from .._guesses import MOST_CODED_LEVELS, looks_numeric
+from .._coding import Coded, has_fraction, recode
+from .._guesses import MOST_CODED_LEVELS, looks_continuous, looks_numeric
 from .body import Body, Column
 from .grid import Format
+from .missing import figures_of, known_values, missing_numbers
 from .numbers import are_codes, as_text, is_number, marks_that_fit, texts_among, to_numbers
+from .plain import read_plain_columns, sampled_fractions
+from .spellings import merges
 
-EXCEL_ERRORS = {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"}
-MISSING_AMONG_NUMBERS = {"na", "n/a", "nan", "null", "."} | EXCEL_ERRORS
-# Beside a few whole numbers, such as 1 and 2, "none" and a dash are categories.
-MISSING_AMONG_MEASUREMENTS = MISSING_AMONG_NUMBERS | {"none", "-", "--", "–", "—"}
+PADDED = re.compile(r"0\d+")
 FRACTION_BESIDE_TEXT = re.compile(r"^[-+]?\d*[.,]\d+\s|\s[-+]?\d*[.,]\d+$")  # as in "1.5 kg"
 SAMPLED_VALUES = 20
 LARGEST_EXACT_INTEGER = 2**53  # in a float
+MOST_EXACT_DIGITS = 15
 
 
-def interpret(body: Body, lenient: Collection[str] = ()) -> dict[str, pd.Categorical]:
-    """Each column's values: numbers as an ordered categorical, and text as one without order.
+class Meanings(NamedTuple):
+    """What a file's cells mean."""
 
-    Only the `lenient` columns may mix measurements with words.
+    columns: dict[str, Coded]
+    spellings: dict[str, dict[str, str]]  # by column, the value that each other spelling became
+    decimal: str | None  # the decimal mark, if the file shows just one
+
+
+def interpret(body: Body, lenient: Collection[str] = (), kept: Collection[str] = ()) -> Meanings:
+    """Each column's values, which are numbers or texts.
+
+    Only the `lenient` columns may mix measurements with words. The `kept` keep all spellings.
     """
-    figures = {}
-    marks = {}
-    for column in body.columns:
-        figures[column.name] = _figures(column, body.format)
-        marks[column.name] = _possible_marks(column, figures[column.name])
-    lists = _columns_of_lists(body, marks)
-    certain_marks = {
-        possible[0] for name, possible in marks.items() if len(possible) == 1 and name not in lists
-    }
+    attributes = [column for column in body.columns if column.heading.role != "decision"]
+    coded = read_plain_columns(body.with_columns(attributes))
+    plain_marks = {body.format.usual_mark} if coded and sampled_fractions(body) else set()
+    others = body.with_columns([column for column in body.columns if column.name not in coded])
+    mark_of = _decimal_marks(others, lenient, plain_marks)
 
-    result = {}
-    for column in body.columns:
+    spellings = {}
+    for column in others.columns:
         name = column.name
-        if marks[name] and name not in lists:
-            mark = _choose_mark(column, body, marks[name], certain_marks)
-            result[name] = _as_numbers(column, figures[name], mark, body.format)
-            continue
-        if column.heading.kind == "numeric":
-            _refuse_numeric_column(column, figures[name], body)
-        elif not column.heading.kind and name not in lenient and name not in lists:
-            _refuse_stray_text(column, figures[name], body)
-        result[name] = as_categories(column, known_values(column, body.format), body)
-    return result
+        if name in mark_of:
+            known = figures_of(column, body.format)
+            coded[name] = _as_numbers(column, known, mark_of[name], body.format)
+            if not _are_fractional_classes(column, coded[name]):
+                continue
+        else:
+            known = known_values(column, body.format)
+            _refuse_undeclared(column, known, body)
+        merged = {} if name in kept else _merged_spellings(column, known)
+        coded[name] = _as_categories(column, known, merged)
+        if merged:
+            spellings[name] = merged
+    in_order = {column.name: coded[column.name] for column in body.columns}
+    return Meanings(in_order, spellings, _mark_shown(others, mark_of, plain_marks))
 
 
-# Missing values
+def is_of_numbers(column: Coded) -> bool:
+    return column.values.dtype.kind in "if"
 
 
-def known_values(column: Column, form: Format) -> np.ndarray:
-    """Which of the column's values are not missing."""
-    known = np.array([cell not in form.missing for cell in column.values], bool)
-    stars = column.values == "*"
-    if stars.any() and _star_is_missing(column, known):
-        known &= ~stars
-    return known
-
-
-def _star_is_missing(column: Column, known: np.ndarray) -> bool:
-    """In rough set research a star means missing, unless the column shows another meaning."""
-    is_tick = known.sum() <= 1  # in a column that is otherwise empty
-    is_grade = not {"**", "***"}.isdisjoint(column.values)
-    is_declared = "*" in column.heading.allowed
-    return not (is_tick or is_grade or is_declared)
-
-
-def _figures(column: Column, form: Format) -> np.ndarray:
-    """The known values, without the words that would mean a missing number in this column."""
-    known = known_values(column, form)
-    figures = known & ~_is_among(column.values, MISSING_AMONG_MEASUREMENTS)
-    if column.heading.kind == "numeric" or _may_be_measurements(column.values[figures]):
-        return figures
-    return known & ~_is_among(column.values, MISSING_AMONG_NUMBERS)
-
-
-def _is_among(cells: np.ndarray, words: set[str]) -> np.ndarray:
-    """Which cells are one of these words, in any letter case."""
-    return np.array([isinstance(cell, str) and cell.lower() in words for cell in cells], bool)
-
-
-def _may_be_measurements(cells: np.ndarray) -> bool:
-    """Whether these distinct cells are too many for category codes, or show a decimal mark."""
-    if len(cells) > MOST_CODED_LEVELS:
-        return True
-    text = "".join(map(as_text, cells))
-    return "." in text or "," in text
+def could_be_numbers(column: Column, form: Format) -> bool:
+    """Whether the column would be read, were it declared numeric."""
+    figures = figures_of(column.with_heading(kind="numeric"), form)
+    return bool(marks_that_fit(texts_among(column.values[figures])))
 
 
 # Categories
 
 
-def as_categories(column: Column, known: np.ndarray, body: Body) -> pd.Categorical:
-    """The column as text, in which the values that are not `known` are missing."""
+def _merged_spellings(column: Column, known: np.ndarray) -> dict[str, str]:
+    """The value that each other spelling becomes. Values that the file declares all stay."""
+    heading = column.heading
     texts = [as_text(cell) for cell in column.values[known]]
-    if column.heading.allowed:
-        _refuse_undeclared(column, known, body)
-    else:
-        counts = np.bincount(column.codes)[known]
-        texts = _in_one_spelling(column.name, texts, counts)
+    rows = dict(zip(texts, np.bincount(column.codes)[known].tolist(), strict=True))
+    return merges(column.name, rows, heading.learnt if heading.learnt else heading.allowed)
+
+
+def _as_categories(column: Column, known: np.ndarray, merged: dict[str, str]) -> Coded:
+    """The column as text, in which the values that are not `known` are missing."""
+    texts = [merged.get(text, text) for text in map(as_text, column.values[known])]
     codes, categories = _code_rows(column, known, np.array(texts, object))
-    return pd.Categorical.from_codes(codes, categories)
+    return Coded(codes, pd.Index(categories))
+
+
+def _are_fractional_classes(column: Column, coded: Coded) -> bool:
+    """Whether these are classes like 1.1 and 1.10, which are two, and so must stay as written."""
+    if column.heading.role != "decision" or not has_fraction(coded.values):
+        return False
+    return not looks_continuous(coded.values, len(coded.codes))
 
 
 def _code_rows(
@@ -134,6 +118,8 @@ def _code_rows(
 
 
 def _refuse_undeclared(column: Column, known: np.ndarray, body: Body) -> None:
+    if not column.heading.allowed:
+        return
     undeclared = known & ~pd.Index(column.values).isin(column.heading.allowed)
     if undeclared.any():
         line, text = body.first_cell(column, among=undeclared)
@@ -143,55 +129,85 @@ def _refuse_undeclared(column: Column, known: np.ndarray, body: Body) -> None:
         )
 
 
-def _in_one_spelling(name: str, texts: list[str], counts: np.ndarray) -> list[str]:
-    """Each text in the commonest spelling of its word: "Yes", "yes" and "YES." are one word.
-
-    `counts` says how many rows have each text. On a tie, the first spelling wins.
-    """
-    words = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
-    commonest: dict[str, str] = {}
-    for k in np.argsort(-counts, kind="stable"):
-        commonest.setdefault(words[k], texts[k])
-    rarer = [text for text, word in zip(texts, words, strict=True) if text != commonest[word]]
-    if rarer and _case_has_meaning(words, rarer):
-        warn(
-            f"in column {name!r}, values such as {rarer[0]!r} differ from others only in "
-            "letter case, and stay apart"
-        )
-        return texts
-    return [commonest[word] for word in words]
-
-
-def _case_has_meaning(words: list[str], rarer_spellings: list[str]) -> bool:
-    """Whether these are codes: all of one or two letters, as Aa and AA; or some like aaBb."""
-    if all(len(set(word)) <= 2 for word in words):
-        return True
-    return any(re.search("[a-z][A-Z]", text) for text in rarer_spellings)
-
-
 # Numbers
 
 
-def _as_numbers(column: Column, figures: np.ndarray, mark: str, form: Format) -> pd.Categorical:
+def _as_numbers(column: Column, figures: np.ndarray, mark: str, form: Format) -> Coded:
     """The column as numbers, which are integers if all are whole. Other cells are missing."""
     numbers = to_numbers(column.values[figures], mark)
-    missing_numbers = [cell for cell in form.missing if isinstance(cell, float)]  # such as -999
-    numbers[np.isin(numbers, missing_numbers)] = np.nan
+    numbers[np.isin(numbers, missing_numbers(form))] = np.nan
     codes, values = _code_rows(column, figures, numbers)
     if (np.abs(values) < LARGEST_EXACT_INTEGER).all() and (values == np.floor(values)).all():
         values = values.astype(np.int64)
-    return pd.Categorical.from_codes(codes, values, ordered=True)
+    return Coded(codes, pd.Index(values))
 
 
-def _possible_marks(column: Column, figures: np.ndarray) -> list[str]:
+def _decimal_marks(body: Body, lenient: Collection[str], plain_marks: set[str]) -> dict[str, str]:
+    """The decimal mark of each column of numbers. Numbers mixed with text are refused.
+
+    `plain_marks` has the mark of the file's other columns, if they show one.
+    """
+    figures = {}
+    marks: dict[str, list[str]] = {}
+    for column in body.columns:
+        name = column.name
+        if column.heading.kind == "nominal":
+            marks[name] = []
+            continue
+        figures[name] = figures_of(column, body.format)
+        marks[name] = _possible_marks(column, figures[name], name in lenient)
+    lists = _columns_of_lists(body, marks)
+    certain_marks = plain_marks | {
+        possible[0] for name, possible in marks.items() if len(possible) == 1 and name not in lists
+    }
+
+    mark_of = {}
+    for column in body.columns:
+        name = column.name
+        if marks[name] and name not in lists:
+            mark_of[name] = _choose_mark(column, body, marks[name], certain_marks)
+        elif column.heading.kind == "numeric":
+            _refuse_numeric_column(column, figures[name], body)
+        elif not column.heading.kind and name not in lenient and name not in lists:
+            _refuse_stray_text(column, figures[name], body)
+    return mark_of
+
+
+def _mark_shown(body: Body, mark_of: dict[str, str], plain_marks: set[str]) -> str | None:
+    """The one decimal mark of the columns that have a point or a comma in some number."""
+    marks = set(plain_marks)
+    for column in body.columns:
+        if column.name in mark_of and re.search(r"[.,]\d", " ".join(texts_among(column.values))):
+            marks.add(mark_of[column.name])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _possible_marks(column: Column, figures: np.ndarray, lenient: bool) -> list[str]:
     """The decimal marks under which the column is one of numbers; none if it holds categories."""
-    kind = column.heading.kind
-    if kind == "nominal":
-        return []
     texts = texts_among(column.values[figures])
-    if kind != "numeric" and (not figures.any() or are_codes(texts)):
+    if column.heading.kind == "numeric":
+        return marks_that_fit(texts)
+    if not figures.any():
         return []
+    if are_codes(texts):
+        if lenient or not _are_padded_measurements(texts):
+            return []
+        padded = next(filter(PADDED.fullmatch, texts))
+        warn(
+            f"read column {column.name!r} as numbers, though it has leading zeros, as in "
+            f"{padded!r}; name it in keep if they are codes"
+        )
     return marks_that_fit(texts)
+
+
+def _are_padded_measurements(texts: list[str]) -> bool:
+    """Whether they are too many for category codes, and all of one width, as 0040 and 2520 are.
+
+    At one width, no two texts give the same number.
+    """
+    if len(texts) <= MOST_CODED_LEVELS or len(set(map(len, texts))) > 1:
+        return False
+    return len(texts[0]) <= MOST_EXACT_DIGITS and re.fullmatch("[0-9]+", "".join(texts)) is not None
 
 
 def _columns_of_lists(body: Body, marks: dict[str, list[str]]) -> set[str]:
@@ -245,14 +261,28 @@ def _guess_mark(column: Column, body: Body, certain_marks: set[str]) -> str:
     if len(certain_marks) == 1:
         [mark] = certain_marks
         return mark
-    with_comma = np.array(
-        [isinstance(cell, str) and "," in cell and is_number(cell) for cell in values]
-    )
-    if not with_comma.any() or separator == ",":
+    with_comma = _numbers_with(",", values)
+    if separator == ",":
         return "."
-    if separator == ";":  # spreadsheets separate by semicolons where the comma is decimal
-        return ","
-    raise _ambiguous(column, with_comma, body)
+    if with_comma.any():
+        if separator == ";":  # spreadsheets separate by semicolons where the comma is decimal
+            return ","
+        raise _ambiguous(column, with_comma, body)
+    with_point = _numbers_with(".", values)
+    if with_point.any() and (separator == ";" or _points_look_like_thousands(values, with_point)):
+        raise _ambiguous(column, with_point, body)
+    return "."
+
+
+def _numbers_with(sign: str, cells: np.ndarray) -> np.ndarray:
+    """Which cells are numbers that are written with this sign."""
+    return np.array([isinstance(cell, str) and sign in cell and is_number(cell) for cell in cells])
+
+
+def _points_look_like_thousands(cells: np.ndarray, with_point: np.ndarray) -> bool:
+    """Whoever writes 1.250 for a fraction also writes 980.000, and not 980."""
+    ends_in_zero = any(text.endswith("0") for text in cells[with_point])
+    return ends_in_zero and any(map(is_number, texts_among(cells[~with_point])))
 
 
 def _ambiguous(column: Column, doubtful: np.ndarray, body: Body) -> ValueError:

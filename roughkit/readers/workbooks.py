@@ -18,6 +18,7 @@ from .isolated import parse
 from .numbers import Cell
 
 MEMORY_PER_BYTE = 40  # what calamine may use for each byte of the unpacked file
+TOP_ROWS = 10  # among which a sheet's header is sought
 ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"  # the namespace of its tags
 ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 XLSX_FORMULA_TAG = re.compile(rb"[<:]f[\s/>]")
@@ -40,7 +41,7 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
     `collect` makes: the rows that are not empty, with clean cells and their lines in the sheet.
     """
     try:
-        name, content = _read_sheet(raw, sheet)
+        name, sheets = _read_sheets(raw, sheet)
     except MemoryError:
         raise ValueError(
             "one of its sheets has too many cells between A1 and the farthest value, which "
@@ -53,16 +54,21 @@ def read_workbook(raw: bytes, sheet: str | int | None) -> Grid:
             f"not a readable workbook ({error}); it may be damaged or locked, or have stray cells "
             "far from the table. Save the table alone"
         ) from None
-    _fill_merged_cells(content)
-    return collect(Format(f"sheet {name!r}"), _filled_rows(content))
+    others = [other for other in sheets if other != name and _holds_table(sheets[other])]
+    advice = ""
+    if others:
+        choice = f"the workbook also has {listed(others)}, which sheet selects"
+        warn(f"read sheet {name!r}; {choice}")
+        advice = f"This is sheet {name!r}; {choice}"
+    _fill_merged_cells(sheets[name])
+    return collect(Format(f"sheet {name!r}", advice=advice), _filled_rows(sheets[name]))
 
 
-def _read_sheet(raw: bytes, wanted: str | int | None) -> tuple[str, Sheet]:
-    """The chosen sheet's name and content. A formula with no saved value is refused."""
+def _read_sheets(raw: bytes, wanted: str | int | None) -> tuple[str, dict[str, Sheet]]:
+    """The chosen sheet's name, and all that were read. A formula with no saved value is refused."""
     if not raw.startswith(b"PK"):  # xls, which is no zip archive
         sheets = _parse_sheets(raw, wanted, unpacked_bytes=len(raw))
-        name = _choose_sheet(sheets)
-        return name, sheets[name]
+        return _choose_sheet(sheets), sheets
 
     archive = ZipFile(io.BytesIO(raw))
     sheets = _parse_sheets(raw, wanted, sum(part.file_size for part in archive.infolist()))
@@ -71,10 +77,11 @@ def _read_sheet(raw: bytes, wanted: str | int | None) -> tuple[str, Sheet]:
     names = list(sheets)
     to_check = names[: names.index(name) + 1]
     if "content.xml" in archive.namelist():  # ods
-        return name, Sheet(sheets[name].rows, _scan_ods(archive, to_check, name))
-    for other in to_check:
-        _check_xlsx_formulas(archive, other)
-    return name, sheets[name]
+        sheets[name] = Sheet(sheets[name].rows, _scan_ods(archive, to_check, name))
+    else:
+        for other in to_check:
+            _check_xlsx_formulas(archive, other)
+    return name, sheets
 
 
 def _parse_sheets(raw: bytes, wanted: str | int | None, unpacked_bytes: int) -> dict[str, Sheet]:
@@ -90,14 +97,22 @@ def _parse_sheets(raw: bytes, wanted: str | int | None, unpacked_bytes: int) -> 
 
 
 def _choose_sheet(sheets: dict[str, Sheet]) -> str:
-    """The name of the first sheet that holds a table, or else of the first of all."""
+    """The name of the first sheet that holds a table and describes no later one; or the first."""
     tables = [name for name, sheet in sheets.items() if _holds_table(sheet)]
-    if not tables:
-        return next(iter(sheets))
-    first, *others = tables
-    if others:
-        warn(f"read sheet {first!r}; the workbook also has {listed(others)}, which sheet selects")
-    return first
+    for place, name in enumerate(tables):
+        if not any(_describes(sheets[name], sheets[later]) for later in tables[place + 1 :]):
+            return name
+    return next(iter(sheets))
+
+
+def _describes(notes: Sheet, table: Sheet) -> bool:
+    """Whether one column of a short sheet lists most of the names in the table's header."""
+    if len(notes.rows) >= len(table.rows) + len(table.rows[0]):
+        return False
+    header = max(table.rows[:TOP_ROWS], key=_filled_cells)
+    names = {cell for cell in header if isinstance(cell, str) and cell}
+    listed_names = max(len(names.intersection(column)) for column in zip(*notes.rows, strict=True))
+    return listed_names >= 2 and listed_names > len(names) / 2
 
 
 def _holds_table(sheet: Sheet) -> bool:

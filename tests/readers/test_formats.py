@@ -243,7 +243,7 @@ def test_a_plain_table_may_end_in_tab(tmp_path):
         (KEEL + "@inputs z\n", "line 6: 'z' is not a declared attribute"),
         ("a\tw\td\ncontinuous\tc\td\n\tweight\tclass\n1\t1\tp\n", "'w' holds row weights"),
         ("\\beginheader\na numeric\nd decision nominal\n1 p\n", "line 4: expected .endheader"),
-        ("1 1:0.5 3000000:2\n-1 2:1\n", "more than 20,000 columns"),
+        ("1 1:0.5 3000000:2\n-1 2:1\n", "more than 100,000 columns"),
         ("< a a d >\n[ size mood ]\nbig red calm\n", "LERS"),
     ],
 )
