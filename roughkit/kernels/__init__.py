@@ -7,6 +7,7 @@ its own file, and `xlogx` below. After editing this file or `compiling.py`, run 
 import numpy as np
 
 from .compiling import helper, inline_helper, kernel, non_allocating_kernel
+from .notice import QUIET
 from .threads import THREADS, one_thread, spread
 from .timing import clock, use_clock
 
@@ -14,6 +15,7 @@ __all__ = [
     "EXHAUSTED",
     "FOUND",
     "PAUSED",
+    "QUIET",
     "SLICE",
     "THREADS",
     "clock",
