@@ -38,6 +38,7 @@ DEPTH = 0  # of the current node
 UNEXAMINED = 1  # 1 if the current node is yet to be examined; 0 to move on from it
 NODES = 2  # how many have been examined
 STEPS = 3  # the work so far, counted roughly in words read
+LOOKS_AHEAD_FROM = 4  # the count of nodes after which `next_hitting_set` looks ahead
 
 # The places in `Progress.limits`.
 BUDGET = 0
@@ -45,6 +46,7 @@ CHEAPEST_CUT = 1  # the least cost of any branch that was cut for exceeding the 
 
 LOOK_AHEAD_AFTER = 10**6  # nodes; a shorter search has little to gain from looking ahead
 NODE_OVERHEAD = 16  # a node takes as many steps as this many sets, besides its own sets
+PARTNER_STEPS = 4  # for each word of a set, in seeking a partner
 
 
 class Progress(NamedTuple):
@@ -52,7 +54,7 @@ class Progress(NamedTuple):
 
     costs: np.ndarray  # of each attribute
     limits: np.ndarray  # at BUDGET and CHEAPEST_CUT
-    cursor: np.ndarray  # at DEPTH, UNEXAMINED, NODES and STEPS
+    cursor: np.ndarray  # at DEPTH, UNEXAMINED, NODES, STEPS and LOOKS_AHEAD_FROM
     spent: np.ndarray  # spent[d] is the cost of the attributes taken above depth d
     start: np.ndarray  # the sets or pairs from start[d] on are those not yet hit at depth d
 
@@ -136,20 +138,22 @@ def compare(codes: np.ndarray, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     but missing for y.
     """
     width = (len(codes) + 63) // 64
-    sets = np.zeros((3, len(xs), width), u64)
-    differing = sets[0]
-    known_for_x = sets[1]
-    lacking_in_y = sets[2]
-    for a in range(len(codes)):
-        w = a >> 6
-        bit = _bit(a)
+    sets = np.empty((3, len(xs), width), u64)
+    for w in range(width):
+        columns = codes[64 * w : 64 * w + 64]
         for p in range(len(xs)):
-            x_code = codes[a, xs[p]]
-            y_code = codes[a, ys[p]]
-            both_known = (x_code | y_code) >= 0  # neither has the sign bit
-            differing[p, w] |= bit * u64((x_code != y_code) & both_known)
-            known_for_x[p, w] |= bit * u64(x_code >= 0)
-            lacking_in_y[p, w] |= bit * u64((x_code >= 0) & (y_code < 0))
+            differing = u64(0)
+            known_for_x = u64(0)
+            known_for_y = u64(0)
+            for a in range(len(columns)):
+                x_code = columns[a, xs[p]]
+                y_code = columns[a, ys[p]]
+                differing |= u64(x_code != y_code) << u64(a)
+                known_for_x |= u64(x_code >= 0) << u64(a)
+                known_for_y |= u64(y_code >= 0) << u64(a)
+            sets[0, p, w] = differing & known_for_x & known_for_y
+            sets[1, p, w] = known_for_x
+            sets[2, p, w] = known_for_x & ~known_for_y
     return sets
 
 
@@ -235,29 +239,44 @@ def _packing_bound(
 
 
 @inline_helper
-def _more_needed(unhit: np.ndarray, a: int, allowed: np.ndarray, look_ahead: bool) -> int:
-    """At least how many more attributes must follow a, to hit all the sets: 0, 1 or 2.
+def _hits_all(unhit: np.ndarray, a: int) -> bool:
+    s = 0
+    while s < len(unhit) and _has(unhit[u64(s)], a):
+        s += 1
+    return s == len(unhit)
 
-    Only with `look_ahead` can it be 2. We then look for a *partner*, an allowed attribute that is
-    in every set that a misses.
+
+@inline_helper
+def _cheapest_partner(
+    unhit: np.ndarray, a: int, allowed: np.ndarray, costs: np.ndarray, partners: np.ndarray
+) -> float:
+    """The least cost of a *partner*: an allowed attribute that is in every set that a misses.
+
+    It is infinite if there is none. `partners` is room for one set.
     """
-    first_missed = 0
-    while first_missed < len(unhit) and _has(unhit[first_missed], a):
-        first_missed += 1
-    if first_missed == len(unhit):
-        return 0
-    if not look_ahead:
-        return 1
+    first_word = allowed[0]  # apart, as in `_count_shared`
+    for w in range(1, len(allowed)):
+        partners[u64(w)] = allowed[u64(w)]
+    for s in range(len(unhit)):
+        words = unhit[s]
+        if _has(words, a):
+            continue
+        first_word &= words[0]
+        any_left = first_word
+        for w in range(1, len(allowed)):
+            partners[u64(w)] &= words[u64(w)]
+            any_left |= partners[u64(w)]
+        if not any_left:
+            return np.inf
+
+    partners[0] = first_word
+    least = np.inf
     for w in range(len(allowed)):
-        partners = allowed[w]
-        s = first_missed
-        while partners and s < len(unhit):
-            if not _has(unhit[u64(s)], a):
-                partners &= unhit[u64(s), w]
-            s += 1
-        if partners:
-            return 1
-    return 2
+        word = partners[w]
+        while word:
+            least = min(least, costs[64 * w + _lowest_bit(word)])
+            word &= word - u64(1)  # clears the lowest 1 bit
+    return least
 
 
 @inline_helper
@@ -297,11 +316,19 @@ def _list_branches(
         node_bound += _packing_bound(unhit, smallest, allowed, costs, branches.scratch)
 
     count = _list_shared(unhit[smallest], allowed, branches.scratch.attributes)
+    look_ahead = cursor[NODES] > cursor[LOOKS_AHEAD_FROM]
+    if look_ahead:
+        cursor[STEPS] += 2 * len(costs) + 8 * count
     for a in branches.scratch.attributes[:count]:
         budget_left = limits[BUDGET] - spent[d] - costs[a]
-        look_ahead = cursor[NODES] > LOOK_AHEAD_AFTER and cheapest <= budget_left < 2 * cheapest
-        more = _more_needed(unhit, a, allowed, look_ahead)
-        bound = max(node_bound, spent[d] + costs[a] + cheapest * more)
+        still_to_pay = cheapest
+        if _hits_all(unhit, a):
+            still_to_pay = 0.0
+        elif look_ahead and cheapest <= budget_left < 2 * cheapest:  # just one more may fit
+            partner = _cheapest_partner(unhit, a, allowed, costs, branches.scratch.words)
+            still_to_pay = min(partner, 2 * cheapest)
+            cursor[STEPS] += PARTNER_STEPS * (len(allowed) + NODE_OVERHEAD)
+        bound = max(node_bound, spent[d] + costs[a] + still_to_pay)
         if bound <= limits[BUDGET]:
             _add(branches.pending[d], a)
         else:

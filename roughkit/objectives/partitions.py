@@ -30,7 +30,7 @@ from ..kernels.tolerance import Refuter
 from ..measures import MEASURES, Loss, Ziarko
 from ..relations import Relation
 from ..table import DecisionTable
-from .scorer import Outcome, RowPairs, Scorer
+from .scorer import Outcome, RowPairs, Scorer, pairs_across
 from .sets import Columns, as_array, no_sets, smallest_sets
 from .tolerance import Tolerances
 
@@ -221,7 +221,7 @@ class Partitions(Scorer):
             return no_sets()
         rows, first, mismatched = clashes
         pairs = RowPairs(rows.take(mismatched), first.take(mismatched))
-        return smallest_sets(self._discernibility_sets(pairs))
+        return smallest_sets(self._sets_of(pairs))
 
     def all_missed(self, slack: float) -> Words | None:
         """Where no row may be lost: the minimal discernibility sets of all possible clashes."""
@@ -230,10 +230,17 @@ class Partitions(Scorer):
             return None
         labels = self._clash_labels
         xs, ys = np.array(np.nonzero(labels[:, np.newaxis] < labels), np.uint32)
-        sets = smallest_sets(self._discernibility_sets(RowPairs(xs, ys)), LISTED_SETS)
+        sets = smallest_sets(self._sets_of(RowPairs(xs, ys)), LISTED_SETS)
         if len(sets) == LISTED_SETS:  # there may be more
             return None
         return sets
+
+    def discernibility_sets(self, most: int) -> Words | None:
+        """Those of all pairs that may clash, unless they are over `most`."""
+        pairs = pairs_across(self._clash_labels, most)
+        if pairs is None:
+            return None
+        return self.sets_of_many(pairs, self._sets_of)
 
     def outcome(self, columns: Columns, slack: float) -> Outcome | None:
         """The loss and the dependency of columns that are within the slack."""
@@ -355,7 +362,7 @@ class Partitions(Scorer):
         )
         return Matches(rows, first, mismatched)
 
-    def _discernibility_sets(self, pairs: RowPairs) -> Words:
+    def _sets_of(self, pairs: RowPairs) -> Words:
         """Each pair's discernibility set, as bits."""
         comparison = search.compare(self._packed.codes, pairs.xs, pairs.ys)
         return comparison[0]  # the other two parts are about missing values

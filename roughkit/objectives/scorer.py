@@ -9,20 +9,22 @@ the rows outside it.
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import clock
-from ..kernels.arrays import Floats, Rows, Words
+from ..kernels.arrays import Codes, Floats, Rows, Words
 from ..kernels.search import Conflicts
 from ..kernels.tolerance import Refuter, Rule
 from ..measures import MEASURES, Loss
 from ..relations import Relation
 from ..table import DecisionTable
-from .sets import Columns
+from .sets import Columns, words_for
+
+CELLS_PER_CALL = 2**24  # compared between two looks at the clock
 
 _NO_RULE = Rule(weights=np.zeros(0), allowance=1.0)  # for a kernel that will compare no rows
 
@@ -43,6 +45,20 @@ class RowPairs(NamedTuple):
 
     xs: Rows
     ys: Rows
+
+
+def pairs_across(labels: Codes, most: int) -> RowPairs | None:
+    """Every pair of rows x and y in which x has the lower label; None if there are over `most`."""
+    counts = np.bincount(labels + 1)  # a label may be -1
+    if len(labels) ** 2 - (counts**2).sum() > 2 * most:
+        return None
+    rows = labels.argsort(kind="stable").astype(np.uint32)
+    xs = []
+    ys = []
+    for count, end in zip(counts, counts.cumsum(), strict=True):
+        xs.append(rows[end - count : end].repeat(len(rows) - end))
+        ys.append(np.tile(rows[end:], count))
+    return RowPairs(np.concatenate(xs), np.concatenate(ys))
 
 
 class Scorer:
@@ -108,6 +124,13 @@ class Scorer:
         """
         return None
 
+    def discernibility_sets(self, most: int) -> Words | None:
+        """For each pair of rows that dependency needs told apart, the attributes that do so.
+
+        None if there may be over `most` pairs. The relation must be monotone.
+        """
+        return None
+
     def outcome(self, columns: Columns, slack: float) -> Outcome | None:
         """The loss and the dependency of columns that are within the slack."""
         return None
@@ -157,6 +180,16 @@ class Scorer:
     def is_under_one_row(self, loss: float) -> bool:
         """Whether a loss, which is a mean over the rows, is too small to be one whole row."""
         return 0 <= loss * self.n < 0.5  # a half, to be safe from rounding
+
+    def sets_of_many(self, pairs: RowPairs, sets_of: Callable[[RowPairs], Words]) -> Words:
+        """`sets_of(pairs)`, a few pairs at a time, so that time limits and Ctrl-C are heard."""
+        sets = np.empty((len(pairs.xs), words_for(len(self.all))), np.uint64)
+        at_once = CELLS_PER_CALL // len(self.all) + 1
+        for low in range(0, len(sets), at_once):
+            self.check_time()
+            some = slice(low, low + at_once)
+            sets[some] = sets_of(RowPairs(pairs.xs[some], pairs.ys[some]))
+        return sets
 
     def check_time(self) -> None:
         """Raise OutOfTime if the deadline has passed."""

@@ -30,6 +30,17 @@ def as_bits(columns: Iterable[int], attributes: int) -> Words:
     return np.array(words, dtype=np.uint64)
 
 
+def as_flags(sets: Words) -> np.ndarray:
+    """Unpack a set's words, or each set's, to a 0 or 1 for every bit: entry a is attribute a's."""
+    return np.unpackbits(sets.view(np.uint8), axis=-1, bitorder="little")
+
+
+def as_columns(bits: Words) -> list[int]:
+    """The columns of one set, in rising order."""
+    columns: list[int] = as_flags(bits).nonzero()[0].tolist()
+    return columns
+
+
 def no_sets() -> Words:
     """An empty list of sets as bits."""
     return np.empty((0, 0), np.uint64)
@@ -37,7 +48,8 @@ def no_sets() -> Words:
 
 def by_size(sets: Words) -> Ints:
     """The order of the sets, smallest first. Sets of one size stay in their order."""
-    sizes = np.bitwise_count(sets).sum(axis=1, dtype=np.uint16)  # NumPy sorts 16 bits fastest
+    size_type = np.uint16 if 64 * sets.shape[1] < 2**16 else np.uint32  # 16 bits sort fastest
+    sizes = np.bitwise_count(sets).sum(axis=1, dtype=size_type)
     return sizes.argsort(kind="stable")
 
 

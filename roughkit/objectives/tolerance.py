@@ -24,7 +24,7 @@ from ..kernels.tolerance import Counts, Join, Refuter, Rule
 from ..measures import Loss
 from ..relations import Relation, Tolerance, VariablePrecisionTolerance
 from ..table import DecisionTable
-from .scorer import RowPairs, Scorer
+from .scorer import RowPairs, Scorer, pairs_across
 from .sets import Columns, as_array, as_bits, no_sets, smallest_sets
 
 THREADED_ROWS = 20_000  # below this, starting threads costs more than they save
@@ -98,13 +98,21 @@ class Tolerances(Scorer):
         if not len(xs):
             return no_sets()
         stride = len(xs) // MOST_COMPARED + 1
-        differ, _, only_x_has = search.compare(
-            self._codes, xs[::stride].copy(), ys[::stride].copy()
-        )
-        # Only monotone relations come here: tolerance, whose weights are all 0, and alpha = 1.
-        # There y also leaves x's class by lacking an attribute of x that has any weight.
-        weighted = as_bits(np.flatnonzero(self._rule.weights), len(self.all))
-        return smallest_sets(differ | (only_x_has & weighted))
+        return smallest_sets(self._sets_of(RowPairs(xs[::stride].copy(), ys[::stride].copy())))
+
+    def discernibility_sets(self, most: int) -> Words | None:
+        """For each positive row x and each y of another decision, what keeps y out of x's class."""
+        is_symmetric = not self._rule.weights.any()
+        pairs = pairs_across(self.decision, most if is_symmetric else most // 2)
+        if pairs is None:
+            return None
+        forwards = self.positive[pairs.xs]
+        backwards = self.positive[pairs.ys]
+        if is_symmetric:  # both directions have the same set
+            backwards &= ~forwards
+        xs = np.concatenate([pairs.xs[forwards], pairs.ys[backwards]])
+        ys = np.concatenate([pairs.ys[forwards], pairs.xs[backwards]])
+        return self.sets_of_many(RowPairs(xs, ys), self._sets_of)
 
     def conflicts(self, columns: Columns | None, slack: float) -> Conflicts:
         """Each pair (x, y) is one line of words: the three sets of `search.compare`, and then x."""
@@ -145,6 +153,14 @@ class Tolerances(Scorer):
             group = self.all[first::DROPPING_GROUPS]
             lost[group] = self._lost_with_each(self.all, group, DROP)
         return lost / self.n
+
+    def _sets_of(self, pairs: RowPairs) -> Words:
+        """For each pair, the attributes that take y out of x's class, as bits."""
+        differ, _, only_x_has = search.compare(self._codes, pairs.xs, pairs.ys)
+        # Only monotone relations come here: tolerance, whose weights are all 0, and alpha = 1.
+        # There y also leaves x's class by lacking an attribute of x that has any weight.
+        weighted = as_bits(np.flatnonzero(self._rule.weights), len(self.all))
+        return differ | (only_x_has & weighted)
 
     def _spare_rows(self, slack: float) -> int:
         """How many rows may lie outside a set's positive region. Only dependency sets a limit."""

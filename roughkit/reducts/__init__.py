@@ -16,6 +16,7 @@ from .cost_sensitive import cost_sensitive_reduct, greedy_reduct
 from .decomposition import decomposition_reduct, whole_table_reduct
 from .exact import backtracking_reduct, optimal_reduct
 from .forward import forward_reduct
+from .local_search import local_search_reduct
 from .result import Reduct
 from .stochastic import ant_colony_reduct, genetic_reduct
 
@@ -33,10 +34,11 @@ class BuiltInMethod(NamedTuple):
         "missing" (cells)."""
         parameters = _signature(self.function).parameters
         supported = {name for name in ("include", "time_limit") if name in parameters}
-        # A method that takes a relation works on any objective. A parameter called `measure`
-        # proves nothing: that of whole_table names its way of choosing.
         if "relation" in parameters:
-            supported |= {"relation", "measure", "missing"}
+            supported |= {"relation", "missing"}
+        # A parameter called `measure` proves nothing: that of whole_table is its way of choosing.
+        if "epsilon" in parameters:
+            supported.add("measure")
         return frozenset(supported)
 
 
@@ -49,6 +51,7 @@ METHODS = {
     "forward": BuiltInMethod(forward_reduct),
     "genetic": BuiltInMethod(genetic_reduct),
     "ant_colony": BuiltInMethod(ant_colony_reduct),
+    "local_search": BuiltInMethod(local_search_reduct),
     "optimal": BuiltInMethod(optimal_reduct),
 }
 
@@ -107,7 +110,7 @@ def find_reduct(
         The data. Bin its measurements first, unless the relation takes numbers.
     method : str
         "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic",
-        "ant_colony", "optimal" or "backtracking".
+        "ant_colony", "local_search", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
@@ -146,7 +149,7 @@ def find_within(
         The data. Bin its measurements first, unless the relation takes numbers.
     method : str
         "forward", "greedy", "cost_sensitive", "decomposition", "whole_table", "genetic",
-        "ant_colony", "optimal" or "backtracking".
+        "ant_colony", "local_search", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
         `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.

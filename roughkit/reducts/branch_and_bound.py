@@ -14,17 +14,37 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..kernels import search
-from ..kernels.search import BUDGET, CHEAPEST_CUT, DEPTH, NODES, STEPS, UNEXAMINED
+from ..kernels import FOUND, search
+from ..kernels.arrays import Words
+from ..kernels.search import (
+    BUDGET,
+    CHEAPEST_CUT,
+    DEPTH,
+    LOOK_AHEAD_AFTER,
+    LOOKS_AHEAD_FROM,
+    NODES,
+    STEPS,
+    UNEXAMINED,
+)
 from ..objectives import Objective
-from ..objectives.sets import as_array, as_bits, by_size
+from ..objectives.sets import as_array, as_bits, as_columns, as_flags, by_size
+
+# Costs are sums of floats. One counts as less than another only if it is below `other * CHEAPER`.
+CHEAPER = 1 - 1e-12
 
 STEPS_PER_ROW = 20  # judging a subset on the table is about this much work for each row
+STEPS_PER_JUDGING = 50_000  # what it takes in Python, whatever the table
+FIRST_DEPTHS = 256  # a hitting search has room for so many levels, until it needs more
 SETS_FOR_RANKING = 256  # attributes are ranked by how many of the smallest sets they are in
 
 # From one failing subset we keep so many conflicts, and so many more for each row that may be lost.
 CONFLICTS_KEPT = 128
 CONFLICTS_KEPT_PER_SPARE_ROW = 4
+
+
+def effort_of_judging(objective: Objective) -> int:
+    """What it takes to test a subset on a table of categories, in steps of a kernel."""
+    return STEPS_PER_JUDGING + 2 * objective.n
 
 
 class Search(ABC):
@@ -39,10 +59,11 @@ class Search(ABC):
         self.progress = search.Progress(
             costs=self.costs,
             limits=np.zeros(2),
-            cursor=np.zeros(4, np.int64),
+            cursor=np.zeros(5, np.int64),
             spent=np.zeros(self.n_attributes + 1),
             start=np.zeros(self.n_attributes + 1, np.int64),
         )
+        self.progress.cursor[LOOKS_AHEAD_FROM] = LOOK_AHEAD_AFTER
 
     @property
     def nodes(self) -> int:
@@ -53,6 +74,11 @@ class Search(ABC):
     def work(self) -> int:
         """The steps taken by the kernel and in judging: a measure of time that needs no clock."""
         return int(self.progress.cursor[STEPS]) + STEPS_PER_ROW * self.objective.n * self.judged
+
+    @property
+    def effort(self) -> int:
+        """As `work`, but closer to the time taken on categories, where a test is quick per row."""
+        return int(self.progress.cursor[STEPS]) + self.judged * effort_of_judging(self.objective)
 
     @property
     def cheapest_cut(self) -> float:
@@ -99,8 +125,8 @@ class HittingSearch(Search):
         self.branches = search.Branches(
             rank=np.zeros(n_attributes),
             path=np.zeros(n_attributes, np.int64),
-            allowed=np.zeros((n_attributes + 1, n_words), np.uint64),
-            pending=np.zeros((n_attributes + 1, n_words), np.uint64),
+            allowed=np.zeros((min(n_attributes, FIRST_DEPTHS) + 1, n_words), np.uint64),
+            pending=np.zeros((min(n_attributes, FIRST_DEPTHS) + 1, n_words), np.uint64),
             scratch=search.Scratch(
                 attributes=np.zeros(n_attributes, np.int64),
                 costs=np.zeros(n_attributes),
@@ -114,11 +140,12 @@ class HittingSearch(Search):
 
     def restart(self, budget: float) -> None:
         super().restart(budget)
+        self._make_room()
         self.branches.allowed[0] = as_bits(self.optional, self.n_attributes)
         # With the small sets first, the kernel's lower bound is tighter.
         self.sets = self.sets[by_size(self.sets)]
         # Attributes that hit many of them cheaply are tried first, to meet good answers early.
-        sets_hit = _as_flags(self.sets[:SETS_FOR_RANKING]).sum(axis=0)
+        sets_hit = as_flags(self.sets[:SETS_FOR_RANKING]).sum(axis=0)
         self.branches.rank[:] = self.costs / (sets_hit[: self.n_attributes] + 1.0)
 
     def advance(self) -> int:
@@ -135,8 +162,73 @@ class HittingSearch(Search):
             self.progress.cursor[UNEXAMINED] = 0  # move on from this node
             return True
         # The kernel will examine the node again, and branch on these sets.
-        self.sets = np.concatenate([self.sets, missed])
+        self.learn(missed)
         return False
+
+    def learn(self, new_sets: Words) -> None:
+        """Add sets to hit. Unless a restart follows, the current path must miss them."""
+        self.sets = np.concatenate([self.sets, new_sets])
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Allow for the deepest path, on which each attribute is the first to hit some set."""
+        branches = self.branches
+        if len(branches.allowed) <= min(self.n_attributes, len(self.sets)):
+            levels = min(self.n_attributes, 2 * len(self.sets)) + 1
+            more = [(0, levels - len(branches.allowed)), (0, 0)]
+            self.branches = branches._replace(
+                allowed=np.pad(branches.allowed, more), pending=np.pad(branches.pending, more)
+            )
+
+    # For the members of a `Team`, which share one tree.
+
+    def look_ahead(self) -> None:
+        """From now on, cut a branch whose last attribute cannot be found."""
+        self.progress.cursor[LOOKS_AHEAD_FROM] = 0
+
+    def stop(self) -> None:
+        self.progress.cursor[DEPTH] = -1
+
+    def search_on(self, effort: int) -> list[int] | None:
+        """The next set within the budget that keeps the objective, if this effort finds one."""
+        pause_at = self.effort + effort
+        while self.effort < pause_at and not self.is_exhausted:
+            if self.advance() == FOUND:
+                proposal = self.proposal()
+                if self.judge(proposal):
+                    return proposal
+        return None
+
+    def first_open_depth(self) -> float:
+        """That of the first node above the current one with branches left, or else infinity."""
+        above = self.branches.pending[: max(0, self.progress.cursor[DEPTH])]
+        return min(np.flatnonzero(above.any(axis=1)).tolist(), default=math.inf)
+
+    def take_branches_from(self, other: "HittingSearch") -> None:
+        """Move to the other's first open node, if any, and relieve it of half the branches there.
+
+        We take the later half, and its sets in place of ours, since their order follows the path.
+        """
+        if other.first_open_depth() == math.inf:
+            return
+        d = int(other.first_open_depth())
+        self.sets = other.sets.copy()
+        self._make_room()
+        self.progress.spent[: d + 1] = other.progress.spent[: d + 1]
+        self.progress.start[: d + 1] = other.progress.start[: d + 1]
+        self.progress.cursor[DEPTH] = d
+        self.progress.cursor[UNEXAMINED] = 0
+
+        ours = self.branches
+        theirs = other.branches
+        in_order = sorted(as_columns(theirs.pending[d]), key=theirs.rank.__getitem__)
+        earlier = as_bits(in_order[: len(in_order) // 2], self.n_attributes)
+        ours.rank[:] = theirs.rank
+        ours.path[:d] = theirs.path[:d]
+        ours.pending[:d] = 0
+        ours.pending[d] = theirs.pending[d] & ~earlier
+        ours.allowed[d] = theirs.allowed[d] & ~earlier  # as if we had tried those
+        theirs.pending[d] = earlier
 
 
 class BranchingSearch(Search):
@@ -169,7 +261,7 @@ class BranchingSearch(Search):
         return search.next_subset(self.conflicts, self.order, self.progress, self.node)
 
     def proposal(self) -> list[int]:
-        return _as_flags(self.node.chosen).nonzero()[0].tolist()
+        return as_columns(self.node.chosen)
 
     def judge(self, proposal: list[int]) -> bool:
         if tuple(proposal) in self.failed:
@@ -203,8 +295,3 @@ class BranchingSearch(Search):
         places = np.arange(len(known), len(known) + len(closest), dtype=np.uint32)
         self.conflicts = self.conflicts._replace(pairs=np.concatenate([known, closest]))
         self.node = self.node._replace(pair_order=np.append(self.node.pair_order, places))
-
-
-def _as_flags(sets: np.ndarray) -> np.ndarray:
-    """Unpack a set's words, or each set's, to a 0 or 1 for every bit: entry a is attribute a's."""
-    return np.unpackbits(sets.view(np.uint8), axis=-1, bitorder="little")

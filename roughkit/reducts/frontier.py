@@ -16,7 +16,7 @@ from ..measures import Measure
 from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
-from .proof import CHEAPER
+from .branch_and_bound import CHEAPER
 from .result import Reduct, begin, names_of, unproven_result
 from .staircase import Staircase
 from .time_limit import TimeLimit

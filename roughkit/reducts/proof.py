@@ -9,14 +9,13 @@ from collections.abc import Callable
 
 from ..kernels import EXHAUSTED, FOUND
 from ..objectives import Objective
-from .branch_and_bound import BranchingSearch, HittingSearch, Search
+from .branch_and_bound import CHEAPER, BranchingSearch, HittingSearch, Search
+from .team import Team, suits_team
 from .time_limit import quick_reducts
-
-# Costs are sums of floats. One counts as less than another only if it is below `other * CHEAPER`.
-CHEAPER = 1 - 1e-12
 
 # Steps of search, some tens of milliseconds, after which the heuristics are worth their time.
 HEURISTICS_AFTER = 20_000_000
+TEAM_AFTER = 50_000_000  # and after which the local search and more threads are
 
 # A pass's budget is the lower bound times 1 + growth.
 DOUBLING = 1.0  # the growth while passes are small
@@ -40,7 +39,7 @@ class Proof:
     ) -> None:
         self.objective = objective
         self.heuristics_tried = heuristics_tried
-        self.search: Search
+        self.search: Search | Team
         if objective.monotone:
             self.search = HittingSearch(objective)
         else:
@@ -60,6 +59,8 @@ class Proof:
         growth = DOUBLING
         previous_nodes = 0
         while self.is_open:
+            if self._call_team_if_due():
+                growth = min(growth, FIRST_SLOW_GROWTH)
             most_nodes = MOST_NODES_WHEN_DOUBLING if growth == DOUBLING else math.inf
             nodes = self._run_pass(self.lower * (1 + growth), most_nodes, check_time)
             growth = _next_growth(growth, nodes, previous_nodes)
@@ -96,7 +97,7 @@ class Proof:
                 # Any better set lies in a branch that was cut for its cost.
                 self.lower = max(self.lower, min(search.cheapest_cut, self.upper))
                 break
-            if search.nodes - nodes_before > most_nodes:
+            if search.nodes - nodes_before > most_nodes or self._is_team_due():
                 break
         return search.nodes - nodes_before
 
@@ -105,11 +106,26 @@ class Proof:
 
         Work decides when, and not the clock, so that a proven answer never depends on timing.
         """
-        if self.heuristics_tried or self.search.work <= HEURISTICS_AFTER:
+        if self.heuristics_tried or isinstance(self.search, Team):
+            return
+        if self.search.work <= HEURISTICS_AFTER and not self._is_team_due():
             return
         self.heuristics_tried = True
         for columns in quick_reducts(self.objective):
             self.offer(columns)
+
+    def _is_team_due(self) -> bool:
+        """Whether one search has worked alone for long enough. Here too no clock decides."""
+        if isinstance(self.search, Team):
+            return False
+        return self.search.effort > TEAM_AFTER and suits_team(self.objective)
+
+    def _call_team_if_due(self) -> bool:
+        if not (isinstance(self.search, HittingSearch) and self._is_team_due()):
+            return False
+        self.search = Team(self.search)
+        self.search.lower_budget_to(self.upper * CHEAPER)
+        return True
 
 
 def _next_growth(growth: float, nodes: int, previous_nodes: int) -> float:

@@ -17,7 +17,8 @@ import numpy as np
 
 from ..measures import TIE, Ziarko
 from ..objectives import Objective
-from .proof import CHEAPER, Proof
+from .branch_and_bound import CHEAPER
+from .proof import Proof
 from .time_limit import TimeLimit
 
 SHARE_FOR_CHEAPEST_REDUCT = 1 / 4  # of the time that is left
