@@ -7,7 +7,7 @@ unexport $(VARIABLES)
 # Libraries are compiled as they are first imported, and not all at the install; so that must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-TARGETS := all verify test test-slow lint lab lock clean help
+TARGETS := all verify test test-slow test-newest test-lowest lint lab lock clean help
 notebooks_with = $(filter-out $(TARGETS),$(basename $(notdir $(shell grep -l $(1) notebooks/*.ipynb))))
 NOTEBOOKS := $(call notebooks_with,cells)
 PAPERS := $(call notebooks_with,'^ *"paper": [1-9]')
@@ -61,6 +61,21 @@ test: $(DEV_READY) ## Run the tests, but for the slow ones
 
 test-slow: $(DEV_READY) ## Run the slow tests
 	$(PY) -m pytest -n 2 --dist worksteal -m slow
+
+# The lock hides what users get: pip takes the newest libraries, and Colab has old ones.
+# Both also get pyarrow, which the lock lacks and which changes how pandas stores text.
+test-newest: ## Run the quick tests on the newest libraries, with no lock
+	rm -rf .venv-newest
+	@$(call create,.venv-newest)
+	@$(call install,.venv-newest,-e '.[cluster$(,)dev]' pyarrow)
+	$(MAKE) test PYTHON="$(CURDIR)/.venv-newest/bin/python"
+
+test-lowest: ## Run the quick tests on the lowest declared versions
+	rm -rf .venv-lowest
+	@$(call create,.venv-lowest)
+	.venv-lowest/bin/uv pip install -q -p .venv-lowest --resolution lowest-direct \
+		-r pyproject.toml --all-extras 'pyarrow>=18.1'
+	$(MAKE) test PYTHON="$(CURDIR)/.venv-lowest/bin/python"
 
 lint: $(DEV_READY) ## Run ruff and mypy
 	$(PY) -m ruff check .

@@ -73,10 +73,10 @@ def declared_order(column: pd.Series) -> Order | None:
     return tuple(values.tolist())
 
 
-def is_foreign_frame(data: object) -> bool:
-    """Whether it is a table of another library than pandas, such as polars or Arrow."""
+def is_frame(data: object) -> bool:
+    """Whether it is a DataFrame of pandas, or a table of another library, such as polars."""
     if isinstance(data, pd.DataFrame):
-        return False
+        return True
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame)
 
 

@@ -1,20 +1,20 @@
 """Discretisation: cutting the range of each numeric column into intervals, called bins.
 
 A cut is a number, and a value that equals it falls into the bin below. Each method has a function
-here that gives a list of cuts for each of some columns, and `discretize` applies them.
+here that gives a list of cuts for each of some columns, and `discretize` applies them. They take
+many columns at once, since a table may have thousands.
 
 A table stores a numeric column as its sorted distinct values, `table.categories[j]`, and each row's
 place among them, `table.codes[:, j]`, which is -1 for missing. So codes sort as their numbers do.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from ._checks import number, one_of
-from ._coding import Name, as_numbers, recode
+from ._coding import Name, as_numbers, batches, recode
 from .kernels import xlogx
 from .kernels.binning import count_block_pairs, count_row_pairs, mdl_splits
 from .table import DecisionTable, replace_codes, require_decision, require_table
@@ -39,10 +39,10 @@ def discretize(
     ----------
     table : DecisionTable
     method : {"quantile", "uniform", "mdl", "discernibility"}
-        "quantile" makes equally frequent bins (fewer where quantiles coincide), and "uniform"
-        equally wide ones. "mdl" is Fayyad and Irani's (1993) entropy method, which chooses the
-        number of bins itself, possibly one. "discernibility" is Nguyen's MD heuristic, which adds
-        cuts until the table has its dependency back.
+        "quantile" makes equally frequent bins (fewer where quantiles coincide, but two wherever
+        the values differ), and "uniform" equally wide ones. "mdl" is Fayyad and Irani's (1993)
+        entropy method, which chooses the number of bins itself, possibly one. "discernibility" is
+        Nguyen's MD heuristic, which adds cuts until the table has its dependency back.
     bins : int, from 1 to 1,000
         The number of bins, for "quantile" and "uniform".
     cuts : dict of lists of numbers, optional
@@ -64,12 +64,19 @@ def discretize(
     if cuts is not None:
         given = [_checked_cuts(name, cuts[name]) for name in cuts]
         return _apply_cuts(table, columns, given, "given cuts")
-    if method == "mdl":
-        return _apply_cuts(table, columns, _mdl_cuts(table, columns), method)
     if method == "discernibility":
         return _apply_cuts(table, columns, _discernibility_cuts(table, columns), method)
-    find_cuts = _equal_frequency_cuts if method == "quantile" else _equal_width_cuts
-    found = [find_cuts(_known_numbers(table, j), bins) for j in columns]
+    found = []
+    for batch in batches(len(columns), len(table)):
+        numbers = _numbers(table, columns[batch])
+        if method == "mdl":
+            found += _mdl_cuts(numbers, table)
+        elif method == "quantile":
+            found += _equal_frequency_cuts(numbers, bins)
+        else:
+            found += _equal_width_cuts(numbers, bins)
+    if method == "mdl":
+        return _apply_cuts(table, columns, found, method)
     return _apply_cuts(table, columns, found, f"{method}:{bins}")
 
 
@@ -84,14 +91,14 @@ def _apply_cuts(
     codes = table.codes.copy(order="F")
     categories = list(table.categories)
     cuts_by_name = dict(table.cuts)
-    intervals = cache(_intervals)  # they are slow to build, and many columns may share their cuts
-    for j, column_cuts in zip(columns, cuts, strict=True):
+    sorted_cuts = [tuple(sorted(set(map(float, column_cuts)))) for column_cuts in cuts]
+    intervals = _intervals(list(set(sorted_cuts)))  # many columns may share their cuts
+    for j, edges in zip(columns, sorted_cuts, strict=True):
         name = table.attributes[j]
-        edges = tuple(sorted(set(map(float, column_cuts))))
-        values = as_numbers(name, categories[j]).to_numpy(float)
-        bin_of_value = np.searchsorted(edges, values)
+        values = np.asarray(as_numbers(name, categories[j]).values, float)
+        bin_of_value = np.array(edges).searchsorted(values)
         codes[:, j] = recode(codes[:, j], bin_of_value)
-        categories[j] = intervals(edges)
+        categories[j] = intervals[edges]
         cuts_by_name[name] = edges
     return replace_codes(
         table,
@@ -103,51 +110,89 @@ def _apply_cuts(
     )
 
 
-def _intervals(cuts: tuple[float, ...]) -> pd.IntervalIndex:
-    return pd.IntervalIndex.from_breaks([-np.inf, *cuts, np.inf])
+def _intervals(all_cuts: list[tuple[float, ...]]) -> dict[tuple[float, ...], pd.IntervalIndex]:
+    """The bins that each tuple of cuts makes: slices of one long index, which are quick to make."""
+    lows: list[float] = []
+    highs: list[float] = []
+    places = {}
+    for cuts in all_cuts:
+        places[cuts] = slice(len(lows), len(lows) + len(cuts) + 1)
+        lows += [-np.inf, *cuts]
+        highs += [*cuts, np.inf]
+    intervals = pd.IntervalIndex.from_arrays(np.array(lows), np.array(highs))
+    return {cuts: intervals[place] for cuts, place in places.items()}
 
 
-def _known_numbers(table: DecisionTable, column: int) -> np.ndarray:
-    """The column's numbers, row by row, without the missing ones.
+def _numbers(table: DecisionTable, columns: list[int]) -> np.ndarray:
+    """A matrix in which numbers[k] is the column columns[k], with NaN for missing.
 
     Infinity becomes a number just beyond the others, so that a cut can separate it from them.
     """
-    codes = table.codes[:, column]
-    values = table.categories[column].to_numpy(float)
-    if np.isinf(values).any():
-        finite = values[np.isfinite(values)]
+    values = [table.categories[j].values for j in columns]
+    starts = np.cumsum([0, *map(len, values[:-1])])
+    all_values = np.concatenate([*values, [np.nan]], dtype=float, casting="unsafe")
+    codes = table.codes.T[columns]
+    numbers = all_values[np.where(codes >= 0, codes + starts[:, None], -1)]
+    for k in np.flatnonzero(np.isinf(numbers).any(axis=1)):
+        finite = numbers[k, np.isfinite(numbers[k])]
         if not len(finite):
             finite = np.zeros(1)
-        values = values.clip(finite.min() - 1, finite.max() + 1)
-    return values[codes[codes >= 0]]
+        numbers[k] = numbers[k].clip(finite.min() - 1, finite.max() + 1)
+    return numbers
 
 
-def _equal_frequency_cuts(numbers: np.ndarray, bins: int) -> Cuts:
-    if not len(numbers):
-        return []
+def _known_numbers(table: DecisionTable, column: int) -> np.ndarray:
+    """The column's numbers, row by row, without the missing ones."""
+    [numbers] = _numbers(table, [column])
+    return numbers[~np.isnan(numbers)]
+
+
+def _equal_frequency_cuts(numbers: np.ndarray, bins: int) -> list[Cuts]:
     shares = np.linspace(0, 1, bins + 1)[1:-1]
-    return np.quantile(numbers, shares).tolist()
+    numbers = np.sort(numbers, axis=1)  # NaN comes last
+    known = np.count_nonzero(~np.isnan(numbers), axis=1)
+    cuts: list[Cuts] = [[] for _ in numbers]
+    for count in np.unique(known[known > 0]):
+        places = np.flatnonzero(known == count)
+        quantiles = np.quantile(numbers[places, :count], shares, axis=1).T
+        for k, column_cuts in zip(places.tolist(), quantiles.tolist(), strict=True):
+            cuts[k] = _with_rows_above(column_cuts, numbers[k, :count])
+    return cuts
 
 
-def _equal_width_cuts(numbers: np.ndarray, bins: int) -> Cuts:
-    if not len(numbers):
-        return []
-    edges = np.linspace(numbers.min(), numbers.max(), bins + 1)
-    return edges[1:-1].tolist()
+def _with_rows_above(cuts: Cuts, sorted_numbers: np.ndarray) -> Cuts:
+    """Where so many rows tie at the top that every cut falls there, one cut just below them."""
+    greatest = sorted_numbers[-1]
+    if not cuts or cuts[0] < greatest or sorted_numbers[0] == greatest:
+        return cuts
+    next_greatest = sorted_numbers[sorted_numbers.searchsorted(greatest) - 1]
+    return [_midpoint(next_greatest, greatest)]
 
 
-def _mdl_cuts(table: DecisionTable, columns: list[int]) -> list[Cuts]:
+def _equal_width_cuts(numbers: np.ndarray, bins: int) -> list[Cuts]:
+    low = np.fmin.reduce(numbers, axis=1, keepdims=True)  # fmin and fmax pass over NaN
+    high = np.fmax.reduce(numbers, axis=1, keepdims=True)
+    edges = low + np.arange(1, bins) * ((high - low) / bins)
+    cuts = edges.tolist()
+    for k in np.flatnonzero(np.isnan(low)):
+        cuts[k] = []
+    return cuts
+
+
+def _mdl_cuts(numbers: np.ndarray, table: DecisionTable) -> list[Cuts]:
     """Fayyad and Irani's cuts. The kernel says before which of a column's sorted rows they lie."""
     require_decision(table)
     xlogx_of = xlogx(np.arange(len(table) + 1))
+    order = numbers.argsort(axis=1)  # NaN comes last
+    numbers = np.take_along_axis(numbers, order, axis=1)
+    labels = table.decision_codes[order]
+    known = np.count_nonzero(~np.isnan(numbers), axis=1)
+    classes = len(table.classes)
     cuts = []
-    for j in columns:
-        numbers = _known_numbers(table, j)
-        labels = table.decision_codes[table.codes[:, j] >= 0]
-        order = numbers.argsort()
-        numbers = numbers[order]
-        splits = mdl_splits(numbers, labels[order], len(table.classes), xlogx_of)
-        cuts.append([_midpoint(numbers[k - 1], numbers[k]) for k in splits])
+    for k, count in enumerate(known.tolist()):
+        column = numbers[k, :count]
+        splits = mdl_splits(column, labels[k, :count], classes, xlogx_of)
+        cuts.append([_midpoint(column[i - 1], column[i]) for i in splits])
     return cuts
 
 
@@ -225,7 +270,7 @@ def _cut_above(table: DecisionTable, column: int, code: int) -> float:
 def quantile_cuts(table: DecisionTable, column: int, parts: int) -> Cuts:
     """A cut beside each quantile of a numeric column, midway between two values of its rows.
 
-    Unlike the cuts of the method "quantile", each has rows on both sides, as a rule's test needs.
+    Each has rows on both sides, as a rule's test needs. Those of the method "quantile" may not.
     """
     values, counts = np.unique(_known_numbers(table, column), return_counts=True)
     if len(values) < 2:

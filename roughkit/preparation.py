@@ -9,6 +9,7 @@ from ._checks import listed, one_of
 from ._coding import Name
 from .approximations import dependency, positive_region
 from .binning import BINNING_METHODS, discretize
+from .measures import TIE
 from .objectives import Tolerances, objective
 from .reducts.result import Reduct
 from .relations import Relation
@@ -76,7 +77,7 @@ def explain(
             )
     notes += _notes_on_missing_cells(table, found.relation)
     if not found.attributes:
-        notes.append(f"The reduct is empty because {_why_empty(table, found)}")
+        notes.append(f"The reduct is empty because {_why_empty(raw, table, found, on_missing)}")
     elif not found.optimal and found.method in ("optimal", "backtracking"):
         notes.append(
             f"Time ran out before a proof. No reduct costs less than {found.lower_bound:g}."
@@ -95,7 +96,7 @@ def _columns_in_one_bin(table: DecisionTable) -> list[Name]:
     return names
 
 
-def _why_empty(table: DecisionTable, found: Reduct) -> str:
+def _why_empty(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str) -> str:
     """The end of the sentence "The reduct is empty because", with a remedy if there is one."""
     if len(np.unique(table.decision_codes)) == 1:
         return f"all rows have one decision. Is {table.decision!r} the decision?"
@@ -111,11 +112,35 @@ def _why_empty(table: DecisionTable, found: Reduct) -> str:
         reason = "even all attributes together decide no row for certain."
     else:
         reason = "even all attributes together lose as much as none by this measure."
-    if table.cuts:
-        return f"{reason} Try quantile binning."
+    return f"{reason} {_remedy(raw, table, found, on_missing)}".rstrip()
+
+
+def _remedy(raw: DecisionTable, table: DecisionTable, found: Reduct, on_missing: str) -> str:
+    """What would make the attributes tell something. Bins and missing cells are tried out first."""
+
+    def tells_something(other: DecisionTable) -> bool:
+        goal = objective(other, relation=found.relation, measure=found.measure)
+        return goal.full < goal.initial - TIE
+
+    if table.cuts and tells_something(prepare(raw, "quantile", on_missing)):
+        return "Try quantile binning."
+    if table.cuts and tells_something(prepare(raw, "none", on_missing)):
+        return "Try discernibility binning, which keeps the rows apart."
+    if on_missing == "tolerance" and _missing_cells_hide_rows(raw):
+        return (
+            "A missing cell matches any value. Remove the rows that have most of them, "
+            "or treat missing as a value."
+        )
     if hasattr(found.relation, "radius"):
-        return f"{reason} Try a smaller radius."
-    return reason
+        return "Try a smaller radius."
+    return ""
+
+
+def _missing_cells_hide_rows(raw: DecisionTable) -> bool:
+    """Whether no row is certain only because of missing cells, however fine the bins."""
+    if raw.complete or positive_region(raw).any():
+        return False
+    return bool(positive_region(raw.missing_as_value()).any())
 
 
 def _notes_on_missing_cells(table: DecisionTable, relation: Relation) -> list[str]:

@@ -14,6 +14,7 @@ import pandas as pd
 from . import datasets
 from ._checks import one_of, unknown
 from ._coding import Name, find_values
+from ._columns import as_pandas, is_frame
 from .readers import read_costs, read_table
 from .table import DecisionTable
 
@@ -30,7 +31,7 @@ def is_ready(source: object) -> bool:
 
 def load_table(source: object, options: Mapping[str, Any]) -> DecisionTable:
     """The table of a source, read with these options. Options that are None do not count."""
-    options = {key: value for key, value in options.items() if value is not None}
+    options = _given(options)
     if is_ready(source) and options:
         first = next(iter(options))
         raise ValueError(
@@ -38,11 +39,15 @@ def load_table(source: object, options: Mapping[str, Any]) -> DecisionTable:
         )
     if isinstance(source, DecisionTable):
         return source
-    if isinstance(source, pd.DataFrame):
-        return _load_frame(source, options)
+    if is_frame(source):
+        return _load_frame(as_pandas(source), options)
     if is_ready(source):
         return datasets.load(str(source))
     return _load_file(Path(str(source)), options)
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None}
 
 
 def _load_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> DecisionTable:
@@ -91,9 +96,10 @@ def coded_alike(train: DecisionTable, test: DecisionTable) -> tuple[DecisionTabl
     """
     frames = [train.to_frame(), test.select(train.attributes).to_frame()]
     both = pd.concat(frames, ignore_index=True)
-    for name in both:
-        # A column that holds 2 and "more" in one file may hold only numbers in the other.
-        if pd.api.types.infer_dtype(both[name]) == "mixed-integer":
+    for name in both.columns[both.dtypes.eq(object)]:
+        # A column that holds 2.5 and "more" in one file may hold only numbers in the other.
+        is_text = {isinstance(value, str) for value in both[name].dropna().unique()}
+        if is_text == {True, False}:
             both[name] = _all_as_text(both[name])
     coded = DecisionTable.from_frame(
         both, decision=train.decision, numeric=train.numeric, keep=train.attributes

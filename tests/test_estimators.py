@@ -118,6 +118,7 @@ def test_mixed_frames_and_label_types(classifier, labels):
     assert classifier().fit(x.to_numpy(), y).score(x.to_numpy().tolist(), y) == 1
 
 
+@pytest.mark.filterwarnings("ignore:left out 1 of")
 def test_selector_in_a_grid_search():
     x, y = split(rk.datasets.load("house-votes-84"))
     pipeline = make_pipeline(rk.ReductSelector(), rk.RoughTreeClassifier())
@@ -131,7 +132,9 @@ def test_selector_in_a_grid_search():
         == set(selector.transform(x))
         == set(selector.reduct_.attributes)
     )
-    assert selector.get_support().sum() == 11
+    votes = rk.datasets.load("house-votes-84")
+    those_who_voted = votes.take((votes.codes >= 0).any(axis=1))
+    assert selector.reduct_ == rk.find_reduct(those_who_voted, method=selector.method)
 
 
 def test_reordered_columns_are_refused_whatever_their_names():
@@ -358,3 +361,34 @@ def test_a_users_answer_that_falls_short_is_measured_and_not_assumed():
         .reduct_
     )
     assert (found.dependency, found.loss, found.epsilon) == (4 / 14, 10 / 14, 0)
+
+
+def test_a_proof_for_another_table_is_not_passed_on():
+    zoo = rk.datasets.load("zoo")
+
+    def on_a_sample(table):
+        return rk.optimal_reduct(table.take(slice(10)))
+
+    found = rk.ReductSelector(method=on_a_sample).fit(*split(zoo)).reduct_
+    assert not found.optimal
+    assert found.lower_bound == 0
+    assert found.method == "on_a_sample"
+    assert found.dependency == rk.dependency(zoo, found.attributes) < 1
+
+
+@pytest.mark.parametrize("model", [rk.ReductSelector(), *COVERING, *(c() for c in CLASSIFIERS)])
+def test_a_training_row_with_nothing_known_is_left_out(model):
+    x, y = split(rk.datasets.load("wine"))
+    expected = clone(model).fit(x, y)
+    with pytest.warns(UserWarning, match="left out 1 of 179 training rows"):
+        fitted = clone(model).fit(x.reindex(range(179)), [*y, y.iloc[0]])
+    assert str(fitted) == str(expected)
+    assert getattr(fitted, "reduct_", None) == getattr(expected, "reduct_", None)
+
+
+def test_rules_get_cuts_where_a_numeric_search_found_what_mdl_does_not():
+    x = pd.DataFrame({"length": [0.1, 0.2, 3.1, 3.2, 6.1, 6.2, 9.1, 9.2]})
+    y = list("aabbaabb")
+    model = rk.ReductRuleClassifier(relation=rk.FuzzySimilarity()).fit(x, y)
+    assert model.cuts_ == {"length": (1.65, 4.65, 7.65)}
+    assert model.predict(x).tolist() == y

@@ -179,6 +179,25 @@ def test_unbinned_measurements_are_refused_unless_they_are_meant():
         ("age", [21, 23, 24, 28, 29, 30], True, False),
         ("acid", [3, 9, 5, 7], False, False),
         ("dose", np.arange(12) + 0.5, True, False),
+        ("year", np.arange(1980, 2020), True, False),
+        ("rok", np.random.default_rng(0).permutation(120) + 1900, True, False),
+        ("age", np.random.default_rng(0).permutation(50)[:32], True, False),
+        ("Alter", np.random.default_rng(0).permutation(50)[:32] + 20, True, False),
+        ("Alter", np.arange(20, 52), True, False),
+        ("height", np.random.default_rng(0).permutation(50)[:32] + 150, True, False),
+        ("row", np.arange(1001, 1041), True, True),
+        ("row", np.random.default_rng(0).permutation(100) + 500, True, True),
+        ("Unnamed: 0", np.arange(21, 101), True, True),
+        ("patient_id", [f"P{k // 2}" for k in range(40)], True, True),
+        ("subjectID", np.arange(120) // 6, False, True),
+        ("ward_id", np.arange(40) % 5, False, False),
+        ("shop_id", np.arange(400) % 20, False, False),
+        ("town", [f"T{k // 2}" for k in range(40)], True, False),
+        ("id", [None, 17, 38, None, None, 3, 25, None], True, True),
+        ("who", [None, None, None, *"abcdefghijkl"], False, True),
+        ("Sample code number", [10034, 10001, 10071, 10054], True, True),
+        ("Invoice No", 500 + np.arange(20) ** 2, False, True),
+        ("copy number", np.random.default_rng(0).permutation(20) ** 2, False, False),
     ],
 )
 def test_identifiers_are_left_out_unless_kept(name, values, first, is_label, recwarn):
@@ -377,6 +396,65 @@ def test_a_number_in_one_file_is_its_text_in_the_other(two):
     train, test = coded_alike(train, test)
     assert train.to_frame()["doors"].tolist() == [two, "more", two]
     assert test.to_frame()["doors"].tolist() == [two, "3"]
+
+
+@pytest.mark.parametrize(("text", "value"), [("2.5", 2.5), ("2.50", 2.5), ("TRUE", True)])
+@pytest.mark.parametrize("step", [1, -1])
+def test_fractions_and_truth_values_are_their_texts_too(text, value, step):
+    columns = [[text, "more"], [value, value]]
+    both = [from_frame(pd.DataFrame({"x": x, "d": x}), numeric=[]) for x in columns]
+    with_texts, with_others = coded_alike(*both[::step])[::step]
+    assert with_others.to_frame()["x"].tolist() == [text, text]
+    assert with_others.decision_codes[0] == with_texts.decision_codes[0]
+
+
+@pytest.mark.parametrize("method", ["quantile", "uniform", "mdl"])
+def test_columns_are_binned_together_as_they_are_alone(method, monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = np.arange(40) % 2
+    numbers = rng.normal(3 * labels[:, None], size=(40, 12)).round(1)
+    numbers[:, :8][rng.random((40, 8)) < 0.1] = np.nan
+    numbers[:, 0] = np.nan
+    numbers[:, 1] = 2.5
+    numbers[0, 2] = np.inf
+    table = from_frame(pd.DataFrame(numbers).assign(d=labels), numeric=range(12))
+    monkeypatch.setattr("roughkit._coding.CELLS_PER_BATCH", 200)
+    binned = rk.discretize(table, method=method)
+    for j in table.attributes:
+        alone = rk.discretize(table.select([j]), method=method)
+        assert binned.cuts[j] == alone.cuts[j]
+        expected = pd.cut(numbers[:, j], [-np.inf, *alone.cuts[j], np.inf])
+        assert binned.categories[j].right.tolist() == [*alone.cuts[j], np.inf]
+        assert binned.codes[:, j].tolist() == expected.codes.tolist()
+
+
+def test_quantile_bins_keep_a_column_whose_values_tie_at_the_top():
+    frame = pd.DataFrame({"x": [0.5, 1.5] + [9.5] * 8, "same": 2.5, "d": list("aabbbbbbbb")})
+    binned = rk.discretize(from_frame(frame))
+    assert binned.cuts == {"x": (5.5,), "same": (2.5,)}
+    assert rk.dependency(binned) == 1
+
+
+@pytest.mark.parametrize(
+    ("x", "decisions", "binning", "advice"),
+    [
+        (np.arange(9) + 0.5, "aaababaaa", "mdl", "Try quantile binning."),
+        (np.arange(9) + 0.5, "ababababa", "mdl", "Try discernibility binning"),
+        (np.arange(9) + 0.5, "ababababa", "quantile", "Try discernibility binning"),
+        ([0.5, 1.5, 2.5, None, None], "abaab", "quantile", "A missing cell matches any value"),
+    ],
+)
+def test_the_advice_on_an_empty_reduct_is_one_that_works(x, decisions, binning, advice):
+    frame = pd.DataFrame({"x": x, "d": list(decisions)})
+    raw = from_frame(frame)
+    table = rk.prepare(raw, binning)
+    last_note = rk.explain(raw, table, rk.optimal_reduct(table))[-1]
+    assert advice in last_note
+    if advice.startswith("Try"):
+        assert len(rk.optimal_reduct(rk.prepare(raw, advice.split()[1]))) == 1
+    else:
+        assert "binning" not in last_note
+        assert len(rk.optimal_reduct(rk.prepare(raw, binning, "drop"))) == 1
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ name that ends in an underscore, and an estimator with any such attribute counts
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 from warnings import catch_warnings
 
@@ -25,6 +25,8 @@ from sklearn.utils.validation import (
 )
 
 from .. import _coding
+from .._checks import warn
+from .._columns import as_pandas, declared_order
 from ..preparation import prepare
 from ..table import DecisionTable, Names
 
@@ -86,7 +88,8 @@ class TableEstimator(BaseEstimator):
         frame = _as_frame(X)
         self._names = frame.columns
 
-        labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
+        y = _series_or_array(y)
+        labels = y.to_numpy() if isinstance(y, pd.Series) else y
         check_consistent_length(frame, labels)
         decision = _as_decision(labels)
         if labels.dtype == object:
@@ -99,10 +102,13 @@ class TableEstimator(BaseEstimator):
             numeric=self._as_names(self.numeric),
             keep=self._as_names(self.keep),
         )
+        order = declared_order(y) if isinstance(y, pd.Series) else None
+        if order is not None:  # the classes stay sorted, as scikit-learn expects
+            table = replace(table, orders={**table.orders, table.decision: order})
         self._numeric_names = set(table.with_numbers().numeric)
         self.left_out_ = table.left_out
         self.cuts_: dict[Hashable, tuple[float, ...]] = {}
-        return table
+        return _without_empty_rows(table)
 
     def _new_frame(self, X: ArrayLike) -> pd.DataFrame:
         """Rows that come after `fit`, as a DataFrame. They must have the same columns as then."""
@@ -137,7 +143,8 @@ class TableEstimator(BaseEstimator):
 
 
 def _frame_or_array(X: ArrayLike) -> pd.DataFrame | np.ndarray:
-    """A DataFrame as it is, and anything else as an array of two dimensions."""
+    """Any library's DataFrame as one of pandas. Anything else as an array of two dimensions."""
+    X = as_pandas(X)
     if isinstance(X, pd.DataFrame):
         return X
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
@@ -146,11 +153,33 @@ def _frame_or_array(X: ArrayLike) -> pd.DataFrame | np.ndarray:
     return check_array(X, dtype=None, ensure_all_finite=False)
 
 
+def _series_or_array(y: ArrayLike) -> pd.Series | np.ndarray:
+    """Any library's column as a Series, with its name and order. Anything else as an array."""
+    y = as_pandas(y)
+    if isinstance(y, pd.Series | pd.Categorical):
+        return _coding.with_plain_dtype(pd.Series(y))
+    return column_or_1d(y, warn=True)
+
+
 def _as_frame(X: pd.DataFrame | np.ndarray) -> pd.DataFrame:
     """An array's columns get scikit-learn's usual names: x0, x1 and so on."""
     if isinstance(X, pd.DataFrame):
         return X
     return pd.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+
+
+def _without_empty_rows(table: DecisionTable) -> DecisionTable:
+    """A row with no known value matches every other row, and so would make them all uncertain.
+
+    In a table of one column, such a row is only a missing cell, which a model may learn from.
+    """
+    if table.complete or len(table.attributes) < 2:
+        return table
+    empty = (table.codes < 0).all(axis=1)
+    if empty.all() or not empty.any():
+        return table
+    warn(f"left out {empty.sum()} of {len(table)} training rows, in which no value is known")
+    return table.take(~empty)
 
 
 def _as_decision(labels: np.ndarray) -> pd.Categorical:

@@ -13,7 +13,7 @@ from .._checks import name_of, warn
 from ..measures import Measure
 from ..objectives import objective
 from ..preparation import explain
-from ..reducts import PLAIN, find_within
+from ..reducts import METHODS, PLAIN, find_within
 from ..reducts.result import Reduct, unproven_result
 from ..relations import Relation, Tolerance, wants_numbers
 from ..table import DecisionTable, Names
@@ -88,9 +88,10 @@ class ReductEstimator(TableEstimator):
         required = {name: value for name, value in options.items() if value not in PLAIN[name]}
         answer = answer_of(partial(function, table, **keywords(function, offered, required)))
         columns = table.columns(answer)  # also refuses a name that the table lacks
-        if isinstance(answer, Reduct):
+        if any(function is method.function for method in METHODS.values()):
             return answer
-        # Bare names need not meet the goal, so their loss is measured and nothing is assumed.
+        # A user's `Reduct` may be of another table or goal, so only its names are taken. They need
+        # not meet the goal, so their loss is measured and nothing is assumed.
         goal = objective(table, relation=relation, measure=self.measure, epsilon=self.epsilon)
         return unproven_result(goal, columns, name_of(function))
 

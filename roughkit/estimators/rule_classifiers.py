@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import one_of
+from ..preparation import prepare
 from ..relations import wants_numbers
 from ..rules import Rules, lem2_rules, reduct_rules, short_rules
 from ..table import DecisionTable
@@ -93,7 +94,7 @@ class ReductRuleClassifier(RuleClassifier, ReductEstimator):
     The rules that match a row vote with their supports, and certain rules silence uncertain ones.
     If none matches, those with the largest share of their conditions met vote; if no condition is
     met, the training classes do. Under a numeric relation or a `subset_loss`, the search sees the
-    numbers, and only the rules use bins.
+    numbers, and only the rules use bins; if "mdl" then makes no cut, "discernibility" does.
 
     Parameters
     ----------
@@ -123,5 +124,13 @@ class ReductRuleClassifier(RuleClassifier, ReductEstimator):
     def _learn(self, table: DecisionTable) -> None:
         table = self._find_reduct(table)
         if wants_numbers(self.relation, self.measure):  # the search binned nothing, but rules must
-            table = self._binned(table.select(self.reduct_))
+            table = self._binned_for_rules(table.select(self.reduct_))
         self._model = reduct_rules(table, self.reduct_.attributes)
+
+    def _binned_for_rules(self, chosen: DecisionTable) -> DecisionTable:
+        """MDL makes no cut in a few rows, and the rules would then lose all that the search saw."""
+        binned = self._binned(chosen)
+        if self.discretize == "mdl" and not any(binned.cuts.values()):
+            binned = prepare(chosen, "discernibility")
+            self.cuts_ = dict(binned.cuts)
+        return binned

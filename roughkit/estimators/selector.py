@@ -1,11 +1,13 @@
 """Feature selection by a reduct."""
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._columns import is_frame
 from ..table import DecisionTable
 from .reduct_search import ReductEstimator
 
@@ -33,7 +35,7 @@ class ReductSelector(SelectorMixin, ReductEstimator):
         Columns that are in every answer.
     discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
         How measurements are binned. None takes each distinct number as a category.
-    numeric : list of names or positions, optional
+    numeric : list of names or positions, or "all", optional
         The measurements; all other columns are then categories. By default, as in
         `DecisionTable.from_frame`.
     keep : list of names or positions, optional
@@ -51,10 +53,13 @@ class ReductSelector(SelectorMixin, ReductEstimator):
         X : DataFrame or array
             Rows with the same columns as in `fit`.
         """
-        if not isinstance(X, pd.DataFrame):
+        if not is_frame(X):
             return super().transform(X)
-        selected = self.get_support()
-        return self._new_frame(X).loc[:, selected]
+        selected = self.get_support(indices=True)
+        frame = self._new_frame(X)  # which checks the columns
+        if isinstance(X, pd.DataFrame):
+            return frame.take(selected, axis=1)
+        return nw.from_native(X, eager_only=True)[:, selected.tolist()].to_native()
 
     def _get_support_mask(self) -> np.ndarray:
         """For each column of X, whether it is in the reduct. `SelectorMixin` builds on this."""

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ... import datasets
+from ..._columns import is_frame
 from ...sources import coded_alike, is_ready, load_table, with_costs
 from ...table import DecisionTable
 from ..units.modules import locate, without_folders
@@ -102,6 +103,6 @@ def _located(source: Any) -> Any:
 
     A bundled table's name, a table, a DataFrame or a mapping of costs stays as it is.
     """
-    if is_ready(source) or isinstance(source, Mapping | pd.DataFrame | pd.Series):
+    if is_ready(source) or is_frame(source) or isinstance(source, Mapping | pd.Series):
         return source
     return locate(str(source))
