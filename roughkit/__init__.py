@@ -28,6 +28,7 @@ from .reducts.enumeration import all_reducts, core
 from .reducts.exact import backtracking_reduct, optimal_reduct
 from .reducts.forward import forward_reduct
 from .reducts.frontier import budget_reduct, frontier
+from .reducts.local_search import local_search_reduct
 from .reducts.result import Reduct
 from .reducts.stochastic import ant_colony_reduct, genetic_reduct
 from .relations import (
@@ -97,6 +98,7 @@ __all__ = [
     "greedy_reduct",
     "is_reduct",
     "lem2_rules",
+    "local_search_reduct",
     "loss",
     "lower_approximation",
     "measures",

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from roughkit.experiments.units.modules import search_in
 from roughkit.experiments.units.workers import end_workers
+from roughkit.kernels import QUIET
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -23,6 +24,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["PYTHONPATH"] = str(ROOT)
+os.environ[QUIET] = "1"
 
 
 def pytest_configure(config):

@@ -18,6 +18,7 @@ from jupyter_core.utils import run_sync
 from nbformat import NotebookNode
 from papermill.iorw import load_notebook_node
 
+from ...kernels import QUIET
 from ..units.modules import without_folders
 from ..units.progress import Console, every_second
 from ..units.workers import guard
@@ -108,7 +109,7 @@ def _start_kernel(settings: Settings, socket: Path) -> AsyncKernelManager:
         "--log-level=CRITICAL",  # or it reports the interrupt that begins its own shutdown
         f"--IPKernelApp.code_to_run=__import__('sys').path.append({beside!r})",
     ]
-    environment = {**os.environ, **settings.as_environment(), "MPLBACKEND": "agg"}
+    environment = {**os.environ, **settings.as_environment(), "MPLBACKEND": "agg", QUIET: "1"}
     run_sync(manager.start_kernel)(extra_arguments=arguments, env=environment)
     return manager
 

@@ -19,6 +19,8 @@ from typing import IO, Any, NamedTuple
 
 import cloudpickle
 
+from ...kernels import QUIET
+
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 POLL_SECONDS = 0.1
 
@@ -50,7 +52,8 @@ def _start_python(*arguments: str, **options: Any) -> Popen[bytes]:
 
 class _Worker:
     def __init__(self) -> None:
-        environment = {"OMP_NUM_THREADS": "1", **os.environ}  # it is workers that fill the cores
+        # One thread, since workers fill the cores; and no notice from each that compiles.
+        environment = {"OMP_NUM_THREADS": "1", **os.environ, QUIET: "1"}
         self.process = _start_python("-u", "-c", START, *sys.path, stdout=PIPE, env=environment)
         self.guard = guard(self.process.pid)
         # Only a thread can wait for a pipe with a time limit on every system.
