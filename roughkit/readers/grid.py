@@ -145,7 +145,7 @@ def _code_cells(rows: Iterator[Row]) -> CodedRows:
     lengths = array("q")
     lines = array("q")
     batch = list(islice(rows, ROWS_PER_BATCH))
-    share_codes = not batch or _cells_may_repeat(batch[-1])
+    share_codes = not batch or _cells_may_repeat(batch[-1][1])
     while batch:
         batch_lines, batch_rows = zip(*batch, strict=True)
         lines.extend(batch_lines)
@@ -166,33 +166,34 @@ def _code_cells(rows: Iterator[Row]) -> CodedRows:
     return CodedRows(np.arange(1, len(unshared)), unshared, np.asarray(lengths), np.asarray(lines))
 
 
-def _cells_may_repeat(row: Row) -> bool:
+def _cells_may_repeat(row: Sequence[Cell]) -> bool:
     """In a wide table of measurements few do, and seeking them would take a third of the time."""
-    _, cells = row
-    return len(cells) < LEAST_WIDE or len(set(cells[:LEAST_WIDE])) < 0.9 * LEAST_WIDE
+    return len(row) < LEAST_WIDE or len(set(row[:LEAST_WIDE])) < 0.9 * LEAST_WIDE
 
 
 def from_matrix(form: Format, matrix: Array, labels: np.ndarray | None) -> Grid:
     """The grid of a dense or sparse matrix of numbers. Any labels become its decision."""
     height, width = matrix.shape
+    if not height or not width:
+        raise ValueError("the file has no rows of data")
     check_size(rows=height, columns=width, cells=height * width)
     if not isinstance(matrix, np.ndarray):
         matrix = matrix.toarray()
-    codes, numbers = pd.factorize(matrix.ravel())  # NaN gets the code -1
+    codes, numbers = _code_numbers(matrix)
     # Before the matrix's numbers come the empty cell, the zero that a sparse file omits, and NaN.
-    cells: list[Cell] = ["", 0.0, "?"]
-    codes = codes.reshape(height, width) + len(cells)
+    codes += 3
     numbers = np.concatenate([[np.nan, 0, np.nan], numbers])
-    cells += numbers[len(cells) :].tolist()
+    values = numbers.astype(object)
+    values[:3] = ["", 0.0, "?"]
     headings = [Heading()] * width
     if labels is not None:
         headings.append(Heading(role="decision"))
-        codes = np.column_stack([codes, len(cells) + np.arange(height)])
-        cells += map(_label_as_cell, labels.tolist())
-        numbers = np.concatenate([numbers, np.full(height, np.nan)])
-    values = np.fromiter(cells, object, len(cells))
+        label_codes, classes = pd.factorize(np.array(list(map(_as_cell, labels.tolist())), object))
+        codes = np.column_stack([codes, len(values) + label_codes])
+        values = np.concatenate([values, classes])
+        numbers = np.concatenate([numbers, np.full(len(classes), np.nan)])
     return Grid(
-        codes=codes.astype(np.min_scalar_type(len(cells))).ravel(),
+        codes=codes.astype(np.min_scalar_type(len(values))).ravel(),
         starts=np.arange(height) * len(headings),
         lengths=np.full(height, len(headings)),
         lines=np.arange(height) + 1,
@@ -201,7 +202,17 @@ def from_matrix(form: Format, matrix: Array, labels: np.ndarray | None) -> Grid:
     )
 
 
-def _label_as_cell(label: str | float) -> Cell:
+def _code_numbers(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A matrix of codes, and the numbers at those places. NaN gets the code -1."""
+    numbers = matrix.ravel()
+    if _cells_may_repeat(matrix[-1].tolist()):
+        codes, numbers = pd.factorize(numbers)
+    else:
+        codes = np.where(np.isnan(numbers), -1, np.arange(len(numbers)))
+    return codes.reshape(matrix.shape), numbers
+
+
+def _as_cell(label: str | float) -> Cell:
     if isinstance(label, str):
         return clean(label)
     return "?" if np.isnan(label) else float(label)

@@ -53,8 +53,9 @@ def _watch_memory(pid: int, most_memory: int, until: Future[tuple[bytes, bytes]]
     with suppress(psutil.Error):  # the process can end at any moment
         process = psutil.Process(pid)
         while not wait([until], SECONDS_BETWEEN_CHECKS).done:
-            # On Windows, an environment's Python is only a launcher of the real one.
-            family = [process, *process.children()]
+            family = [process]
+            if sys.platform == "win32":  # there, an environment's Python only launches the real one
+                family += process.children()
             if any(member.memory_info().rss > most_memory for member in family):
                 raise MemoryError
 
