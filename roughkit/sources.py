@@ -15,7 +15,7 @@ from . import datasets
 from ._checks import one_of, unknown
 from ._coding import Name, find_values
 from ._columns import as_pandas, is_frame
-from .readers import read_costs, read_table
+from .readers import read_costs, read_table, read_test_table
 from .table import DecisionTable
 
 FRAME_OPTIONS = ["decision", "numeric", "drop", "keep"]
@@ -31,7 +31,7 @@ def is_ready(source: object) -> bool:
 
 def load_table(source: object, options: Mapping[str, Any]) -> DecisionTable:
     """The table of a source, read with these options. Options that are None do not count."""
-    options = _given(options)
+    options = {key: value for key, value in options.items() if value is not None}
     if is_ready(source) and options:
         first = next(iter(options))
         raise ValueError(
@@ -43,11 +43,27 @@ def load_table(source: object, options: Mapping[str, Any]) -> DecisionTable:
         return _load_frame(as_pandas(source), options)
     if is_ready(source):
         return datasets.load(str(source))
-    return _load_file(Path(str(source)), options)
+    path = _file_path(source)
+    for key in options:
+        one_of("reader option", key, READER_OPTIONS)
+    return read_table(path, **options)
 
 
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if value is not None}
+def load_test_table(
+    source: object, train: DecisionTable, options: Mapping[str, Any]
+) -> DecisionTable:
+    """The test rows of a source, read in the terms of the training table."""
+    if is_ready(source):
+        return load_table(source, {})
+    if not is_frame(source):
+        return read_test_table(_file_path(source), train, **options)
+    as_in_training = {
+        "decision": train.decision,
+        "numeric": train.numeric,
+        "keep": train.attributes,
+        "drop": options.get("drop"),
+    }
+    return load_table(source, as_in_training)
 
 
 def _load_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> DecisionTable:
@@ -61,12 +77,11 @@ def _load_frame(frame: pd.DataFrame, options: Mapping[str, Any]) -> DecisionTabl
     return DecisionTable.from_frame(frame.drop(columns=dropped), **others)
 
 
-def _load_file(path: Path, options: Mapping[str, Any]) -> DecisionTable:
+def _file_path(source: object) -> Path:
+    path = Path(str(source))
     if not path.suffix and not path.expanduser().exists():  # probably a bundled table, misspelt
         raise unknown("table", path.as_posix(), datasets.names())
-    for key in options:
-        one_of("reader option", key, READER_OPTIONS)
-    return read_table(path, **options)
+    return path
 
 
 def with_costs(
@@ -94,8 +109,16 @@ def coded_alike(train: DecisionTable, test: DecisionTable) -> tuple[DecisionTabl
 
     Their rows are joined into one table, which is coded and then cut in two again.
     """
-    frames = [train.to_frame(), test.select(train.attributes).to_frame()]
-    both = pd.concat(frames, ignore_index=True)
+    if test.decision != train.decision:
+        raise ValueError(
+            f"the test rows have the decision {test.decision!r}, and the training rows "
+            f"{train.decision!r}; give both the same"
+        )
+    test_frame = test.select(train.attributes).to_frame()
+    for name in train.spellings.keys() & set(test_frame):
+        merged = train.spellings[name]
+        test_frame[name] = [merged.get(cell, cell) for cell in test_frame[name]]
+    both = pd.concat([train.to_frame(), test_frame], ignore_index=True)
     for name in both.columns[both.dtypes.eq(object)]:
         # A column that holds 2.5 and "more" in one file may hold only numbers in the other.
         is_text = {isinstance(value, str) for value in both[name].dropna().unique()}

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from literal import tables, typed
 
 import roughkit as rk
-from roughkit.sources import coded_alike
+from roughkit.sources import coded_alike, load_test_table
 
 from_frame = rk.DecisionTable.from_frame
 SHAPES = {
@@ -465,3 +465,25 @@ def test_an_unproven_empty_answer_is_not_blamed_on_the_table(method, reason):
     found = rk.Reduct((), cost=0, dependency=0, method=method, relation=None, optimal=False)
     [note] = rk.explain(table, table, found)
     assert reason in note
+
+
+@pytest.mark.filterwarnings("ignore:.*read .yes. as")
+@pytest.mark.parametrize("read", [str, rk.read_table, pd.read_csv])
+def test_test_rows_are_spelt_as_the_training_rows(read, tmp_path):
+    train_file = tmp_path / "train.csv"
+    test_file = tmp_path / "test.csv"
+    train_file.write_text("smokes,ill\n" + "Yes,Sick\nNo,Well\n" * 5 + "yes,sick\n")
+    test_file.write_text("smokes,ill\n" + "yes,sick\nNo,Well\n" * 5 + "Yes,Sick\n")
+    train = rk.read_table(train_file)
+    train, test = coded_alike(train, load_test_table(read(test_file), train, {}))
+    assert test.categories[0].tolist() == ["No", "Yes"]
+    assert test.codes.tolist() == train.codes.tolist()
+    assert test.decision_codes.tolist() == train.decision_codes.tolist()
+
+
+def test_a_libsvm_test_file_may_lack_the_first_and_last_features(tmp_path):
+    (tmp_path / "train.svm").write_text("1 1:1 2:5\n-1 2:7 3:1\n1 2:5\n")
+    (tmp_path / "test.svm").write_text("1 2:5\n-1 2:7\n")
+    train = rk.read_table(tmp_path / "train.svm")
+    train, test = coded_alike(train, load_test_table(tmp_path / "test.svm", train, {}))
+    assert test.to_frame().astype(int).to_numpy().tolist() == [[0, 5, 0, 1], [0, 7, 0, -1]]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ... import datasets
 from ..._columns import is_frame
-from ...sources import coded_alike, is_ready, load_table, with_costs
+from ...sources import coded_alike, is_ready, load_table, load_test_table, with_costs
 from ...table import DecisionTable
 from ..units.modules import locate, without_folders
 
@@ -49,7 +49,7 @@ def load_tables(parameters: Mapping[str, Any]) -> Inputs:
         if costs is not None or (table.costs != 1).any():
             inputs.priced.add(name)
         if entry.get("test") is not None:
-            test = _test_rows(entry["test"], table, options)
+            test = load_test_table(_located(entry["test"]), table, options)
             table, inputs.test_tables[name] = coded_alike(table, test)
         inputs.tables[name] = table
     return inputs
@@ -70,17 +70,6 @@ def _reader_options(
     # With no file in the run, the shared options go to a bundled table, which refuses them.
     shared = parameters.get("read_options") or {}
     return {"decision": parameters.get("decision"), **shared, **own}
-
-
-def _test_rows(source: Any, train: DecisionTable, options: dict[str, Any]) -> DecisionTable:
-    if is_ready(source):
-        return load_table(source, {})
-    as_in_training = {
-        "decision": train.decision,
-        "numeric": train.numeric,
-        "keep": train.attributes,
-    }
-    return load_table(_located(source), options | as_in_training)
 
 
 def _name_of(place: int, entries: list[Entry]) -> str:
