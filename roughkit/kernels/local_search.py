@@ -26,6 +26,7 @@ STEP = 1  # the number of the current step
 WORK = 2  # so far, counted roughly in words read
 
 BARRED_STEPS = 2  # a dropped attribute may not come back in this step or the next
+STEPS_PER_START = 1000  # then all attributes are dropped, but the weights stay
 WORK_PER_GAIN = 8  # of adding a weight to the gains of one word's attributes
 SETS_FOR_RIVALS = 24  # see `_is_dominated`
 
@@ -217,6 +218,9 @@ def next_answer(
             _raise_unhit_weights(sets, walk)
             cursor[STEP] += 1
             has_room = False
+            # Dropping little by little may never make room for an expensive attribute.
+            if cursor[STEP] % STEPS_PER_START == 0:
+                cursor[SIZE] = 0
         if cursor[SIZE]:
             _drop_one(sets, walk)
     return PAUSED
