@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._weights import ClassWeight
+from .._weights import ClassWeight, class_weights
+from ..binning import discretize
 from ..table import DecisionTable
 from ..trees import grow_tree
 from ..trees.criteria import Criterion
@@ -35,7 +37,8 @@ class RoughTreeClassifier(VotingClassifier):
         The most tests between the root and a leaf. By default no limit.
     class_weight : "balanced" or mapping, optional
         What a row of each class counts for. "balanced" gives every class the same total, which
-        helps to find a rare one. `predict_proba` then gives weighted shares.
+        helps to find a rare one. MDL binning follows it too, and `predict_proba` then gives
+        weighted shares.
     discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
         How measurements are binned. None takes each distinct number as a category.
     numeric : list of names or positions, optional
@@ -51,6 +54,10 @@ class RoughTreeClassifier(VotingClassifier):
     class_weight: ClassWeight = None
 
     def _learn(self, table: DecisionTable) -> None:
+        if self.class_weight is not None and self.discretize == "mdl":
+            # By plain counts, a cut that sets a rare class apart seldom pays for itself.
+            sample = _weighted_sample(table, self.class_weight)
+            table = discretize(table, cuts=discretize(sample, method="mdl").cuts)
         self.tree_ = grow_tree(
             self._binned(table),
             self.criterion,
@@ -72,3 +79,15 @@ class RoughTreeClassifier(VotingClassifier):
         """
         check_is_fitted(self)
         return self.tree_.plot(ax=ax, max_depth=max_depth)
+
+
+def _weighted_sample(table: DecisionTable, class_weight: ClassWeight) -> DecisionTable:
+    """As many rows as the table has, each taken as often as its weight says, by no chance.
+
+    The rows are laid end to end, class by class, each as long as its weight. Those that lie at 0.5,
+    1.5, 2.5 and so on are taken.
+    """
+    rows = np.argsort(table.decision_codes, kind="stable")
+    lengths = class_weights(table, class_weight)[table.decision_codes[rows]]
+    places = np.arange(len(table)) + 0.5
+    return table.take(rows[np.cumsum(lengths).searchsorted(places)])

@@ -43,22 +43,15 @@ def prune(
 def _errors_as_leaves(counts: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The errors that each node would make on new rows, if it were a leaf.
 
-    That is its size times the exact binomial upper limit of its error rate. The limit comes from
-    plain counts, since a heavy row is no more evidence than a light one. Weights then price the
-    errors: those seen by their own classes, and the further ones by the mean row of the classes
-    that the leaf decides against.
+    That is its size times the exact binomial upper limit of its error rate. A heavy row is no more
+    evidence than a light one, so the limit is that of Kish's effective number of rows: (Σ weight)²
+    over Σ weight². With equal weights, that is the plain number.
     """
     from scipy.special import betaincinv  # SciPy is slow to import
 
     weighted = counts * weights
-    decisions = weighted.argmax(axis=1)
-    sizes = counts.sum(axis=1)
-    right = counts[np.arange(len(counts)), decisions]
-    wrong = sizes - right
-    unseen = sizes * betaincinv(wrong + 1, right, 1 - CONFIDENCE) - wrong
-
-    # By class, from the root's counts: the rows of all other classes, and their mean weight.
-    others = sizes[0] - counts[0]
-    price = (weighted[0].sum() - weighted[0]) / others.clip(min=1)
-    seen = weighted.sum(axis=1) - weighted.max(axis=1)
-    return seen + unseen * price[decisions]
+    sizes = weighted.sum(axis=1)
+    rows_per_weight = sizes / (weighted * weights).sum(axis=1)
+    right = rows_per_weight * weighted.max(axis=1)
+    wrong = rows_per_weight * sizes - right
+    return sizes * betaincinv(wrong + 1, right, 1 - CONFIDENCE)

@@ -81,6 +81,15 @@ def test_balanced_weights_find_a_class_that_is_nowhere_the_largest():
     assert str(model) == "line = new: fault (40, 30 wrong)\nline = old: ok (360)"
 
 
+def test_weights_also_find_the_cut_that_sets_a_rare_class_apart():
+    x = pd.DataFrame({"heat": np.linspace(0, 1, 400)})
+    y = np.isin(np.arange(400), [310, 340, 370, 390])
+    assert not rk.RoughTreeClassifier().fit(x, y).predict(x).any()
+    predicted = rk.RoughTreeClassifier(class_weight="balanced").fit(x, y).predict(x)
+    assert predicted[y].all()
+    assert not predicted[:300].any()
+
+
 @given(tables())
 def test_a_pruned_tree_needs_only_the_columns_that_it_still_tests(table):
     tree = grow_tree(table, "gain_ratio")
