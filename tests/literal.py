@@ -2,13 +2,18 @@
 
 Rows x and y, and attributes a and b, are numbers. A subset is any collection of attributes. A cell
 holds the code of its value, which is negative if the value is missing.
+
+The three papers' own algorithms are not here: `listing` reads them from their notebooks.
 """
 
+import json
 import math
 import statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import cache
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +24,17 @@ import roughkit as rk
 ALPHAS = [0, 0.1, 0.3, 0.5, 0.6, 0.9, 1]
 COSTS = [0, 0.1, 0.2, 0.3, 1, 1, 2.5, 7.27, 10, 40]
 TIE = 1e-9  # scores this close count as equal
+
+
+@cache
+def listing(notebook, name):
+    """The function of this name, from the notebook's cell that is tagged `listing`."""
+    path = Path(__file__).parents[1] / "notebooks" / f"{notebook}.ipynb"
+    cells = json.loads(path.read_bytes())["cells"]
+    [cell] = [cell for cell in cells if "listing" in cell["metadata"].get("tags", [])]
+    namespace = {"np": np, "pd": pd, "rk": rk}
+    exec("".join(cell["source"]), namespace)
+    return namespace[name]
 
 
 def typed(text, costs=None):
@@ -155,28 +171,6 @@ class Literal:
                     chosen = [b for b in chosen if b != a]
         return chosen
 
-    def fused(self, theta):
-        """The cost-sensitive heuristic, whose score fuses the rows gained with cost ** theta."""
-
-        def score(a, gain):
-            if theta and not self.costs[a]:  # 0 to a negative power
-                return math.inf
-            return 0.1 * gain / self.n + 0.9 * self.costs[a] ** theta
-
-        def score_first(a):
-            return score(a, self.target - self.count(set(self.all) - {a}))
-
-        def score_next(a):
-            return score(a, self.count([*chosen, a]) - self.count(chosen))
-
-        if self.keeps([]):
-            return []
-        chosen = [max(self.all, key=score_first)]
-        while not self.keeps(chosen):
-            unused = [a for a in self.all if a not in chosen]
-            chosen.append(max(unused, key=score_next))
-        return self.prune(chosen)
-
     def blocks(self, subset, rows=None):
         """The rows, by default all, in groups that have equal codes on the subset."""
         if rows is None:
@@ -205,18 +199,17 @@ class Literal:
                 bits -= size * math.log2(size / len(block))
         return bits / sum(map(len, blocks))
 
-    def forward(self, by_settled=True, by_gain=True):
-        """The choices of the decomposition or, without `by_settled`, of the entropy baseline."""
+    def forward(self, by):
+        """The choices of the decomposition's rivals, by rows "settled" or by "entropy" alone."""
         chosen = []
         while self.settled(self.blocks(chosen)) != self.target:
             left = [x for block in self.blocks(chosen) if not self.pure(block) for x in block]
             splits = {a: self.blocks([*chosen, a], left) for a in self.all if a not in chosen}
-            best = list(splits)
-            if by_settled:
-                best = least({a: -self.settled(splits[a]) for a in best})
-            if by_gain:
-                best = least({a: self.entropy(splits[a]) for a in best})
-            chosen.append(best[0])
+            if by == "settled":
+                scores = {a: -self.settled(blocks) for a, blocks in splits.items()}
+            else:
+                scores = {a: self.entropy(blocks) for a, blocks in splits.items()}
+            chosen.append(least(scores)[0])
         return chosen
 
     def scores(self, criterion, a, rows, active):
@@ -228,6 +221,7 @@ class Literal:
         n = len(rows)
         # A 0 at the end gives a pure block a second largest class.
         counts = [[*self.class_sizes(block), 0] for block in blocks]
+        by_class = [[sum(self.labels[x] == c for x in b) for c in set(self.labels)] for b in blocks]
         pairs = sum(len(block) ** 2 for block in blocks)
         gain = self.entropy([rows]) - self.entropy(blocks)
         split_entropy = -sum(len(block) / n * math.log2(len(block) / n) for block in blocks)
@@ -241,10 +235,7 @@ class Literal:
             return self.settled(upper) / sum(map(len, upper))
 
         return {
-            "compatibility": (
-                sum(sizes[0] ** 2 - sizes[1] ** 2 for sizes in counts) / pairs,
-                sum(sizes[0] ** 2 for sizes in counts) / pairs,
-            ),
+            "compatibility": listing("compatibility_tree", "compatibility")(np.array(by_class)),
             "compatibility_peak": ((peak[0] - peak[1]) / n, peak[0] / n),
             "coordination": (sum(size**2 for sizes in counts for size in sizes) / pairs, 0),
             "information_gain": (gain, 0),

@@ -6,7 +6,8 @@ import pytest
 from paper_runs import refusal, run_paper, write_users_files
 
 import roughkit as rk
-from roughkit.trees import CRITERIA, score_counts
+from roughkit.experiments import cross_validate
+from roughkit.trees import CRITERIA, grow_tree, score_counts
 
 from studies.compatibility_tree import experiment, verdicts
 
@@ -37,6 +38,19 @@ def test_the_timed_scoring_gives_the_trees_own_scores(criterion):
     table = rk.datasets.load("house-votes-84")
     counts = [experiment.count_table(column, table) for column in table.codes.T]
     assert np.allclose(score_counts(np.array(counts), criterion), rk.split_scores(table, criterion))
+
+
+@pytest.mark.parametrize("binning", ["mdl", "quantile", "none"])
+def test_a_folds_accuracy_is_that_of_predict(binning):
+    table = rk.datasets.load("hepatitis")
+
+    def score(fold):
+        tree = grow_tree(fold.train, "gain_ratio", prune=False)
+        return [{"accuracy": fold.accuracy(tree.predict(fold.test))}]
+
+    expected = cross_validate(score, table, "hepatitis", folds=5, binning=binning)
+    rows = experiment.cross_validation("hepatitis", table, 0, {"c": "gain_ratio"}, 5, binning, 0)
+    assert [row["accuracy"] for row in rows[1::2]] == [row["accuracy"] for row in expected]
 
 
 def test_the_corrected_t_test():

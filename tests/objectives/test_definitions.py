@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from literal import ALPHAS, Literal, tables
+from literal import ALPHAS, Literal, listing, tables
 
 import roughkit as rk
 from roughkit.kernels import threads
@@ -60,25 +60,30 @@ def test_decomposition_and_its_baselines(table):
     slow = Literal(table)
     found = rk.decomposition_reduct(table, prune=False)
     control = rk.whole_table_reduct(table, prune=False)
-    assert found.attributes == control.attributes == slow.named(slow.forward())
+    chosen = listing("decomposition", "decomposition")(table)
+    assert found.attributes == tuple(chosen)
+    assert control.attributes == tuple(chosen)
     pd.testing.assert_frame_equal(found.steps, control.steps, atol=1e-9)
-    assert rk.decomposition_reduct(table).attributes == slow.named(slow.prune(slow.forward()))
+    assert rk.decomposition_reduct(table).attributes == slow.named(
+        slow.prune(table.columns(chosen))
+    )
     assert rk.decomposition_reduct(table, prune=False, tie_break="first").attributes == slow.named(
-        slow.forward(by_gain=False)
+        slow.forward(by="settled")
     )
     assert rk.whole_table_reduct(table, prune=False, measure="entropy").attributes == slow.named(
-        slow.forward(by_settled=False)
+        slow.forward(by="entropy")
     )
     assert found.dependency == slow.target / slow.n
 
 
 @given(tables() | tables(complete=True), alphas)
 def test_heuristics(table, alpha):
-    slow = Literal(table, alpha)
-    cheapest = min((slow.fused(-k / 2) for k in range(11)), key=slow.cost)
+    algorithm_3 = listing("cost_sensitive", "algorithm_3")
+    greedy = algorithm_3(table, rk.VariablePrecisionTolerance(alpha), thetas=[0])
+    cheapest = algorithm_3(table, rk.VariablePrecisionTolerance(alpha))
     for relation in both_paths(alpha):
-        assert rk.greedy_reduct(table, relation=relation).attributes == slow.named(slow.fused(0))
-        assert rk.cost_sensitive_reduct(table, relation=relation).attributes == slow.named(cheapest)
+        assert rk.greedy_reduct(table, relation=relation).attributes == tuple(greedy)
+        assert rk.cost_sensitive_reduct(table, relation=relation).attributes == tuple(cheapest)
 
 
 @pytest.mark.parametrize("alpha", [0, 0.3, 0.6, 1])
@@ -139,7 +144,7 @@ def test_long_blocks_wide_rows_and_threads(sizes, threaded, monkeypatch):
     table = random_table(0, 700, sizes)
     slow = Literal(table)
     found = rk.decomposition_reduct(table, prune=False)
-    assert found.attributes == slow.named(slow.forward())
+    assert found.attributes == tuple(listing("decomposition", "decomposition")(table))
     gain = slow.entropy(slow.blocks([])) - slow.entropy(
         slow.blocks(table.columns(found.attributes[:1]))
     )

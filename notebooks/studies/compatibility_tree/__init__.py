@@ -1,7 +1,8 @@
 """Wang and Liu's ID3 with attribute compatibility, for compatibility_tree.ipynb.
 
-experiment.py has the criteria and the units of work, and verdicts.py the claims. page.py shows the
-results. It is not imported here, so that workers start without Matplotlib.
+experiment.py has the criteria and the units of work, variants.py adds a reader's own, and
+verdicts.py has the claims. page.py shows the results. It is not imported here, so that workers
+start without Matplotlib.
 """
 
 from studies.compatibility_tree.experiment import (
@@ -15,6 +16,7 @@ from studies.compatibility_tree.experiment import (
     root_choices,
     scoring_round,
 )
+from studies.compatibility_tree.variants import checked_criteria
 from studies.compatibility_tree.verdicts import claims
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "LABELS",
     "against_id3",
     "bias_designs",
+    "checked_criteria",
     "claims",
     "cross_validation",
     "root_choices",

@@ -2,14 +2,15 @@
 
 A *criterion* scores the attributes at a node of a decision tree, and the highest score is split
 on. ID3's is information gain. The paper's is compatibility, of which we have two reconstructions,
-formula 1 and formula 2. Every experiment runs the `criteria` that it is given.
+formula 1 and formula 2. Every experiment runs the `criteria` that it is given. They map a name to a
+built-in criterion, or to a reader's function.
 
 A *unit of work* is one call that `run.sweep` makes. It returns rows for runs.csv, and the sweep
 puts the unit's own texts and numbers, such as `dataset`, in front of them.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,6 +23,9 @@ import roughkit as rk
 from roughkit.experiments import Fold, Rows, cross_validate, rng_for, timed
 from roughkit.trees import best_attribute, grow_tree, score_counts
 
+Criteria = Mapping[str, str | Callable[[np.ndarray], Any]]
+
+PAPER_TABLES = ["kr-vs-kp", "house-votes-84", "tic-tac-toe"]
 FORMULA_1 = "compatibility"
 FORMULA_2 = "compatibility_peak"
 ID3 = "information_gain"
@@ -45,6 +49,7 @@ USUAL_ROWS = 200
 USUAL_CLASSES = 2
 
 CELLS_PER_TIMING = 40_000  # enough that the cost of a call is small beside the scoring
+COPIES_IN_PYTHON = 20  # a reader's function is so much slower that these are enough
 
 
 # Accuracy
@@ -54,7 +59,7 @@ def cross_validation(
     dataset: str,
     table: rk.DecisionTable,
     repeat: int,
-    criteria: Sequence[str],
+    criteria: Criteria,
     folds: int,
     binning: str,
     seed: int,
@@ -62,13 +67,16 @@ def cross_validation(
     """One round of stratified folds. On each, every criterion grows a pruned and a whole tree."""
 
     def score_trees(fold: Fold) -> Iterator[dict[str, Any]]:
-        for criterion in criteria:
-            for pruning in ("pruned", "unpruned"):
-                tree = grow_tree(fold.train, criterion, prune=pruning == "pruned")
+        for name, criterion in criteria.items():
+            whole = grow_tree(fold.train, criterion, prune=False)
+            for pruning, tree in [("pruned", whole.pruned()), ("unpruned", whole)]:
+                # A fold's test rows have the codes of its training rows, so `predict` would spend
+                # most of this experiment's time on matching equal values.
+                predicted = tree.votes(fold.test.codes).argmax(axis=1)
                 yield {
-                    "criterion": criterion,
+                    "criterion": name,
                     "pruning": pruning,
-                    "accuracy": fold.accuracy(tree.predict(fold.test)),
+                    "accuracy": fold.accuracy(predicted),
                     "leaves": tree.n_leaves,
                 }
 
@@ -140,7 +148,7 @@ def bias_designs() -> Rows:
     return by_rows + by_classes
 
 
-def root_choices(rows: int, classes: int, criteria: Sequence[str], count: int, seed: int) -> Rows:
+def root_choices(rows: int, classes: int, criteria: Criteria, count: int, seed: int) -> Rows:
     """How often each criterion picks each useless attribute for the root of a tree.
 
     `wins` is in per cent of `count` random tables, and `values` tells the attributes apart.
@@ -149,11 +157,11 @@ def root_choices(rows: int, classes: int, criteria: Sequence[str], count: int, s
     blank = blank_table(rows, classes)
     wins: Counter[tuple[str, Hashable]] = Counter()
     for _ in range(count):
-        codes = rng.integers(0, VALUE_COUNTS, (rows, len(VALUE_COUNTS)))
-        decisions = rng.integers(0, classes, rows)
+        codes = rng.integers(0, VALUE_COUNTS, size=(rows, len(VALUE_COUNTS)))
+        decisions = np.asarray(rng.integers(0, classes, size=rows))
         table = replace(blank, codes=codes, decision_codes=decisions)
-        for criterion in criteria:
-            wins[criterion, best_attribute(table, criterion)] += 1
+        for name, criterion in criteria.items():
+            wins[name, best_attribute(table, criterion)] += 1
     return [
         {
             "criterion": criterion,
@@ -183,9 +191,7 @@ def usual_wins(bias: pd.DataFrame) -> pd.DataFrame:
 # Time
 
 
-def scoring_round(
-    dataset: str, table: rk.DecisionTable, repeat: int, criteria: Sequence[str]
-) -> Rows:
+def scoring_round(dataset: str, table: rk.DecisionTable, repeat: int, criteria: Criteria) -> Rows:
     """Each criterion's seconds to score one attribute from its counts, as a mean over the table's.
 
     One score is too quick for the clock, so we time a batch of copies.
@@ -193,14 +199,15 @@ def scoring_round(
     batches = [many_copies(count_table(column, table)) for column in table.codes.T]
     score_counts(batches[0], ID3)  # loads the compiled code before the clock runs
     rows = []
-    for criterion in criteria:
+    for name, criterion in criteria.items():
         if criterion == "significance":  # it needs more than one attribute's counts
             continue
         seconds = []
-        for batch in batches:
+        for copies in batches:
+            batch = copies[:COPIES_IN_PYTHON] if callable(criterion) else copies
             batch_seconds, _ = timed(partial(score_counts, batch, criterion))
             seconds.append(batch_seconds / len(batch))
-        rows.append({"repeat": repeat, "criterion": criterion, "seconds": float(np.mean(seconds))})
+        rows.append({"repeat": repeat, "criterion": name, "seconds": float(np.mean(seconds))})
     return rows
 
 

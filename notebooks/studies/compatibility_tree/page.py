@@ -9,13 +9,15 @@ read the frames of experiment.py, and follow the criteria that those hold:
 - `times` has the `seconds` to score an attribute, for each round, `dataset` and `criterion`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import roughkit as rk
 from roughkit.experiments import Run, bars, counted, curves, dots, figure_style, say, show
-from roughkit.trees import Tree, best_attribute
+from roughkit.trees import CRITERIA, best_attribute, grow_tree
 
 from studies.compatibility_tree.experiment import (
     FAIR_SHARE,
@@ -26,10 +28,12 @@ from studies.compatibility_tree.experiment import (
     RIVALS,
     USUAL_CLASSES,
     USUAL_ROWS,
+    Criteria,
     pruned_accuracy,
     typical_seconds,
     usual_wins,
 )
+from studies.variants import ON_TIME
 
 # Seven curves of bias would hide each other, so these rivals are only in the table.
 WITHOUT_A_CURVE = ("coordination", "roughness", "significance")
@@ -38,6 +42,21 @@ WITHOUT_A_CURVE = ("coordination", "roughness", "significance")
 def label(criterion: str) -> str:
     """A reader's name for the criterion."""
     return LABELS.get(criterion, criterion)
+
+
+def variants_in(rows: pd.DataFrame) -> list[str]:
+    """The names of the reader's own criteria."""
+    return [name for name in rows["criterion"].unique() if name not in CRITERIA]
+
+
+def how_variants_fared(tested: pd.DataFrame) -> list[str]:
+    """A sentence for each variant."""
+    accuracy = pruned_accuracy(tested)
+    return [
+        f"With “{name}”, pruned trees are right {accuracy[name]:.1f}% of the time, "
+        f"against {accuracy[FORMULA_1]:.1f}% with the first formula."
+        for name in variants_in(tested)
+    ]
 
 
 def show_accuracy_figure(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -> None:
@@ -50,7 +69,7 @@ def show_accuracy_figure(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -
         f"Pruned trees average {accuracy[FORMULA_1]:.1f}% with the first formula, "
         f"{accuracy[FORMULA_2]:.1f}% with the second and {accuracy[ID3]:.1f}% for ID3."
     )
-    run.figure("accuracy", figure, caption, main=True)
+    run.figure("accuracy", figure, " ".join([caption, *how_variants_fared(tested)]), main=True)
 
 
 def show_accuracy_tables(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -> None:
@@ -76,19 +95,36 @@ def show_accuracy_tables(run: Run, scores: pd.DataFrame, tested: pd.DataFrame) -
     say(*sentences)
 
 
-def show_weather_scores(run: Run, weather: rk.DecisionTable, criteria: Sequence[str]) -> None:
+def show_blocks(table: rk.DecisionTable, attribute: str, listing: Callable[..., Any]) -> None:
+    """One attribute's counts, and what the listing makes of them."""
+    frame = table.to_frame()
+    counts = pd.crosstab(frame[attribute], frame[table.decision])
+    show(counts.rename_axis(columns=None).reset_index())
+    scores = [f"{score:.4f}" for score in np.atleast_1d(listing(counts.to_numpy()))]
+    say(f"For these counts the listing returns {' and '.join(scores)}.")
+
+
+def show_weather_scores(run: Run, weather: rk.DecisionTable, criteria: Criteria) -> None:
     """Each criterion's score for each attribute at the root, and the attribute that it picks."""
-    table = pd.DataFrame([rk.split_scores(weather, criterion) for criterion in criteria])
-    table["attribute chosen"] = [best_attribute(weather, criterion) for criterion in criteria]
-    run.table("weather_scores", table.rename(index=label).rename_axis("criterion"))
+    scores = [rk.split_scores(weather, criterion) for criterion in criteria.values()]
+    table = pd.DataFrame(scores, index=[label(name) for name in criteria])
+    table["attribute chosen"] = [best_attribute(weather, each) for each in criteria.values()]
+    run.table("weather_scores", table.rename_axis("criterion"))
 
 
-def show_weather_tree(run: Run, criterion: str, tree: Tree) -> None:
-    caption = (
-        f"{label(criterion)} splits first on {tree.root}, and needs {tree.n_leaves} leaves. "
-        "Brackets count rows."
-    )
-    run.figure(f"weather_{criterion}", tree.plot(), caption)
+def show_weather_trees(run: Run, weather: rk.DecisionTable, criteria: Criteria) -> None:
+    """The whole tree of ID3, of formula 1 and of each variant."""
+    files = {name: f"weather_{name}" for name in (ID3, FORMULA_1)}
+    variants = [name for name in criteria if name not in CRITERIA]
+    for number, name in enumerate(variants, 1):
+        files[name] = f"weather_variant_{number}"  # a label need not suit a file
+    for name, file in files.items():
+        tree = grow_tree(weather, criteria[name], prune=False)
+        caption = (
+            f"{label(name)} splits first on {tree.root}, and needs {tree.n_leaves} leaves. "
+            "Brackets count rows."
+        )
+        run.figure(file, tree.plot(), caption)
 
 
 def show_bias_table(run: Run, bias: pd.DataFrame) -> None:
@@ -132,13 +168,14 @@ def show_bias_against(run: Run, favourites: pd.DataFrame, varied: str, log: str)
 
 
 def show_scoring_time(run: Run, times: pd.DataFrame) -> None:
+    has_variants = bool(variants_in(times))
     figure = bars(
         times.assign(ns=1e9 * times["seconds"]),
         x="ns",
         y="dataset",
         hue="criterion",
         xlabel="time to score one attribute (ns)",
-        log=False,
+        log=has_variants,  # or their bars would dwarf the others
     )
     nanoseconds = 1e9 * typical_seconds(times)
     caption = (
@@ -146,15 +183,17 @@ def show_scoring_time(run: Run, times: pd.DataFrame) -> None:
         f"On average the first formula takes {nanoseconds[FORMULA_1]:.0f} ns, "
         f"and information gain {nanoseconds[ID3]:.0f} ns."
     )
+    if has_variants:
+        caption += f" {ON_TIME}"
     run.figure("scoring_time", figure, caption)
 
 
 def summary(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> str:
-    """The page's three opening sentences, on formula 1."""
+    """The page's three opening sentences, on formula 1, and one for each variant."""
     accuracy = pruned_accuracy(tested)
     wins = usual_wins(bias).loc[FORMULA_1]
     seconds = typical_seconds(times)
-    return (
+    findings = (
         "With our reconstruction of the paper's score, "
         f"trees are right {accuracy[FORMULA_1]:.1f}% of the time, "
         f"against {accuracy[ID3]:.1f}% for ID3. "
@@ -162,6 +201,7 @@ def summary(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> st
         f"{wins.max():.0f}% of the time, where a fair score would give {FAIR_SHARE:.0f}%. "
         f"It takes {seconds[FORMULA_1] / seconds[ID3]:.0%} of the time that information gain takes."
     )
+    return " ".join([findings, *how_variants_fared(tested)])
 
 
 def show_conclusion(tested: pd.DataFrame, bias: pd.DataFrame) -> None:

@@ -23,11 +23,11 @@ from studies.compatibility_tree.experiment import (
     FORMULA_1,
     FORMULA_2,
     ID3,
+    PAPER_TABLES,
     pruned_accuracy,
     usual_wins,
 )
 
-PAPER_TABLES = ["kr-vs-kp", "house-votes-84", "tic-tac-toe"]
 GREATEST_UNBIASED_SHARE = 30  # per cent of the tables in which one attribute may be picked
 LESS_BIASED = 0.9  # at most so many times the share of ID3's favourite attribute
 

@@ -8,6 +8,7 @@ read the frames of experiment.py, and follow the algorithms that those hold. A *
   `cost`, its `excess` in per cent over the cheapest, and the number of subsets `evaluated`.
 - `by_theta` has the `cost` when Algorithm 3 (WEIGHTED) tries one exponent `theta` alone.
 - `times` has the `seconds` of each algorithm in each setting and round.
+- `tries` has the answers of a reader's variants, from variants.py. It may be empty.
 
 GREEDY is the paper's Algorithm 1, and OPTIMAL is the kit's exact search.
 """
@@ -20,7 +21,7 @@ from matplotlib.figure import Figure
 import roughkit as rk
 from roughkit.experiments import Run, bars, counted, curves, interval, say, show
 
-from studies.cost_sensitive.experiment import EXACT, GREEDY, OPTIMAL, WEIGHTED
+from studies.cost_sensitive.experiment import BACKTRACKING, EXACT, GREEDY, OPTIMAL, WEIGHTED
 from studies.cost_sensitive.summaries import (
     above_zero,
     clock_ratios,
@@ -30,7 +31,9 @@ from studies.cost_sensitive.summaries import (
     score_heuristics,
     tally,
 )
+from studies.cost_sensitive.variants import how_variants_fared, valid
 from studies.cost_sensitive.verdicts import PUBLISHED, Size, judged, size_of
+from studies.variants import ON_TIME, beside, show_failures
 
 BARELY = 5  # per cent; a cost that moves by less barely moves
 LEAST_PANEL_SPAN = 0.2  # of the mean cost in the panel
@@ -48,15 +51,18 @@ def figure_groups(run: Run, runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: rows for name, rows in groups.items() if len(rows)}
 
 
-def show_main_figure(run: Run, runs: pd.DataFrame) -> None:
+def show_main_figure(run: Run, runs: pd.DataFrame, tries: pd.DataFrame) -> None:
     """The first figure of cost against α."""
-    name, rows = next(iter(figure_groups(run, runs).items()))
+    name, rows = next(iter(figure_groups(run, beside(runs, valid(tries))).items()))
     run.figure(f"cost_against_alpha_{name}", draw_costs(rows), alpha_caption(rows), main=True)
+    for sentence in how_variants_fared(runs, tries):
+        say(sentence)
+    show_failures(run, "variant_failures", tries.rename(columns={"algorithm": "method"}))
 
 
-def show_other_figures(run: Run, runs: pd.DataFrame) -> None:
+def show_other_figures(run: Run, runs: pd.DataFrame, tries: pd.DataFrame) -> None:
     """The figures of cost against α after the first."""
-    for name, rows in list(figure_groups(run, runs).items())[1:]:
+    for name, rows in list(figure_groups(run, beside(runs, valid(tries))).items())[1:]:
         run.figure(f"cost_against_alpha_{name}", draw_costs(rows), alpha_caption(rows))
 
 
@@ -160,8 +166,9 @@ def show_datasets(run: Run) -> None:
         say(f"Random costs run from {low} to {high}, in {counted(run.parameters.repeats, 'draw')}.")
 
 
-def show_heuristics(run: Run, runs: pd.DataFrame) -> None:
-    run.table("heuristics", score_heuristics(above_zero(runs)))
+def show_heuristics(run: Run, runs: pd.DataFrame, tries: pd.DataFrame) -> None:
+    scores = score_heuristics(above_zero(beside(runs, valid(tries))))
+    run.table("heuristics", scores.loc[runs["setting"].unique()])  # each setting's rows together
     proven = runs.loc[runs["algorithm"].isin(EXACT), "proven"]
     say(
         "The kit's own exact search checks Algorithm 2.",
@@ -169,9 +176,14 @@ def show_heuristics(run: Run, runs: pd.DataFrame) -> None:
     )
 
 
-def show_cost_against_theta(run: Run, by_theta: pd.DataFrame) -> None:
+def show_cost_against_theta(run: Run, by_theta: pd.DataFrame, of_variants: pd.DataFrame) -> None:
+    by_theta = labelled(by_theta)
+    shown = by_theta
+    if len(of_variants):
+        shown = labelled(beside(by_theta.assign(algorithm=WEIGHTED), of_variants))
+        shown["numbers"] = shown["algorithm"] + ", " + shown["numbers"]
     figure = curves(
-        by_theta,
+        shown,
         x="theta",
         y="cost",
         hue="numbers",
@@ -188,35 +200,51 @@ def show_cost_against_theta(run: Run, by_theta: pd.DataFrame) -> None:
         "The reduct's mean cost when Algorithm 3 tries only one θ, "
         f"with the standard error over the draws. On average, {finding}."
     )
+    if len(of_variants):
+        caption += " A variant that takes no thetas has a level line."
     run.figure("cost_against_theta", figure, caption)
 
 
-def show_runtime_bars(run: Run, times: pd.DataFrame) -> None:
-    in_milliseconds = labelled(times).assign(ms=1000 * times["seconds"])
+def show_runtime_bars(run: Run, times: pd.DataFrame, of_variants: pd.DataFrame) -> None:
+    shown = labelled(beside(times, of_variants))
+    in_milliseconds = shown.assign(ms=1000 * shown["seconds"])
     figure = bars(in_milliseconds, x="ms", y="setting", hue="algorithm", xlabel="time (ms)")
     rounds = times["repeat"].nunique()
     caption = f"Median time and range over {rounds} rounds. {clock_sentence(times)}"
+    if len(of_variants):
+        caption += f" {ON_TIME}"
     run.figure("runtime_bars", figure, caption)
 
 
-def show_subsets_tried(run: Run, runs: pd.DataFrame, times: pd.DataFrame) -> None:
+def show_subsets_tried(
+    run: Run, runs: pd.DataFrame, times: pd.DataFrame, of_variants: pd.DataFrame
+) -> None:
+    """The kit cannot count the subsets that a variant tries, so that has only its time."""
     subsets = above_zero(runs).pivot_table("evaluated", "setting", "algorithm", sort=False)
     table = subsets.round().rename(columns={OPTIMAL: "our exact search"})
     table = table.add_suffix(" (mean subsets)")
     clock = "time of Algorithm 3 ÷ time of Algorithm 2"
     table[clock] = clock_ratios(times).apply(interval, form="{:.2f}×")
+    timings = [clock]
+    shown = labelled(beside(times, of_variants))
+    seconds = shown.pivot_table("seconds", "setting", "algorithm", aggfunc="median")
+    for name in seconds.columns.difference(times["algorithm"]):
+        timings.append(f"time of {name} ÷ time of Algorithm 2")
+        ratios = seconds[name] / seconds[BACKTRACKING]
+        table[timings[-1]] = ratios.dropna().map("{:.2f}×".format)
     title = "Subsets tried, and time, in each setting"
-    run.table("subsets_evaluated", table, timings=[clock], folded=title)
+    run.table("subsets_evaluated", table, timings=timings, folded=title)
 
 
-def summary(runs: pd.DataFrame, times: pd.DataFrame) -> str:
-    """The page's three opening sentences, on the tables that the claims are judged on."""
+def summary(runs: pd.DataFrame, times: pd.DataFrame, tries: pd.DataFrame) -> str:
+    """Three opening sentences, on the tables that the claims judge, and one for each variant."""
     excess = judged(above_zero(runs)).groupby("algorithm")["excess"].mean()
-    return (
+    findings = (
         f"On average, the paper's Algorithm 3 pays {excess[WEIGHTED]:.1f}% more than the cheapest "
         f"reduct. A search that ignores costs pays {excess[GREEDY]:.1f}% more. "
         + clock_sentence(judged(times))
     )
+    return " ".join([findings, *how_variants_fared(runs, tries)])
 
 
 def show_conclusion(runs: pd.DataFrame, times: pd.DataFrame) -> None:

@@ -1,7 +1,8 @@
 """Liu and Qin's reduction by table decomposition, for decomposition.ipynb.
 
-experiment.py has the methods and the units of work, and verdicts.py the claims. page.py shows the
-results. It is not imported here, so that workers start without Matplotlib.
+experiment.py has the methods and the units of work, variants.py runs a reader's own, and
+verdicts.py has the claims. page.py shows the results. It is not imported here, so that workers
+start without Matplotlib.
 """
 
 from studies.decomposition.experiment import (
@@ -16,12 +17,14 @@ from studies.decomposition.experiment import (
     traces,
     with_table,
 )
+from studies.decomposition.variants import checked_variants, try_variants, variant_traces
 from studies.decomposition.verdicts import claims
 
 __all__ = [
     "COMPARED",
     "LABELS",
     "METHODS",
+    "checked_variants",
     "claims",
     "complete_rows",
     "growth_designs",
@@ -29,5 +32,7 @@ __all__ = [
     "reduct_sizes",
     "timing_round",
     "traces",
+    "try_variants",
+    "variant_traces",
     "with_table",
 ]

@@ -9,7 +9,7 @@ puts the unit's own texts and numbers, such as `dataset`, in front of them. A *r
 method once on each table, and `repeat` is its number.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import median_low
@@ -121,6 +121,27 @@ def traces(dataset: str, table: rk.DecisionTable) -> Rows:
     return [{"iteration": number, **step} for number, step in enumerate([start, *steps])]
 
 
+def steps_of(table: rk.DecisionTable, order: Sequence[Hashable]) -> Rows:
+    """The rows of `traces`, for any method that takes the attributes in this order."""
+    steps: Rows = [{"iteration": 0, "attribute": None, "settled": 0, "remaining": len(table)}]
+    entropy_before = rk.loss(table, [], measure="entropy")
+    for number, attribute in enumerate(order, 1):
+        rows_before = steps[-1]["remaining"]
+        remaining = int((~rk.positive_region(table, order[:number])).sum())
+        entropy = rk.loss(table, order[:number], measure="entropy")
+        bits_gained = (entropy_before - entropy) * len(table)
+        step = {
+            "iteration": number,
+            "attribute": attribute,
+            "settled": rows_before - remaining,
+            "remaining": remaining,
+            "gain": bits_gained / max(rows_before, 1),  # for each row that was undecided
+        }
+        steps.append(step)
+        entropy_before = entropy
+    return steps
+
+
 def timing_round(dataset: str, table: rk.DecisionTable, repeat: int, methods: Methods) -> Rows:
     """One timing of each method, on one thread."""
     if repeat == 0:
@@ -162,5 +183,5 @@ def resampled_speed_ups(times: pd.DataFrame, by: str) -> pd.DataFrame:
 
     The first row is as measured. Each further row is from one resample of the rounds.
     """
-    medians = resample(times, ["method", by])
+    medians = resample(times[times["method"].isin(METHODS)], ["method", by])
     return medians[BASELINE] / medians[DECOMPOSITION]

@@ -6,6 +6,7 @@ read the frames of experiment.py's units of work, and show every method that tho
 - `times` and `grown` have a row for each timing of a `method`, in `seconds`: on a `dataset`, or on
   a synthetic table of so many `rows` and `redundant` attributes, of which one is `varied`.
 - `sizes` has a row for each table, and the number of attributes that each method chose.
+- `tries` has the answers and times of a reader's variants, from variants.py. It may be empty.
 
 The *speed-up* is the baseline's median time over the decomposition's.
 """
@@ -26,10 +27,14 @@ from studies.decomposition.experiment import (
     median_seconds,
     resampled_speed_ups,
     speed_ups,
+    steps_of,
 )
+from studies.decomposition.variants import how_variants_fared, valid_answers
+from studies.variants import ON_TIME, beside, show_failures, without_failures
 
 
-def show_runtime_bars(run: Run, times: pd.DataFrame) -> None:
+def show_runtime_bars(run: Run, times: pd.DataFrame, tries: pd.DataFrame) -> None:
+    times = beside(times, without_failures(tries, ["dataset", "method"]))
     in_milliseconds = times.assign(ms=1000 * times["seconds"])
     figure = bars(in_milliseconds, x="ms", y="dataset", hue="method", xlabel="time (ms)")
     rounds = counted(times["repeat"].nunique(), "round")
@@ -39,27 +44,32 @@ def show_runtime_bars(run: Run, times: pd.DataFrame) -> None:
         f"The decomposition is from {speed_up.min():.1f} times ({speed_up.idxmin()}) "
         f"to {speed_up.max():.1f} times ({speed_up.idxmax()}) as fast as the baseline."
     )
+    if len(tries):
+        caption += f" {ON_TIME}"
     run.figure("runtime_bars", figure, caption, main=True)
+    show_failures(run, "variant_failures", tries)
 
 
-def show_runtime_table(run: Run, times: pd.DataFrame) -> None:
+def show_runtime_table(run: Run, times: pd.DataFrame, tries: pd.DataFrame) -> None:
     """Each method's median time on each table, and the speed-up with its 95% interval."""
+    times = beside(times, without_failures(tries, ["dataset", "method"]))
     milliseconds = 1000 * median_seconds(times, "dataset")
     table = milliseconds.add_suffix(" (ms)").rename_axis("table")
     table["speed-up"] = resampled_speed_ups(times, "dataset").apply(interval, form="{:.1f}×")
     run.table("runtimes", table, timings=table.columns)
 
 
-def show_steps(table: rk.DecisionTable, found: rk.Reduct) -> None:
-    """The table, and then each step of the decomposition with the sub-tables that it leaves."""
+def show_steps(table: rk.DecisionTable, order: Sequence[Hashable]) -> None:
+    """The table, and then each choice of an attribute with the sub-tables that it leaves."""
     show(table.to_frame().rename_axis("object").reset_index())
-    for number, step in enumerate(found.steps.itertuples(), 1):
+    for step in steps_of(table, order)[1:]:
         say(
-            f"Step {number}: {step.attribute} decides {counted(step.settled, 'row')}",
-            f"and leaves {step.remaining}. Its gain is {step.gain:.4f} bits.",
+            f"Choice {step['iteration']}: {step['attribute']} decides",
+            f"{counted(step['settled'], 'row')} and leaves {step['remaining']}.",
+            f"Its gain is {step['gain']:z.4f} bits.",
         )
-        if step.remaining:
-            show(sub_tables(table, found.attributes[:number]))
+        if step["remaining"]:
+            show(sub_tables(table, order[: step["iteration"]]))
 
 
 def sub_tables(table: rk.DecisionTable, chosen: Sequence[Hashable]) -> pd.DataFrame:
@@ -103,7 +113,7 @@ def show_datasets(run: Run, complete: Tables) -> None:
         say(f"This paper counts attributes, so the costs given for {priced} play no part.")
 
 
-def show_sizes(run: Run, sizes: pd.DataFrame, methods: Methods) -> None:
+def show_sizes(run: Run, sizes: pd.DataFrame, methods: Methods, tries: pd.DataFrame) -> None:
     headings = {
         "dataset": "table",
         **{name: f"{name} (attributes)" for name in methods},
@@ -113,13 +123,21 @@ def show_sizes(run: Run, sizes: pd.DataFrame, methods: Methods) -> None:
         "proven": "smallest is proven",
         "is a reduct": "unpruned is a reduct",
     }
-    run.table("reduct_sizes", sizes[list(headings)].rename(columns=headings))
+    table = sizes[list(headings)].rename(columns=headings)
+    for name, answers in valid_answers(tries).groupby("method", sort=False):
+        by_table = answers.set_index("dataset")
+        table[f"{name} (attributes)"] = table["table"].map(by_table["size"]).astype("Int64")
+        table[f"{name} is a reduct"] = table["table"].map(by_table["minimal"])
+    run.table("reduct_sizes", table)
+    for sentence in how_variants_fared(sizes, tries):
+        say(sentence)
 
 
-def show_rows_left(run: Run, steps: pd.DataFrame) -> None:
+def show_rows_left(run: Run, steps: pd.DataFrame, variant_steps: pd.DataFrame) -> None:
     """The share of each table's rows that are `remaining` after each `iteration`."""
+    steps = beside(steps.assign(method=DECOMPOSITION), variant_steps)
     at_start = steps.groupby("dataset")["remaining"].transform("first")
-    steps = steps.assign(share=100 * steps["remaining"] / at_start, method=DECOMPOSITION)
+    steps = steps.assign(share=100 * steps["remaining"] / at_start)
     figure = curves(
         steps,
         x="iteration",
@@ -130,18 +148,22 @@ def show_rows_left(run: Run, steps: pd.DataFrame) -> None:
         ylabel="rows left (%)",
     )
     # A step reads what the one before it left, so nothing reads what the last one leaves.
-    read = steps.groupby("dataset")["share"].agg(lambda shares: shares.iloc[:-1].mean())
+    papers = steps[steps["method"] == DECOMPOSITION]
+    read = papers.groupby("dataset")["share"].agg(lambda shares: shares.iloc[:-1].mean())
     caption = "The share of rows that remain after each step."
     if read.notna().any():
         caption += f" On {read.idxmin()}, an average step reads only {read.min():.0f}% of them."
     run.figure("objects_remaining", figure, caption)
 
 
-def show_growth(run: Run, grown: pd.DataFrame, varied: str, *, label: str, log: str) -> None:
+def show_growth(
+    run: Run, grown: pd.DataFrame, tries: pd.DataFrame, varied: str, *, label: str, log: str
+) -> None:
     """Time against the size that is `varied`, which readers know as `label`.
 
     `log` names the logarithmic axes.
     """
+    grown = beside(grown, without_failures(tries, ["rows", "redundant", "method"]))
     timings = grown[grown["varied"] == varied]
     figure = curves(
         timings.assign(ms=1000 * timings["seconds"]),
@@ -162,20 +184,21 @@ def show_growth(run: Run, grown: pd.DataFrame, varied: str, *, label: str, log: 
     run.figure(f"time_against_{varied}", figure, caption)
 
 
-def summary(sizes: pd.DataFrame, times: pd.DataFrame) -> str:
-    """The page's three opening sentences."""
+def summary(sizes: pd.DataFrame, times: pd.DataFrame, tries: pd.DataFrame) -> str:
+    """The page's three opening sentences, and one for each variant."""
     speed_up = speed_ups(times, "dataset")
     same_size = (sizes[DECOMPOSITION] == sizes[BASELINE]).sum()
     with_spare = (~sizes["is a reduct"]).sum()
     if with_spare == 0:
         with_spare = "none"
-    return (
+    findings = (
         f"The paper's method is {speed_up.min():.1f} to {speed_up.max():.1f} times as fast as a "
         "search on the whole table. "
         f"It chooses the same number of attributes on {same_size} of "
         f"{counted(len(sizes), 'table')}. "
         f"On {with_spare} of the {len(sizes)}, it keeps an attribute that is not needed."
     )
+    return " ".join([findings, *how_variants_fared(sizes, tries)])
 
 
 def show_conclusion(sizes: pd.DataFrame, times: pd.DataFrame) -> None:
