@@ -80,6 +80,13 @@ def is_frame(data: object) -> bool:
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame)
 
 
+def take_columns(frame: Any, places: list[int]) -> Any:
+    """Some columns of any library's table, as a table of the same library."""
+    if isinstance(frame, pd.DataFrame):
+        return frame.take(places, axis=1)
+    return nw.from_native(frame, eager_only=True)[:, places].to_native()
+
+
 def as_pandas(data: Any) -> Any:
     """Another library's table or column as one of pandas. Anything else stays as it is."""
     if isinstance(data, pd.DataFrame | pd.Series):

@@ -3,7 +3,7 @@
 A table never changes. Each method that would change it returns a new one, made by `replace`.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from html import escape
@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ._attributes import Names, choose_attributes, find_places, numbered
 from ._checks import listed, number, one_of, unknown, warn
-from ._coding import Coded, Name, distinct_rows, recoded_as_numbers, with_plain_dtype
+from ._coding import Coded, Name, distinct_rows, with_plain_dtype
 from ._columns import Order, as_pandas, code_columns
-from ._guesses import identifiers, looks_continuous, looks_numeric
+from ._guesses import looks_continuous
 
-Names = Iterable[Name] | str
 ARRAY_TYPES = {"codes": np.int32, "decision_codes": np.int32, "costs": np.float64}
 MOST_COLUMNS_SHOWN = 24
 MAPPINGS = ("cuts", "orders", "spellings", "notation")
@@ -182,11 +182,11 @@ class DecisionTable:
         """
         if attributes is None:
             return list(range(len(self.attributes)))
-        return _places(attributes, self._place_of)
+        return find_places(attributes, self._place_of)
 
     @cached_property
     def _place_of(self) -> dict[Name, int]:
-        return _numbered(self.attributes)
+        return numbered(self.attributes)
 
     def with_numbers(self) -> "DecisionTable":
         """The same table, in which `numeric` holds every column of numbers not declared nominal.
@@ -351,7 +351,7 @@ class DecisionTable:
             The attributes to leave out.
         """
         # It is no mistake to name an identifier, which is gone already.
-        dropped = set(_places(names, _numbered(self.attributes + self.left_out)))
+        dropped = set(find_places(names, numbered(self.attributes + self.left_out)))
         return self.select(name for j, name in enumerate(self.attributes) if j not in dropped)
 
     def with_costs(
@@ -478,23 +478,8 @@ def table_of_columns(
         if decision in numbers:
             _refuse_continuous(decision, classes)
 
-    all_numbers = _means_all(numeric, coded)
-    measured = set() if all_numbers else _chosen_names(numeric, tuple(coded))
-    for name, column in coded.items():
-        if name in measured and (name not in numbers or column.values.dtype == object):
-            coded[name] = recoded_as_numbers(name, column)
-    left_out = _identifiers_to_leave_out(coded, measured | _chosen_names(keep, tuple(coded)))
-    for name in left_out:
-        del coded[name]
-
-    came_as_numbers = measured
-    if numeric is None or all_numbers:
-        came_as_numbers = coded.keys() & numbers
-        candidates = came_as_numbers.difference(grades)
-        measured = {name for name in candidates if looks_numeric(coded[name].values)}
-    if all_numbers:
-        measured = came_as_numbers
-
+    attributes = choose_attributes(coded, numbers, grades, numeric, keep)
+    coded = attributes.coded
     codes = np.empty((len(index), len(coded)), np.int32, order="F")
     for j, column in enumerate(coded.values()):
         codes[:, j] = column.codes
@@ -507,11 +492,11 @@ def table_of_columns(
         decision_codes=classes.codes.astype(np.int32),  # a copy, which shares no frame's memory
         categories=tuple(column.values for column in coded.values()),
         classes=classes.values,
-        numeric=tuple(name for name in coded if name in measured),
+        numeric=tuple(name for name in coded if name in attributes.measured),
         costs=np.ones(len(coded)),
         index=index,
-        left_out=left_out,
-        _came_as_numbers=frozenset(came_as_numbers),
+        left_out=attributes.left_out,
+        _came_as_numbers=frozenset(attributes.numbers),
     )
 
 
@@ -602,24 +587,6 @@ def _decided_rows(undecided: np.ndarray, decision: Name) -> np.ndarray:
     return ~undecided
 
 
-def _means_all(numeric: Names | None, attributes: Collection[Name]) -> bool:
-    """Whether the option is the word "all", and no attribute has that name."""
-    return (
-        isinstance(numeric, str | list) and numeric in ("all", ["all"]) and "all" not in attributes
-    )
-
-
-def _identifiers_to_leave_out(columns: Mapping[Name, Coded], kept: set[Name]) -> tuple[Name, ...]:
-    """The columns that look like identifiers and are not `kept`. A warning names them."""
-    left_out = tuple(name for name in identifiers(columns) if name not in kept)
-    if left_out:
-        warn(
-            f"left out {listed(left_out)}, which looks like an identifier; "
-            "name it in keep if it is an attribute"
-        )
-    return left_out
-
-
 def _refuse_continuous(decision: Name, column: Coded) -> None:
     if looks_continuous(column.values, len(column.codes)):
         raise ValueError(
@@ -633,31 +600,3 @@ def _class_for_each_distinct_row(codes: np.ndarray) -> Coded:
     """What stands for the decision in a table that has none."""
     labels = distinct_rows(codes)
     return Coded(labels, pd.RangeIndex(labels.max() + 1))
-
-
-def _chosen_names(names: Names | None, attributes: tuple[Name, ...]) -> set[Name]:
-    """The attributes that an argument names: one, several or none. An unknown name is refused."""
-    if names is None:
-        return set()
-    return {attributes[j] for j in _places(names, _numbered(attributes))}
-
-
-def _numbered(attributes: tuple[Name, ...]) -> dict[Name, int]:
-    return {name: j for j, name in enumerate(attributes)}
-
-
-def _places(names: Names, place_of: Mapping[Name, int]) -> list[int]:
-    """The place among the attributes of one name or of several, in their order, without repeats."""
-    if isinstance(names, str) or not isinstance(names, Iterable):
-        names = [names]
-    try:
-        return list(dict.fromkeys(place_of[name] for name in names))
-    except KeyError as error:
-        raise _unknown_attribute(error.args[0], tuple(place_of)) from None
-
-
-def _unknown_attribute(name: Name, attributes: tuple[Name, ...]) -> ValueError:
-    """The error for a wrong name. Where all names are text, a number was meant as a position."""
-    if pd.api.types.is_integer(name) and all(isinstance(other, str) for other in attributes):
-        return ValueError(f"unknown attribute {name}; give names, such as table.attributes[{name}]")
-    return unknown("attribute", name, attributes)

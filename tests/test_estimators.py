@@ -392,3 +392,12 @@ def test_rules_get_cuts_where_a_numeric_search_found_what_mdl_does_not():
     model = rk.ReductRuleClassifier(relation=rk.FuzzySimilarity()).fit(x, y)
     assert model.cuts_ == {"length": (1.65, 4.65, 7.65)}
     assert model.predict(x).tolist() == y
+
+
+def test_estimators_learn_from_a_year_and_not_from_a_patients_other_visit():
+    years = np.arange(1900, 2020)
+    x = pd.DataFrame({"patient_id": [f"P{k // 2}" for k in range(120)], "year": years})
+    rows = np.random.default_rng(0).permutation(120)[:80]
+    with pytest.warns(UserWarning, match="left out 'patient_id', which"):
+        model = rk.CoveringRuleClassifier().fit(x.iloc[rows], years[rows] > 1960)
+    assert model.score(x, years > 1960) > 0.95

@@ -1,13 +1,12 @@
 """Feature selection by a reduct."""
 
-import narwhals as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._columns import is_frame
+from .._columns import is_frame, take_columns
 from ..table import DecisionTable
 from .reduct_search import ReductEstimator
 
@@ -56,10 +55,8 @@ class ReductSelector(SelectorMixin, ReductEstimator):
         if not is_frame(X):
             return super().transform(X)
         selected = self.get_support(indices=True)
-        frame = self._new_frame(X)  # which checks the columns
-        if isinstance(X, pd.DataFrame):
-            return frame.take(selected, axis=1)
-        return nw.from_native(X, eager_only=True)[:, selected.tolist()].to_native()
+        self._new_frame(X)  # checks the columns
+        return take_columns(X, selected.tolist())
 
     def _get_support_mask(self) -> np.ndarray:
         """For each column of X, whether it is in the reduct. `SelectorMixin` builds on this."""
