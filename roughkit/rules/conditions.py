@@ -6,6 +6,7 @@ attribute. A cell holds a *code*, which is the place of its value in the trainin
 order, so there codes can be compared by size.
 """
 
+import math
 import operator
 from collections.abc import Sequence
 from numbers import Real
@@ -17,7 +18,7 @@ import pandas as pd
 from ..table import DecisionTable
 
 MISSING = -1
-COMPARISONS = {"≠": operator.ne, "≤": operator.le, ">": operator.gt}
+ORDER_SIGNS = {"≤": operator.le, ">": operator.gt, "≥": operator.ge}
 
 # How many digits a cut is printed with.
 USUAL_DIGITS = 10
@@ -27,7 +28,7 @@ EXACT_DIGITS = 17  # these tell any two floats apart
 
 
 class Condition(NamedTuple):
-    """The test `cell sign code` on one column. The sign is =, ≠, ≤ or >."""
+    """The test `cell sign code` on one column. The sign is =, ≠, ≤, > or ≥."""
 
     column: int
     code: int
@@ -41,14 +42,17 @@ Conditions = tuple[Condition, ...]
 def rows_meeting(cells: np.ndarray, conditions: Conditions, rows: np.ndarray) -> np.ndarray:
     """Those of the rows that meet every condition.
 
-    A missing cell meets only `= MISSING`, which only trees ask.
+    A missing cell meets only `= MISSING`, which only trees ask. A value that training did not have
+    gets a code below MISSING. It has no place in an order, and so meets only `≠`.
     """
     for column, code, sign in conditions:
         codes = cells[rows, column]
         if sign == "=":
             rows = rows[codes == code]
+        elif sign == "≠":
+            rows = rows[(codes != code) & (codes != MISSING)]
         else:
-            rows = rows[COMPARISONS[sign](codes, code) & (codes != MISSING)]
+            rows = rows[ORDER_SIGNS[sign](codes, code) & (codes >= 0)]
     return rows
 
 
@@ -64,7 +68,14 @@ def condition_text(table: DecisionTable, condition: Condition) -> str:
     value = table.categories[condition.column][condition.code]
     if condition.sign == "≠" or not _is_bin(value):
         return f"{name} {condition.sign} {value}"
+    if condition.sign == "≥" and name not in table.cuts:
+        return f"{name} ≥ {value}"
+    if condition.sign == "≥":
+        least = least_in_bin(value)
+        return f"{name} ≥ {_cut_text(least, table.cuts[name])}"
     low, high = _ends_as_text(table, condition.column, value)
+    if condition.sign == "≤" and value.right == np.inf:
+        return f"{name} is known"
     if condition.sign != "=":
         # To be in this bin or a lower one is to be at most its upper end.
         return f"{name} {condition.sign} {high}"
@@ -95,6 +106,11 @@ def branch_text(table: DecisionTable, condition: Condition) -> str:
     return ", ".join(bounds)
 
 
+def least_in_bin(interval: pd.Interval) -> float:
+    """The bin (low, high] starts at the next float after low."""
+    return math.nextafter(interval.left, math.inf)
+
+
 def _is_bin(value: object) -> bool:
     """Whether the value is an interval of numbers (low, high], as binning makes them."""
     if not isinstance(value, pd.Interval):
@@ -109,10 +125,14 @@ def _ends_as_text(table: DecisionTable, column: int, interval: pd.Interval) -> t
 
 
 def _cut_text(cut: float, cuts: Sequence[float]) -> str:
-    """The cut with the usual digits, or as many more as tell it from the column's other cuts."""
+    """The cut with the usual digits, or as many more as tell it from the column's other cuts.
+
+    The float just before or after it is no other cut: the two mark one number, for ≥ and for ≤.
+    """
+    others = [other for other in cuts if math.nextafter(cut, other) != other]
     fewest = USUAL_DIGITS if abs(cut) < LARGE_CUT else LARGE_CUT_DIGITS
     for digits in range(fewest, EXACT_DIGITS + 1):
         text = f"{cut:.{digits}g}"
-        if all(f"{other:.{digits}g}" != text for other in cuts if other != cut):
+        if all(f"{other:.{digits}g}" != text for other in others):
             break
     return text

@@ -13,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 from .. import _coding
+from .._checks import listed, warn
 from ..table import DecisionTable, require_table
+from .conditions import MISSING
 
 UNSEEN = -2  # the code of a value that training did not have: it meets no `=`, and every `≠`
 
@@ -30,12 +32,67 @@ def cells_of_table(
 ) -> np.ndarray:
     """The cells of a table, in which the header's columns that a model tests are found by name."""
     require_table(table)
+    columns = columns_of_table(table, header, tested_columns)
+    return cells_of_columns(columns, len(table), header, header.numeric)
+
+
+def columns_of_table(
+    table: DecisionTable, header: DecisionTable, tested_columns: Collection[int]
+) -> dict[int, NewColumn]:
+    """The tested columns of a table, keyed by their place in the header."""
     places = table.columns(header.attributes[column] for column in tested_columns)
-    columns = {
+    return {
         column: NewColumn(table.codes[:, place], table.categories[place])
         for column, place in zip(tested_columns, places, strict=True)
     }
-    return cells_of_columns(columns, len(table), header, header.numeric)
+
+
+def columns_of_frame(
+    frame: pd.DataFrame, header: DecisionTable, tested_columns: Collection[int]
+) -> dict[int, NewColumn]:
+    """The tested columns of a DataFrame, keyed by their place in the header."""
+    names = {column: header.attributes[column] for column in tested_columns}
+    absent = [name for name in names.values() if name not in frame.columns]
+    if absent:
+        raise ValueError(
+            f"the rules test {listed(absent)}, which these rows lack; "
+            f"their columns are {listed(frame.columns, 20)}"
+        )
+    columns = {}
+    for column, name in names.items():
+        cells = frame[name]
+        if isinstance(cells, pd.DataFrame):
+            raise ValueError(f"duplicate column name {name!r}; rename the one that is not meant")
+        columns[column] = NewColumn(*_coding.encode(cells))
+    return columns
+
+
+def unknown_names(
+    columns: Mapping[int, NewColumn], n_rows: int, header: DecisionTable
+) -> np.ndarray:
+    """For each row, the names of the columns in which its cell is missing, as one text."""
+    texts = np.full(n_rows, "", object)
+    has_name = np.zeros(n_rows, bool)
+    for column, new in columns.items():
+        lacking = new.codes == MISSING
+        texts[lacking & has_name] += ", "
+        texts[lacking] += str(header.attributes[column])
+        has_name |= lacking
+    return texts
+
+
+def warn_unseen(columns: Mapping[int, NewColumn], cells: np.ndarray, header: DecisionTable) -> None:
+    """Name the values that training did not have, since they are often mistyped."""
+    unseen = []
+    for column, new in columns.items():
+        codes = np.unique(new.codes[cells[:, column] == UNSEEN])
+        name = header.attributes[column]
+        unseen += [f"{value!r} in {name}" for value in new.values[codes].tolist()]
+    if unseen:
+        warn(
+            f"the rows learnt from did not have {listed(unseen, show=str)}; "
+            "such a value meets no condition but ≠"
+        )
 
 
 def cells_of_columns(
@@ -53,8 +110,17 @@ def cells_of_columns(
     for column, new in columns.items():
         is_numeric = header.attributes[column] in numeric
         training_codes = _training_codes(header, column, new.values, is_numeric)
-        cells[:, column] = _coding.recode(new.codes, training_codes)
+        # The code -1 of a missing cell picks the last entry.
+        all_codes = np.append(training_codes, _code_of_missing(header.categories[column]))
+        cells[:, column] = all_codes.astype(np.int32).take(new.codes)
     return cells
+
+
+def _code_of_missing(known: pd.Index) -> int:
+    """MISSING, unless training had missing as a value: `missing_as_value` puts a "?" last."""
+    if len(known) > 0 and known[-1] == "?":
+        return len(known) - 1
+    return MISSING
 
 
 def _training_codes(
