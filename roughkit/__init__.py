@@ -41,7 +41,7 @@ from .relations import (
     VariablePrecisionTolerance,
     wants_numbers,
 )
-from .rules import Rules, lem2_rules, reduct_rules, short_rules
+from .rules import Rules, lem2_rules, load_rules, reduct_rules, short_rules
 from .table import DecisionTable
 from .textbook import Approximation, approximate, blocks, discernibility_matrix, significance
 from .trees import Tree, split_scores
@@ -98,6 +98,7 @@ __all__ = [
     "greedy_reduct",
     "is_reduct",
     "lem2_rules",
+    "load_rules",
     "local_search_reduct",
     "loss",
     "lower_approximation",
