@@ -18,7 +18,7 @@ from ._checks import one_of
 from ._coding import distinct_rows
 from .measures import Measure
 from .objectives import objective
-from .relations import Relation
+from .relations import Relation, refuse_dominance
 from .table import DecisionTable, Names, require_table
 
 
@@ -263,5 +263,6 @@ def _certain_about(
 
     That is the positive region of a table whose only decision is being a member or not.
     """
+    refuse_dominance(relation)
     two_classes = replace(table, decision_codes=members, classes=pd.Index([False, True]))
     return positive_region(two_classes, attributes, relation=relation)

@@ -1,6 +1,7 @@
 """The bundled tables. `data/catalog.toml` records where each came from and whom to credit."""
 
 import tomllib
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
@@ -60,7 +61,16 @@ def load(name: str) -> DecisionTable:
     # Ordinal columns are read as numbers too, but they are no measurements, and are not binned.
     numbers = entry["numeric"] + entry.get("ordinal", [])
     table = DecisionTable.from_frame(frame, decision=entry["decision"], numeric=numbers)
-    return replace(table, numeric=tuple(entry["numeric"]))
+    return replace(table, numeric=tuple(entry["numeric"]), orders=_orders_of(entry))
+
+
+def _orders_of(entry: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+    return {column: tuple(values) for column, values in entry.get("orders", {}).items()}
+
+
+def has_orders(orders: Mapping[Any, Any]) -> bool:
+    """Whether the catalog gives exactly these orders to one of its tables."""
+    return any(_orders_of(entry) == dict(orders) for entry in _catalog().values())
 
 
 def costs(name: str) -> dict[str, float]:

@@ -14,19 +14,21 @@ which the built-in relations offer more:
 - `degrees(table, column, rows)` gives the degree of each of `rows` to every row, on one attribute.
   `combine` names the t-norm that joins them. A crisp relation holds where the result is above 0.
 - `missing_rule(table)` says how the two tolerance relations treat missing cells.
+- `ranked(table)` puts the values in the orders of a `Dominance`.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._checks import flag, name_of, number, one_of
+from ._orders import Ranked, checked_order, ranked
 from .measures import Measure, loss_of
-from .table import DecisionTable
+from .table import DecisionTable, Names
 
 FAR = 1e100  # the gap between two categories, which stands for infinity
 ROUNDING = 1e-9  # a sum this close to its limit counts as equal to it
@@ -342,12 +344,82 @@ class Pairwise:
         return degrees
 
 
+@dataclass(frozen=True)
+class Dominance:
+    """For ordered data: y is related to x when it is at least as good on every attribute.
+
+    This is the model of Greco, Matarazzo and Słowiński (2001). The classes are ordered too. Two
+    rows *clash* when one dominates the other and has a worse class, and the positive region holds
+    the rows in no clash. A missing value is as good as any other, in both directions. The measures
+    are "dependency" and "pairs". See also `unions` and `dominance_rules`.
+
+    Parameters
+    ----------
+    orders : dict, optional
+        For an attribute or the decision: "up" if more is better, "down" if less is, the list of its
+        values from worst to best, or "none" if its values must be equal. Any other column has the
+        order in `table.orders`, or else goes up if it holds numbers. Text with no order is refused.
+
+    Examples
+    --------
+    >>> import roughkit as rk
+    >>> better = rk.Dominance({"class": ["benign", "malignant"]})
+    >>> len(rk.optimal_reduct(rk.datasets.load("wdbc"), relation=better))
+    5
+    """
+
+    orders: Mapping[Any, Any] = field(default_factory=dict)
+    numeric: ClassVar[bool] = True
+    monotone: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        given = {} if self.orders is None else self.orders
+        if not isinstance(given, Mapping):
+            raise ValueError(
+                "Dominance takes an order for each column by name, such as "
+                f"{{'price': 'down', 'class': ['bad', 'good']}}, not {given!r}"
+            )
+        orders = {name: checked_order(name, order) for name, order in given.items()}
+        object.__setattr__(self, "orders", orders)  # the class is frozen
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.orders.items()))
+
+    def related(self, table: DecisionTable, attributes: Sequence[Any], row: int) -> np.ndarray:
+        columns = self.ranked(table, attributes)
+        others = columns.ranks.T
+        own = others[row]
+        is_better = (others > own) & columns.is_criterion
+        return np.all(is_better | _equal_or_missing(own, others), axis=1)
+
+    def without(self, names: Collection[Any]) -> "Dominance":
+        """The relation for a table from which some columns were dropped.
+
+        Parameters
+        ----------
+        names : collection of names
+        """
+        return Dominance({name: order for name, order in self.orders.items() if name not in names})
+
+    def ranked(self, table: DecisionTable, attributes: Names | None = None) -> Ranked:
+        """The values and the classes, numbered from worst to best.
+
+        Parameters
+        ----------
+        table : DecisionTable
+        attributes : list of names, optional
+            By default all.
+        """
+        return ranked(table, self.orders, table.columns(attributes))
+
+
 # The relations that a parameter file or a command line can name.
 RELATIONS: dict[str, Callable[..., Relation]] = {
     "tolerance": Tolerance,
     "variable_precision": VariablePrecisionTolerance,
     "neighbourhood": Neighbourhood,
     "fuzzy": FuzzySimilarity,
+    "dominance": Dominance,
 }
 
 
@@ -370,10 +442,28 @@ def require_relation(relation: Any) -> Relation:
     if isinstance(relation, type) or not has_members:
         raise ValueError(
             f"{relation!r} is no relation; pass Tolerance(), VariablePrecisionTolerance(alpha), "
-            "Neighbourhood(radius), FuzzySimilarity(), Pairwise(alike), "
+            "Neighbourhood(radius), FuzzySimilarity(), Dominance(orders), Pairwise(alike), "
             "or an object with `related(table, attributes, row)` and `monotone`"
         )
     return relation
+
+
+def require_dominance(relation: object) -> Dominance:
+    """Return what a user gave, if it is a `Dominance`. None stands for the table's own orders."""
+    if relation is None:
+        return Dominance()
+    if not isinstance(relation, Dominance):
+        raise ValueError(f"the relation must be a Dominance(orders), not {relation!r}")
+    return relation
+
+
+def refuse_dominance(relation: Relation | None) -> None:
+    """For functions that approximate one class, or any set of rows."""
+    if isinstance(relation, Dominance):
+        raise ValueError(
+            'under Dominance, what is approximated is a union of classes, such as "at least good"; '
+            "use rk.unions(table, relation)"
+        )
 
 
 def is_tolerance(relation: Relation) -> bool:

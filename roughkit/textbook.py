@@ -17,7 +17,8 @@ from ._checks import listed, number, one_of
 from .approximations import partition
 from .objectives import objective
 from .objectives.degrees import degrees_for
-from .relations import Relation, Tolerance
+from .objectives.dominance import sides
+from .relations import Dominance, Relation, Tolerance, refuse_dominance, require_dominance
 from .table import DecisionTable, Names, require_table
 
 # The limits of a discernibility matrix.
@@ -46,7 +47,7 @@ class InOrder(set[Hashable]):
 
 @dataclass(frozen=True, repr=False)
 class Approximation:
-    """What `approximate` found. Each region is a set of row labels.
+    """What `approximate` or `unions` found. Each region is a set of row labels.
 
     `lower` holds the rows that are surely in the target, `negative` those surely outside it, and
     `boundary` the rest. `upper` is `lower` and `boundary` together.
@@ -144,6 +145,7 @@ def approximate(
     {2, 6, 11, 12}
     """
     _require_distinct_labels(table)
+    refuse_dominance(relation)
     if number("beta", beta, 0, 1) >= number("alpha", alpha, 0, 1):
         raise ValueError(
             f"alpha must be greater than beta, but alpha is {alpha} and beta is {beta}"
@@ -152,12 +154,60 @@ def approximate(
     shares = _shares(table, members, table.columns(attributes), relation)
     lower = shares >= alpha * (1 - ROUNDING)
     upper = lower | (shares > beta * (1 + ROUNDING))
-    return Approximation(
-        lower=_labels_where(table, lower),
-        upper=_labels_where(table, upper),
-        boundary=_labels_where(table, upper & ~lower),
-        negative=_labels_where(table, ~upper),
-    )
+    return _approximation(table, lower, upper)
+
+
+def unions(
+    table: DecisionTable,
+    relation: Dominance | None = None,
+    attributes: Names | None = None,
+    *,
+    consistency: float = 0,
+) -> dict[tuple[str, Hashable], Approximation]:
+    """For ordered data, the approximation of each union of classes, such as "at least good".
+
+    A row of "at least good" is in `lower` when every row that dominates it is in the union too. For
+    "at most", take the rows that it dominates. `negative` is the `lower` of the opposite union.
+
+    Parameters
+    ----------
+    table : DecisionTable
+        Its measurements need no binning.
+    relation : Dominance, optional
+        The orders. By default, those that the table knows.
+    attributes : name or list of names, optional
+        The attributes to compare rows by. By default, all of them.
+    consistency : float in [0, 1], default 0
+        The share of all rows outside the union that may be among those rows (Błaszczyński, Greco,
+        Słowiński and Szeląg, 2009).
+
+    Returns
+    -------
+    dict
+        An `Approximation` at `(">=", label)` for every class but the worst, and then at
+        `("<=", label)` for every class but the best. A class with no rows has none.
+
+    Examples
+    --------
+    >>> import roughkit as rk
+    >>> acceptable = rk.unions(rk.datasets.load("car"))[">=", "acc"]
+    >>> len(acceptable.lower), len(acceptable.upper)
+    (500, 536)
+    """
+    _require_distinct_labels(table)
+    consistency = number("consistency", consistency, 0, 1)
+    ranked = require_dominance(relation).ranked(table, attributes)
+    side = sides(ranked)
+    # Both lists go up the classes, so the unions at one place are each other's opposites.
+    at_least = [union.lower for union in side[">="].unions(consistency)]
+    at_most = [union.lower for union in side["<="].unions(consistency)][::-1]
+    classes = table.classes[ranked.labels].tolist()
+    found = {}
+    for label, lower, opposite in zip(classes[1:], at_least, at_most, strict=True):
+        found[">=", label] = _approximation(table, lower, upper=~opposite)
+    for label, lower, opposite in zip(classes[:-1], at_most, at_least, strict=True):
+        found["<=", label] = _approximation(table, lower, upper=~opposite)
+    return found
 
 
 def discernibility_matrix(table: DecisionTable) -> pd.DataFrame:
@@ -227,6 +277,9 @@ def significance(table: DecisionTable, attributes: Names | None = None, **goal: 
     """
     require_table(table)
     chosen = table if attributes is None else table.select(attributes)
+    relation = goal.get("relation")
+    if isinstance(relation, Dominance):  # it would refuse the orders of the columns that are gone
+        goal["relation"] = relation.without(set(table.attributes) - set(chosen.attributes))
     judge = objective(chosen, **goal)
     losses_without_each = judge.dropping()
     rises = losses_without_each - judge.loss(chosen.columns())
@@ -244,8 +297,14 @@ def _require_distinct_labels(table: DecisionTable) -> None:
         )
 
 
-def _labels_where(table: DecisionTable, mask: np.ndarray) -> InOrder:
-    return InOrder(compress(table.index.tolist(), mask))
+def _approximation(table: DecisionTable, lower: np.ndarray, upper: np.ndarray) -> Approximation:
+    """The regions as sets of labels, from two masks."""
+    return Approximation(
+        lower=InOrder(table.index[lower].tolist()),
+        upper=InOrder(table.index[upper].tolist()),
+        boundary=InOrder(table.index[upper & ~lower].tolist()),
+        negative=InOrder(table.index[~upper].tolist()),
+    )
 
 
 def _members(table: DecisionTable, target: Hashable | Iterable[Hashable]) -> np.ndarray:

@@ -34,7 +34,8 @@ def objective(
         The data.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
         `Ziarko(beta)`, or your own.

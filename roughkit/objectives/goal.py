@@ -18,9 +18,18 @@ import numpy as np
 from .._checks import number
 from ..kernels.arrays import Flags, Floats, Words
 from ..measures import MEASURES, TIE, Loss, Measure, loss_of
-from ..relations import RELATIONS, FuzzySimilarity, Neighbourhood, Pairwise, Relation, is_tolerance
+from ..relations import (
+    RELATIONS,
+    Dominance,
+    FuzzySimilarity,
+    Neighbourhood,
+    Pairwise,
+    Relation,
+    is_tolerance,
+)
 from ..table import DecisionTable, Names
 from .distances import Distances
+from .dominance import Cones
 from .matrix import Matrix
 from .monotone import MonotoneCheck
 from .partitions import Partitions
@@ -36,8 +45,10 @@ Watcher = Callable[[list[int], list[int], Floats], None]
 def scorer_for(table: DecisionTable, relation: Relation, measure: Loss) -> Scorer:
     """The fastest scorer for a model.
 
-    A relation's type must match exactly, since a user's subclass may have its own `related`.
+    A user's subclass of a relation may have its own `related`, so most types must match exactly.
     """
+    if isinstance(relation, Dominance):
+        return Cones(table, relation, measure)
     if measure.sees == "subset":
         return Subsets(table, relation, measure)
     if measure.sees == "counts":
