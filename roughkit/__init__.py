@@ -33,6 +33,7 @@ from .reducts.result import Reduct
 from .reducts.stochastic import ant_colony_reduct, genetic_reduct
 from .relations import (
     RELATIONS,
+    Dominance,
     FuzzySimilarity,
     Neighbourhood,
     Pairwise,
@@ -43,7 +44,14 @@ from .relations import (
 )
 from .rules import Rules, lem2_rules, load_rules, reduct_rules, short_rules
 from .table import DecisionTable
-from .textbook import Approximation, approximate, blocks, discernibility_matrix, significance
+from .textbook import (
+    Approximation,
+    approximate,
+    blocks,
+    discernibility_matrix,
+    significance,
+    unions,
+)
 from .trees import Tree, split_scores
 
 if TYPE_CHECKING:
@@ -59,6 +67,7 @@ __all__ = [
     "Bireduct",
     "CoveringRuleClassifier",
     "DecisionTable",
+    "Dominance",
     "FuzzySimilarity",
     "METHODS",
     "Neighbourhood",
@@ -119,6 +128,7 @@ __all__ = [
     "split_scores",
     "subset_loss",
     "trees",
+    "unions",
     "upper_approximation",
     "wants_numbers",
     "whole_table_reduct",
