@@ -3,6 +3,7 @@
 `values` holds each column as it was understood.
 """
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping
 
@@ -17,7 +18,7 @@ TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|suma|razem|итого|всего|
 AVERAGE = re.compile(r"(?i)(grand )?(mean|average|平均):?")
 MOST_EMPTY_GAPS = 3  # with more, empty lines are the file's style, and are no sign of anything
 LEAST_ROWS_FOR_COPY = 20  # in fewer rows, two columns can be equal by chance
-LEAST_MINORITY_FOR_RECODING = 10  # rows outside the largest class, for the same reason
+LEAST_ARRANGEMENTS = 1e9  # of the classes over the rows, so that no column matches them by chance
 
 
 def check_footer(
@@ -114,8 +115,9 @@ def _is_copy(column: Coded, labels: Coded) -> bool:
     decided = labels.codes >= 0
     codes = column.codes[decided]
     classes = labels.codes[decided]
-    minority = len(classes) - np.bincount(classes, minlength=1).max()
-    if minority < LEAST_MINORITY_FOR_RECODING or len(labels.values) > len(classes) / 2:
+    sizes = np.bincount(classes)
+    log_arrangements = math.lgamma(len(classes) + 1) - sum(map(math.lgamma, sizes + 1))
+    if log_arrangements < math.log(LEAST_ARRANGEMENTS) or len(labels.values) > len(classes) / 2:
         return False
     pairs = meet(codes, classes).max() + 1
     return bool(codes.min() >= 0 and pairs == len(labels.values) == len(np.unique(codes)))

@@ -57,7 +57,7 @@ def _sections(text: TextIO) -> dict[str, list[Statement]]:
 
 
 def _headings(lines: list[Statement]) -> list[Heading]:
-    headings = []
+    headings: list[Heading] = []
     for line, content in lines:
         decision = DECISION.fullmatch(content)
         attribute = ATTRIBUTE.fullmatch(content)

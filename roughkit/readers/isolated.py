@@ -71,7 +71,7 @@ def _parse_workbook(
     names = [info.name for info in worksheets]
     visible = [info.name for info in worksheets if info.visible == SheetVisibleEnum.Visible]
     with_merges = not _is_ods(file)  # calamine refuses to be asked for those of ods
-    contents = {}
+    contents: dict[str, dict[str, object]] = {}
     for name in _wanted_sheets(sheet, names, visible):
         worksheet = book.get_sheet_by_name(name)
         rows = worksheet.to_python(skip_empty_area=False)

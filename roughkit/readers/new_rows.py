@@ -24,7 +24,7 @@ from .files import errors_naming, read_grid
 from .grid import Heading
 from .header import below_header, below_wide_titles, has_names, numbered_names, with_names
 from .layout import find_cells
-from .notation import Notation, as_texts, with_notation
+from .notation import Notation, as_texts, learnt_notation, with_notation
 from .numbers import as_text
 from .values import Meanings, could_be_numbers, interpret, is_of_numbers
 
@@ -82,23 +82,24 @@ def read_test_table(
 
 def _read_body(path: Path, like: DecisionTable, options: Mapping[str, Any]) -> Body:
     """All the file's columns under their names, in the notation of `like` or of the options."""
-    learnt = Notation(**like.notation)
+    learnt = learnt_notation(like.notation)
     grid = read_grid(path, options.get("sep"), options.get("sheet"), options.get("encoding"))
     body = find_cells(grid)
-    notes = grid.lines[grid.lines > body.lines[-1]].tolist()
-    if notes:
-        warn(f"{path.name}: left out line {listed(notes)}, as notes below the table")
+    skipped = np.setdiff1d(grid.lines, body.lines, assume_unique=True).tolist()
+    if skipped:
+        warn(f"{path.name}: left out line {listed(skipped)}, as titles or notes")
     header = one_of("value of header", options.get("header"), [None, True, False])
-    body = _with_learnt_names(body, like, header)
+    body = _with_learnt_names(body, like, learnt, header)
     if body.format.separator == learnt.separator and not body.format.decimal:
         body = with_notation(body, learnt.decimal, missing=[])
     missing = [*learnt.missing, *as_texts(options.get("missing"))]
     return with_notation(body, options.get("decimal"), missing)
 
 
-def _with_learnt_names(body: Body, like: DecisionTable, header: bool | None) -> Body:
+def _with_learnt_names(
+    body: Body, like: DecisionTable, learnt: Notation, header: bool | None
+) -> Body:
     """Names come from the file. If neither file has any, a column's place gives its name."""
-    learnt = Notation(**like.notation)
     if has_names(body):
         return body
     if body.format.headings:

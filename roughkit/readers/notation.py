@@ -3,7 +3,7 @@
 A table remembers this in `table.notation`, so that later files can be read in the same terms.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,21 @@ from .numbers import Cell, is_number, to_numbers
 class Notation(NamedTuple):
     """Saved rules hold these fields as JSON, so their names and meanings must stay."""
 
-    missing: Iterable[str] = ()  # the user's own marks
+    missing: Sequence[str] = ()  # the user's own marks
     decimal: str | None = None
     separator: str | None = None  # another separator may come with another decimal mark
     width: int | None = None  # the number of columns, if the file gives them no names
     first_index: int | None = None  # of a LIBSVM file's features: 0 or 1
+
+
+def learnt_notation(fields: Mapping[str, object]) -> Notation:
+    """A table's notation. It is checked, since it may come from a file that someone edited."""
+    from pydantic import TypeAdapter, ValidationError  # slow to import
+
+    try:
+        return TypeAdapter(Notation).validate_python(dict(fields))
+    except ValidationError:
+        raise ValueError("the notation saved with the rules is damaged; save them again") from None
 
 
 def with_notation(body: Body, decimal: str | None, missing: Iterable[str]) -> Body:

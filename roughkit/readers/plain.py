@@ -62,7 +62,7 @@ def _is_number_or_gap(body: Body) -> np.ndarray:
 
 def _read_block(body: Body, columns: list[Column], readable: np.ndarray) -> dict[str, Coded]:
     cells = np.array([column.cells for column in columns])  # a row for each column
-    numbers = body.store.numbers[cells]
+    numbers = body.store.numbers[cells] + 0.0  # which turns -0.0 into 0.0
     numbers[np.isin(numbers, missing_numbers(body.format))] = np.nan
     is_plain = readable[cells].all(axis=1) & ~np.isnan(numbers).all(axis=1)
     if not is_plain.any():

@@ -21,7 +21,7 @@ from .grid import MISSING
 from .header import has_names, numbered_names, split_header, with_names
 from .layout import find_body
 from .notation import Notation, as_texts, with_notation
-from .numbers import as_text
+from .numbers import are_codes, as_text
 from .values import Meanings, interpret, is_of_numbers
 
 
@@ -118,7 +118,7 @@ def read_table(
         width=len(all_columns) if headerless else None,
         first_index=body.format.first_index,
     )
-    notes = [*body.notes, *_note_on_missing(table, body, meanings)]
+    notes = [*body.notes, *_note_on_missing(table, body, meanings), *_note_on_codes(table, body)]
     return replace(
         table,
         source=Source(", ".join([path.name, body.format.description, *notes]), body.lines),
@@ -157,6 +157,19 @@ def _declared_orders(table: DecisionTable, body: Body) -> dict[str, Order]:
         for column in body.columns
         if column.heading.order and column.name not in table.left_out
     }
+
+
+def _note_on_codes(table: DecisionTable, body: Body) -> list[str]:
+    """Name the columns of digits, such as 0040, that a guess has kept as text."""
+    declared = {column.name for column in body.columns if column.heading.kind}
+    names = []
+    for name, values in zip(table.attributes, table.categories, strict=True):
+        if values.dtype.kind in "if" or name in declared:
+            continue
+        texts = values.tolist()
+        if all(map(str.isdecimal, texts)) and are_codes(texts):
+            names.append(name)
+    return [f"digits kept as text in {listed(names)} (see numeric)"] if names else []
 
 
 def _note_on_missing(table: DecisionTable, body: Body, meanings: Meanings) -> list[str]:

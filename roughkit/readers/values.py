@@ -134,7 +134,7 @@ def _refuse_undeclared(column: Column, known: np.ndarray, body: Body) -> None:
 
 def _as_numbers(column: Column, figures: np.ndarray, mark: str, form: Format) -> Coded:
     """The column as numbers, which are integers if all are whole. Other cells are missing."""
-    numbers = to_numbers(column.values[figures], mark)
+    numbers = to_numbers(column.values[figures], mark) + 0.0  # which turns -0.0 into 0.0
     numbers[np.isin(numbers, missing_numbers(form))] = np.nan
     codes, values = _code_rows(column, figures, numbers)
     if (np.abs(values) < LARGEST_EXACT_INTEGER).all() and (values == np.floor(values)).all():

@@ -124,7 +124,13 @@ def test_padded_numbers_are_announced_and_may_be_kept_as_codes():
     assert cells(table)["length"][0] == "0520"
 
 
-PLAIN = ["0", "1", "-2", "980", "1.5", "1.50", "0.125", "1.250", "1e3", "", "?", "NA", "-9"]
+def test_the_summary_names_digits_that_stay_text(tmp_path):
+    path = column_file(tmp_path, ["0040", "0120", "0040"])
+    assert "digits kept as text in 'a'" in rk.read_table(path).describe()
+    assert cells(rk.read_table(path, numeric="a"))["a"] == [40, 120, 40]
+
+
+PLAIN = ["0", "-0.0", "1", "-2", "980", "1.5", "1.50", "0.125", "1.250", "1e3", "", "?", "NA", "-9"]
 ODD = ["007", "+1", "1,5", "1,250", "1.234.567", "$1.250", "*", "-", "x", "1234567890123456789"]
 COLUMN = st.one_of(
     st.lists(st.sampled_from(PLAIN), min_size=3, max_size=3),
@@ -182,6 +188,14 @@ def test_a_recoded_decision_may_be_kept():
     assert "stage" in rk.read_table(FOLDER / "decision_recoded.csv", keep="stage").attributes
 
 
+def test_in_few_rows_a_column_can_match_the_decision_by_chance(tmp_path):
+    assert rk.read_table(column_file(tmp_path, "xy" * 10)).attributes == ("a",)
+    with pytest.raises(ValueError, match="'a' repeats the decision"):
+        rk.read_table(column_file(tmp_path, "xy" * 20))
+    with pytest.raises(ValueError, match="'a' repeats the decision"):
+        rk.read_table(saved(tmp_path, "a,d\n" + "0,well\n" * 490 + "1,ill\n" * 10))
+
+
 def test_a_grade_is_no_total_but_a_row_of_means_is(tmp_path):
     rows = "a,b,d\n" + "Good,10,p\nPoor,30,q\n" * 3
     assert len(rk.read_table(saved(tmp_path, rows + "Average,35,p\n"))) == 7
@@ -217,7 +231,7 @@ WEIGHTS = "a\tw\td\ncontinuous\tc\td\n\tweight\tclass\n1\t1\tp\n"
         ("a\td\n1,234\tp\n567\tq\n", "set decimal", {"decimal": ","}, 1.234),
         ("a;d, e\n" + "x;p, u\ny;q, v\n" * 9, "set sep", {"sep": ";"}, "x"),
         (
-            "a\tb\td\nx y\t1\tp\nx\t2 q\n".replace("x y", '"x y"'),
+            'a\tb\td\n"x y"\t1\tp\nx\t2 q\n',
             "'space'",
             {"sep": "space"},
             "x y",

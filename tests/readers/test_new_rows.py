@@ -62,6 +62,18 @@ def test_every_row_and_cell_stays_as_written(tmp_path):
     assert rows.separator == ","
 
 
+def test_notes_are_left_out_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="left out line 4, as titles or notes"):
+        found = new_values(tmp_path, "id,dose\n1,2\n\nSource: us\n", learnt(tmp_path), ["dose"])
+    assert found == {"dose": [2]}
+
+
+@pytest.mark.parametrize("notation", [{"width": "many"}, {"colour": 1}, {"missing": 3}])
+def test_a_damaged_notation_is_refused(notation, tmp_path):
+    with pytest.raises(ValueError, match="notation saved with the rules is damaged"):
+        new_values(tmp_path, TRAIN, replace(learnt(tmp_path), notation=notation))
+
+
 def test_a_workbook_of_new_rows(tmp_path):
     path = workbook(tmp_path, [["id", "dose"], [7, 2.5]])
     rows = read_new_rows(path, learnt(tmp_path), ["dose"])
