@@ -84,8 +84,9 @@ def _rules(saved: "SavedRules") -> Rules:
     if saved.kind == "dominance":
         bounds = [rule.bound for rule in saved.rules if rule.bound]
         _require(len(bounds) == len(premises), "a dominance rule lacks its bound")
-        is_ordered = set(saved.class_order or []).issuperset(saved.classes)
-        _require(is_ordered, "class_order must hold every class")
+        for value, size in zip(saved.classes, class_sizes, strict=True):
+            times = (saved.class_order or []).count(value)
+            _require(times == 1 or size == 0, f"class_order must hold {value!r} once")
         return UnionRules(header, premises, counts, class_sizes, labels, bounds)
 
     _require(premises, "it has no rule")

@@ -164,9 +164,12 @@ class UnionRules(Rules):
         super().__init__(table, premises, counts, class_sizes)
         self._labels = labels
         self._bounds = bounds
-        order = pd.Index(table.orders[table.decision])
-        self._worst_to_best = find_values(table.classes, order).argsort()  # labels
-        self._ranks = self._worst_to_best.argsort()  # by label
+        # A class with no training rows, as in a fold, gets no rank and is never predicted.
+        in_order = find_values(pd.Index(table.orders[table.decision]), table.classes)
+        in_order = in_order[in_order >= 0]
+        self._worst_to_best = in_order[class_sizes[in_order] > 0]  # labels
+        self._ranks = np.zeros(len(table.classes), int)  # by label
+        self._ranks[self._worst_to_best] = np.arange(len(self._worst_to_best))
 
     @cached_property
     def _listing(self) -> Listing:
@@ -224,7 +227,7 @@ class UnionRules(Rules):
             ranks = np.full(len(cells), 0)
         else:
             strongest_first = np.lexsort([-support, rule_ranks])
-            ranks = np.full(len(cells), len(self._ranks) - 1)
+            ranks = np.full(len(cells), len(self._worst_to_best) - 1)
         rules = np.full(len(cells), NO_RULE)
         undecided = np.arange(len(cells))
         for rule in strongest_first.tolist():
