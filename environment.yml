@@ -35,7 +35,7 @@ dependencies:
   - pygments>=2.17
   - pytest>=8
   - pytest-xdist>=3.6
-  - pyyaml>=6
+  - pyyaml>=6.0.1
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn>=0.13
