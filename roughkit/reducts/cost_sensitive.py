@@ -117,23 +117,60 @@ def cost_sensitive_reduct(
     >>> rk.cost_sensitive_reduct(rk.datasets.load("weather").with_costs([10, 20, 90, 10])).cost
     40.0
     """
-    if not isinstance(thetas, Iterable):
-        thetas = [thetas]
-    thetas = [number("theta", theta, high=0) for theta in thetas]
-    if not thetas:
-        raise ValueError("thetas is empty; give at least one value, such as 0")
-    if score is not None and not callable(score):
-        raise ValueError(f"score must be a function of significance, cost and theta, not {score!r}")
+    thetas = _checked_thetas(thetas)
     objective = begin(table, relation, measure, epsilon, include)
     runs = fused_runs(objective, thetas, score)
     cheapest = min(runs, key=lambda run: objective.cost(run.columns))
     return result(objective, cheapest.columns, "cost_sensitive", cheapest.steps)
 
 
+def reducts_by_theta(
+    table: DecisionTable,
+    *,
+    relation: Relation | None = None,
+    thetas: Iterable[float] = THETAS,
+    score: Score | None = None,
+) -> dict[float, Reduct]:
+    """For each θ, what `cost_sensitive_reduct` gives with that θ alone.
+
+    The searches share their work, so this is about three times as quick as a call for each.
+
+    Parameters
+    ----------
+    table, relation, thetas, score
+        As for `cost_sensitive_reduct`.
+
+    Examples
+    --------
+    >>> import roughkit as rk
+    >>> table = rk.datasets.load("weather").with_costs([10, 20, 90, 10])
+    >>> {theta: found.cost for theta, found in reducts_by_theta(table, thetas=[0, -1]).items()}
+    {0.0: 110.0, -1.0: 40.0}
+    """
+    thetas = _checked_thetas(thetas)
+    objective = begin(table, relation)
+    reducts = {}
+    for theta, run in zip(thetas, fused_runs(objective, thetas, score), strict=True):
+        reducts[theta] = result(objective, run.columns, "cost_sensitive", run.steps)
+        objective.evaluated = 1  # each counts its own work, from the test of the empty set
+    return reducts
+
+
+def _checked_thetas(thetas: Iterable[float] | float) -> list[float]:
+    if not isinstance(thetas, Iterable):
+        thetas = [thetas]
+    checked = [number("theta", theta, high=0) for theta in thetas]
+    if not checked:
+        raise ValueError("thetas is empty; give at least one value, such as 0")
+    return checked
+
+
 def fused_runs(
     objective: Objective, thetas: Iterable[float], score: Score | None = None
 ) -> Iterator[Selection]:
     """For each θ, the pruned columns in the order chosen, and the steps before pruning."""
+    if score is not None and not callable(score):
+        raise ValueError(f"score must be a function of significance, cost and theta, not {score!r}")
     objective.evaluated += 1  # for the test of the empty set, which `forward` does not count
     constant_columns = objective.scorer.idle
     skipped = constant_columns if len(constant_columns) > MANY_CONSTANT_COLUMNS else ()

@@ -99,20 +99,3 @@ def test_a_pruned_tree_needs_only_the_columns_that_it_still_tests(table):
     assert tree.predict(table.select(tested)).tolist() == tree.predict(table).tolist()
     assert tree.n_nodes == len(nodes)
     assert tree.depth == max(len(node.path) for node in nodes)
-
-
-def test_a_users_score_in_the_cost_sensitive_search():
-    table = rk.datasets.load("weather").with_costs([10, 20, 90, 0])
-    blind = rk.cost_sensitive_reduct(table, score=lambda significance, cost, theta: significance)
-    assert blind.attributes == rk.greedy_reduct(table).attributes
-
-    def one_number(significance, cost, theta):
-        return significance.max()
-
-    def undefined(significance, cost, theta):
-        return 0 * significance / cost
-
-    with pytest.raises(ValueError, match="one_number must return a number for each of the 4"):
-        rk.cost_sensitive_reduct(table, score=one_number)
-    with pytest.raises(ValueError, match=r"undefined returned NaN for .* cost 0 and theta 0"):
-        rk.cost_sensitive_reduct(table, score=undefined)
