@@ -17,19 +17,20 @@ import yaml
 
 # What stands under these keys is a name, whatever it looks like.
 KEYS_OF_NAMES = frozenset(
-    [
+    {
+        "class_weight",
+        "costs",
         "decision",
         "drop",
-        "keep",
-        "missing",
-        "numeric",
         "include",
-        "costs",
+        "keep",
         "label",
+        "missing",
         "name",
-        "sep",
+        "numeric",
         "output_dir",
-    ]
+        "sep",
+    }
 )
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 MOST_VALUES = 100_000
@@ -140,6 +141,8 @@ def settle(value: Any, is_name: bool = False, keys_of_names: frozenset[str] = KE
         holds_names = key in keys_of_names and not is_name
         if is_null(item):
             settled[key] = None
+        elif key == "orders" and isinstance(item, Mapping):  # columns, and lists of their values
+            settled[key] = {settle(name, True): settle(item[name], True) for name in item}
         elif key in ("options", "grid"):  # of a method, whose other options may mean anything
             settled[key] = settle(item, holds_names, frozenset({"include"}))
         else:

@@ -32,6 +32,7 @@ DEFAULTS = {
     "decision": None,
     "read_options": None,
     "costs": None,
+    "class_weight": None,
     "output_dir": None,
     "datasets": ["zoo"],
     "thetas": [0],
@@ -109,6 +110,8 @@ def plan(name="own", **given):
         ("folds", "loo", "loo"),
         ("read_options", "{missing: [None, null]}", {"missing": ["None", "null"]}),
         ("costs", "{label: 1}", {"label": 1}),
+        ("class_weight", "{No: 1, 007: 5}", {"No": 1, "007": 5}),
+        ("options", "{orders: {On: [No, Yes]}}", {"orders": {"On": ["No", "Yes"]}}),
         ("options", "{1: 0.5, '2': 1}", {1: 0.5, "2": 1}),
         (
             "methods",
