@@ -22,7 +22,7 @@ from .preparation import explain, prepare
 from .readers import read_costs, read_table
 from .reducts import METHODS, find_reduct, find_within
 from .reducts.bireducts import Bireduct, bireduct_ranking, bireducts
-from .reducts.cost_sensitive import cost_sensitive_reduct, greedy_reduct
+from .reducts.cost_sensitive import cost_sensitive_reduct, greedy_reduct, reducts_by_theta
 from .reducts.decomposition import decomposition_reduct, whole_table_reduct
 from .reducts.enumeration import all_reducts, core
 from .reducts.exact import backtracking_reduct, optimal_reduct
@@ -43,6 +43,7 @@ from .relations import (
     wants_numbers,
 )
 from .rules import Rules, lem2_rules, load_rules, reduct_rules, short_rules
+from .rules.dominance import dominance_rules
 from .table import DecisionTable
 from .textbook import (
     Approximation,
@@ -98,6 +99,7 @@ __all__ = [
     "dependency",
     "discernibility_matrix",
     "discretize",
+    "dominance_rules",
     "explain",
     "find_reduct",
     "find_within",
@@ -122,6 +124,7 @@ __all__ = [
     "read_costs",
     "read_table",
     "reduct_rules",
+    "reducts_by_theta",
     "row_loss",
     "short_rules",
     "significance",
