@@ -24,7 +24,7 @@ from .files import errors_naming, read_grid
 from .grid import Heading
 from .header import below_header, below_wide_titles, has_names, numbered_names, with_names
 from .layout import find_cells
-from .notation import Notation, as_texts, learnt_notation, with_notation
+from .notation import Notation, as_texts, with_notation
 from .numbers import as_text
 from .values import Meanings, could_be_numbers, interpret, is_of_numbers
 
@@ -82,7 +82,7 @@ def read_test_table(
 
 def _read_body(path: Path, like: DecisionTable, options: Mapping[str, Any]) -> Body:
     """All the file's columns under their names, in the notation of `like` or of the options."""
-    learnt = learnt_notation(like.notation)
+    learnt = Notation(**like.notation)
     grid = read_grid(path, options.get("sep"), options.get("sheet"), options.get("encoding"))
     body = find_cells(grid)
     skipped = np.setdiff1d(grid.lines, body.lines, assume_unique=True).tolist()

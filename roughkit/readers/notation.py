@@ -3,7 +3,7 @@
 A table remembers this in `table.notation`, so that later files can be read in the same terms.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +21,6 @@ class Notation(NamedTuple):
     separator: str | None = None  # another separator may come with another decimal mark
     width: int | None = None  # the number of columns, if the file gives them no names
     first_index: int | None = None  # of a LIBSVM file's features: 0 or 1
-
-
-def learnt_notation(fields: Mapping[str, object]) -> Notation:
-    """A table's notation. It is checked, since it may come from a file that someone edited."""
-    from pydantic import TypeAdapter, ValidationError  # slow to import
-
-    try:
-        return TypeAdapter(Notation).validate_python(dict(fields))
-    except ValidationError:
-        raise ValueError("the notation saved with the rules is damaged; save them again") from None
 
 
 def with_notation(body: Body, decimal: str | None, missing: Iterable[str]) -> Body:

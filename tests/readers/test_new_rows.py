@@ -68,12 +68,6 @@ def test_notes_are_left_out_with_a_warning(tmp_path):
     assert found == {"dose": [2]}
 
 
-@pytest.mark.parametrize("notation", [{"width": "many"}, {"colour": 1}, {"missing": 3}])
-def test_a_damaged_notation_is_refused(notation, tmp_path):
-    with pytest.raises(ValueError, match="notation saved with the rules is damaged"):
-        new_values(tmp_path, TRAIN, replace(learnt(tmp_path), notation=notation))
-
-
 def test_a_workbook_of_new_rows(tmp_path):
     path = workbook(tmp_path, [["id", "dose"], [7, 2.5]])
     rows = read_new_rows(path, learnt(tmp_path), ["dose"])
