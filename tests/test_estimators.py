@@ -401,3 +401,35 @@ def test_estimators_learn_from_a_year_and_not_from_a_patients_other_visit():
     with pytest.warns(UserWarning, match="left out 'patient_id', which"):
         model = rk.CoveringRuleClassifier().fit(x.iloc[rows], years[rows] > 1960)
     assert model.score(x, years > 1960) > 0.95
+
+
+def test_dominance_takes_its_orders_from_the_dtypes_of_x_and_y():
+    car = rk.datasets.load("car")
+    x, y = split(car)
+    better = rk.Dominance()
+    selector = clone(rk.ReductSelector(relation=better)).fit(x, y)
+    assert selector.reduct_ == rk.optimal_reduct(car, relation=better)
+
+    model = pickle.loads(pickle.dumps(rk.ReductRuleClassifier(relation=better).fit(x, y)))
+    rules = rk.dominance_rules(car, better, selector.reduct_)
+    assert model.classes_.tolist() == sorted(y.unique())
+    assert model.predict(x).tolist() == rules.apply(x)["predicted"].tolist()
+    with pytest.raises(ValueError, match=y.name):
+        model.fit(x, y.astype(object))
+
+
+def test_dominance_rules_compare_new_numbers_with_their_thresholds():
+    x = np.array([[1.5, 7], [2.5, 7], [3.5, 7], [4.5, 7]])
+    better = rk.Dominance({"x0": "down", "class": ["poor", "fair", "good"]})
+    model = rk.ReductRuleClassifier(relation=better).fit(x, ["good", "fair", "fair", "poor"])
+    assert model.reduct_.attributes == ("x0",)
+    assert model.cuts_ == {}
+    new = [[0, 1], [1.6, 1], [4.4, 1], [9, 1]]
+    assert model.predict(new).tolist() == ["good", "fair", "poor", "poor"]
+
+
+@pytest.mark.filterwarnings("ignore:.*chose no attribute")
+def test_dominance_against_the_data_predicts_one_class():
+    model = rk.ReductRuleClassifier(relation=rk.Dominance()).fit([[1.5], [2.5]], [1, 0])
+    assert model.reduct_.attributes == ()
+    assert model.predict([[1.5], [2.5]]).tolist() == [0, 0]

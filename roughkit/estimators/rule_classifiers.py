@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from .._checks import one_of
 from ..preparation import prepare
-from ..relations import wants_numbers
+from ..relations import Dominance, wants_numbers
 from ..rules import Rules, lem2_rules, reduct_rules, short_rules
+from ..rules.dominance import dominance_rules
 from ..table import DecisionTable
 from .classifier import VotingClassifier
 from .reduct_search import ReductEstimator
@@ -94,7 +95,8 @@ class ReductRuleClassifier(RuleClassifier, ReductEstimator):
     The rules that match a row vote with their supports, and certain rules silence uncertain ones.
     If none matches, those with the largest share of their conditions met vote; if no condition is
     met, the training classes do. Under a numeric relation or a `subset_loss`, the search sees the
-    numbers, and only the rules use bins; if "mdl" then makes no cut, "discernibility" does.
+    numbers, and only the rules use bins; if "mdl" then makes no cut, "discernibility" does. Under
+    `Dominance` nothing is binned, and the rules are the `dominance_rules` of the reduct.
 
     Parameters
     ----------
@@ -123,6 +125,9 @@ class ReductRuleClassifier(RuleClassifier, ReductEstimator):
 
     def _learn(self, table: DecisionTable) -> None:
         table = self._find_reduct(table)
+        if isinstance(self.relation, Dominance):
+            self._model = dominance_rules(table, self.relation, self.reduct_.attributes)
+            return
         if wants_numbers(self.relation, self.measure):  # the search binned nothing, but rules must
             table = self._binned_for_rules(table.select(self.reduct_))
         self._model = reduct_rules(table, self.reduct_.attributes)
