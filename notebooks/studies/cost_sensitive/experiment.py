@@ -155,13 +155,14 @@ def theta_grid(
     and `highest` those among them that had the highest significance at their step.
     """
     relations = [rk.VariablePrecisionTolerance(alpha) for alpha in alphas]
+    at_each_alpha = [rk.reducts_by_theta(table, relation=each, thetas=thetas) for each in relations]
     rows = []
     for theta in thetas:
         costs = []
         choices = 0
         highest = 0
-        for relation in relations:
-            reduct = rk.cost_sensitive_reduct(table, relation=relation, thetas=[theta])
+        for reducts in at_each_alpha:
+            reduct = reducts[theta]
             costs.append(reduct.cost)
             steps = reduct.steps
             if len(steps):  # an empty frame lacks the columns
