@@ -1,6 +1,6 @@
-"""The two heuristics of Ju et al., "Test-cost-sensitive variable precision classification rough
-sets in incomplete information systems". It credits the first to Min et al. Its Algorithm 2 is with
-the other exact search.
+"""The two heuristics of Ju et al., "Test-cost-sensitive based variable precision classification
+rough set in incomplete information system", CAAI Transactions on Intelligent Systems 9(2), 2014,
+pages 219–223. It credits the first to Min et al. Its Algorithm 2 is with the other exact search.
 
 Both are forward selection on column numbers, by the *fused* score 0.1 · significance + 0.9 ·
 cost^θ. At θ = 0 costs play no part, and that is the first heuristic. A *run* is one such selection,
@@ -133,7 +133,7 @@ def reducts_by_theta(
 ) -> dict[float, Reduct]:
     """For each θ, what `cost_sensitive_reduct` gives with that θ alone.
 
-    The searches share their work, so this is about three times as quick as a call for each.
+    The searches share their work, so this is quicker than a call for each.
 
     Parameters
     ----------

@@ -155,7 +155,8 @@ class Tree:
         leaves = [node for node in self.walk() if node.attribute is None]
         paths = [leaf.path for leaf in leaves]
         counts = self._counts[[leaf.number for leaf in leaves]]
-        return Rules(self.header, paths, counts, class_sizes=self._counts[ROOT])
+        class_sizes = self._counts[ROOT]
+        return Rules(self.header, paths, counts, class_sizes, weights=self._weights)
 
     def plot(self, *, ax: "Axes | None" = None, max_depth: int | None = None) -> "Figure":
         """Draw the tree, and return the figure. As a cell's last line, it shows once.

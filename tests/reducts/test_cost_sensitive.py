@@ -5,7 +5,6 @@ from hypothesis import given
 from literal import tables
 
 import roughkit as rk
-from roughkit.reducts.cost_sensitive import reducts_by_theta
 
 PRICED = rk.datasets.load("weather").with_costs([10, 20, 90, 0])
 
@@ -33,7 +32,7 @@ def test_a_bad_score_names_its_function():
 @given(tables())
 def test_shared_work_changes_no_thetas_reduct(table):
     relation = rk.VariablePrecisionTolerance(0.5)
-    for theta, found in reducts_by_theta(table, relation=relation, thetas=[0, -1, -5]).items():
+    for theta, found in rk.reducts_by_theta(table, relation=relation, thetas=[0, -1, -5]).items():
         alone = rk.cost_sensitive_reduct(table, relation=relation, thetas=[theta])
         assert found == alone
         assert found.steps.equals(alone.steps)

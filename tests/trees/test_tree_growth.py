@@ -79,6 +79,7 @@ def test_balanced_weights_find_a_class_that_is_nowhere_the_largest():
     model = rk.RoughTreeClassifier(class_weight="balanced").fit(x, y)
     assert model.predict(x).tolist() == ["fault"] * 40 + ["ok"] * 360
     assert str(model) == "line = new: fault (40, 30 wrong)\nline = old: ok (360)"
+    assert model.tree_.rules().apply(x)["predicted"].tolist() == model.predict(x).tolist()
 
 
 def test_weights_also_find_the_cut_that_sets_a_rare_class_apart():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Method, Rows, rng_for
+from roughkit.experiments import Method, Rows, counted, rng_for
 
 from studies.decomposition.experiment import DECOMPOSITION, Tables, complete_rows, steps_of
 from studies.variants import as_methods, attempt, with_listing, without_failures
@@ -103,7 +103,8 @@ def how_variants_fared(sizes: pd.DataFrame, tries: pd.DataFrame) -> list[str]:
             continue
         sentence = (
             f"“{name}” chooses fewer attributes than the paper's method on {(extra < 0).sum()} of "
-            f"{len(sizes)} tables, as many on {(extra == 0).sum()}, and more on {(extra > 0).sum()}"
+            f"{counted(len(sizes), 'table')}, as many on {(extra == 0).sum()}, "
+            f"and more on {(extra > 0).sum()}"
         )
         if failed:
             sentence += f"; it failed on {failed}"
