@@ -38,9 +38,11 @@ def relief_weights(table: rk.DecisionTable, neighbours: int) -> np.ndarray:
     """Each attribute's mean gap to a row's nearest rows of other classes, less that to its own.
 
     The gap between numbers is their difference over the column's range. Between unlike categories
-    it is 1, and from a missing cell it is 0. The distance between two rows is the sum of the gaps.
+    it is 1. `gaps_to_missing` has the rest. The distance between two rows is the sum of the gaps.
     """
     values = np.ascontiguousarray(table.with_numbers().scaled)
+    is_missing = np.isnan(values)
+    to_missing = gaps_to_missing(values, table.with_numbers().is_number)
     labels = table.decision_codes
     rows_of_class = {label: np.flatnonzero(labels == label) for label in np.unique(labels)}
     weights = np.zeros(len(table.attributes))
@@ -48,7 +50,8 @@ def relief_weights(table: rk.DecisionTable, neighbours: int) -> np.ndarray:
         # The codes of unlike categories are at least 1 apart, so clipping makes their gap 1.
         gaps = np.abs(values - values[row]).clip(max=1)
         if not table.complete:
-            gaps[np.isnan(gaps)] = 0
+            gaps = np.where(is_missing, to_missing[row], gaps)
+            gaps = np.where(is_missing[row], to_missing, gaps)
         distances = gaps.sum(axis=1).round(DIGITS)
         rows_of_other_classes = len(table) - len(rows_of_class[own_label])
         for label, members in rows_of_class.items():
@@ -62,6 +65,22 @@ def relief_weights(table: rk.DecisionTable, neighbours: int) -> np.ndarray:
             else:
                 weights += len(members) / rows_of_other_classes * mean_gaps
     return weights / len(table)
+
+
+def gaps_to_missing(values: np.ndarray, is_number: np.ndarray) -> np.ndarray:
+    """For each cell of scaled values, its gap to a missing cell of the same column, as in Weka.
+
+    A missing number is as far away as it could be. A missing category differs by the chance that
+    it is another one, among those that the column has. A column with no value has no gaps.
+    """
+    gaps = np.where(np.isnan(values), 1, np.maximum(values, 1 - values))
+    for column, cells in enumerate(values.T):
+        value_count = len(np.unique(cells[~np.isnan(cells)]))
+        if value_count == 0:
+            gaps[:, column] = 0
+        elif not is_number[column]:
+            gaps[:, column] = 1 - 1 / value_count
+    return gaps
 
 
 def mrmr(table: rk.DecisionTable, size: int | None = None) -> list[Any]:

@@ -19,8 +19,18 @@ def test_relieff(table):
     values = table.scaled
     labels = table.decision_codes
 
+    value_counts = [len(set(codes) - {-1}) for codes in table.codes.T]
+
+    def gap(column, a, b):
+        known = [value for value in (a, b) if not np.isnan(value)]
+        if not table.is_number[column]:
+            return float(a != b) if len(known) == 2 else 1 - 1 / value_counts[column]
+        if len(known) == 2:
+            return abs(a - b)
+        return max(known[0], 1 - known[0]) if known else 1
+
     def gaps(x, y):
-        return np.where(np.isnan(x + y), 0, np.where(table.is_number, abs(x - y), x != y))
+        return np.array([gap(column, x[column], y[column]) for column in range(len(x))])
 
     weights = 0
     for i, x in enumerate(values):
@@ -36,6 +46,30 @@ def test_relieff(table):
                 weights += mean_gaps * sum(labels == label) / sum(labels != labels[i])
     assert baselines.relief_weights(table, 10) == pytest.approx(weights / len(table))
     assert baselines.relieff(table, 3) == [table.attributes[j] for j in np.argsort(-weights)[:3]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        # Each row's mean gap to the other class, less its gap to the other row of its own class.
+        (["u", None, "v", "w"], ((1 - 2 / 3) + 0 + 2 * (5 / 6 - 1)) / 4),
+        (["u", None, "v", "v"], ((1 - 1 / 2) + 0 + 2 * (3 / 4 - 0)) / 4),
+        ([0.5, None, 8.5, 10.5], ((0.9 - 1) + (0.9 - 1) + (0.8 - 0.2) + (1 - 0.2)) / 4),
+        ([None, None, 0.5, 1.5], 0),
+    ],
+)
+def test_relieff_counts_a_missing_cell_as_weka_does(cells, expected):
+    frame = pd.DataFrame({"x": cells, "flat": "k", "y": list("ppqq")})
+    table = rk.DecisionTable.from_frame(frame, keep=["x"])
+    assert baselines.relief_weights(table, 10)[0] == pytest.approx(expected)
+
+
+def test_relieff_ranks_a_strong_attribute_with_gaps_above_noise():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=200)
+    strong = np.where(rng.random(200) < 0.3, np.nan, labels + rng.normal(0, 0.1, 200))
+    frame = pd.DataFrame(rng.random((200, 5))).add_prefix("noise").assign(strong=strong, y=labels)
+    assert baselines.relieff(rk.DecisionTable.from_frame(frame), 1) == ["strong"]
 
 
 def test_mrmr(table):
