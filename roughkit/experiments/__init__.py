@@ -23,8 +23,8 @@ if TYPE_CHECKING:  # for editors and mypy; a test keeps these equal to the table
     from .report.export import say, show
     from .report.figures import bars, curves, dots, rank_diagram, scatter
     from .report.latex import latex_text
-    from .report.ranks import RankTest, rank_methods
-    from .report.style import figure_style, label_methods
+    from .report.ranks import RankTest, check_rank_test, rank_methods
+    from .report.style import figure_style, label_methods, label_of, look_of
     from .running.batches import collect
     from .running.run import Run
     from .units.cache import Rows
@@ -44,8 +44,8 @@ _PUBLIC = {
     "report.export": "say show",
     "report.figures": "bars curves dots rank_diagram scatter",
     "report.latex": "latex_text",
-    "report.ranks": "RankTest rank_methods",
-    "report.style": "figure_style label_methods",
+    "report.ranks": "RankTest check_rank_test rank_methods",
+    "report.style": "figure_style label_methods label_of look_of",
     "running.batches": "collect",
     "running.run": "Run",
     "units.cache": "Rows",

@@ -31,13 +31,16 @@ from roughkit.preparation import BINNINGS
 
 from studies.evaluate import experiment, findings, prose, protocol, tables
 from studies.evaluate.design import Design
-from studies.evaluate.scores import pooled
+from studies.evaluate.rounds import Noise
+from studies.evaluate.scores import METRIC_TITLES, macro_auc, pairs_won, pooled
 
 SMALL = {
     "classifiers": ["knn"],
     "metrics": ["accuracy"],
     "folds": 3,
+    "test_share": None,
     "repeats": 1,
+    "select_on_all_rows": False,
     "group_duplicates": False,
     "label_noise": [0],
     "attribute_noise": [0],
@@ -79,10 +82,108 @@ def test_pooled_scores_are_scikit_learns():
         "balanced_accuracy": metrics.recall_score(
             truth, predicted, labels=range(4), average="macro"
         ),
+        "precision": metrics.precision_score(truth, predicted, average="macro", zero_division=0),
+        "recall": metrics.recall_score(truth, predicted, labels=range(4), average="macro"),
         "f1": metrics.f1_score(truth, predicted, average="macro"),
         "kappa": metrics.cohen_kappa_score(truth, predicted),
     }
     assert pooled(folds) == pytest.approx({name: 100 * value for name, value in expected.items()})
+
+
+def test_auc_is_scikit_learns_within_a_fold_and_ignores_the_folds_scales():
+    rng = np.random.default_rng(0)
+    labels = np.arange(60) % 3
+    scores = rng.integers(1, 4, (60, 3)) + np.eye(3)[labels]  # with many ties
+    expected = [metrics.roc_auc_score(labels == k, scores[:, k]) for k in range(3)]
+    assert macro_auc([pairs_won(scores, labels)]) == pytest.approx(100 * np.mean(expected))
+    two_scales = [pairs_won(scores, labels), pairs_won(scores + 100, labels)]
+    assert macro_auc(two_scales) == pytest.approx(100 * np.mean(expected))
+    with_absent_class = np.column_stack([scores, np.zeros(60)])
+    assert macro_auc([pairs_won(with_absent_class, labels)]) == macro_auc(two_scales)
+    assert np.isnan(macro_auc([[], []]))
+
+
+def folds_of(cv_round):
+    return [row["it"] for row in cv_round.for_each_fold(lambda fold: [{"it": fold}])]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classifier", ["knn", "svm", "cart", "naive_bayes", "rules"])
+def test_every_classifier_scores_the_true_class_highest(here, classifier, classes):
+    iris = rk.datasets.load("iris").take(slice(150 - 50 * classes, None))  # 2 lacks the first class
+    fold = folds_of(designed(["all"], [{"table": iris, "name": "x"}]).round("x", 0, Noise()))[0]
+    labels = fold.test.decision_codes
+    assert macro_auc([pairs_won(fold.class_scores(None, classifier), labels)]) > 85
+    assert macro_auc([pairs_won(fold.class_scores([], classifier), labels)]) == 50
+
+
+def test_a_hold_out_is_stratified_and_new_in_each_round(here):
+    design = designed(["all"], ["zoo"], test_share=0.3, repeats=2)
+    class_sizes = np.bincount(design.run.tables["zoo"].decision_codes)
+    tested = []
+    for repeat in (0, 1, 0):
+        [fold] = folds_of(design.round("zoo", repeat, Noise()))
+        assert len(fold.test) == 30
+        assert len(fold.train) == 71
+        assert set(fold.train.index).isdisjoint(fold.test.index)
+        in_test = np.bincount(fold.test.decision_codes, minlength=len(class_sizes))
+        assert np.abs(in_test - 0.3 * class_sizes).max() < 1
+        tested.append(list(fold.test.index))
+    assert tested[0] != tested[1]
+    assert tested[0] == tested[2]
+    assert "hold-out of 30% of the rows. This was run twice" in protocol_text(design)
+
+
+def test_a_hold_out_can_keep_twins_together_and_needs_rows_on_both_sides(here):
+    grouped = designed(["all"], ["zoo"], test_share=0.3, group_duplicates=True)
+    assert experiment.describe_splits(grouped)["twins"].item() == 0
+    with pytest.raises(ValueError, match="weather has too few rows for test_share 0.01"):
+        experiment.describe_splits(designed(["all"], ["weather"], test_share=0.01))
+
+
+def test_the_lead_tells_of_a_difference_that_shows_only_under_noise(here):
+    methods = [{"function": "all", "label": label} for label in ("Mine", "Theirs")]
+    design = designed(methods, ["iris"], label_noise=[0, 0.1, 0.2])
+    level = rank_methods(pd.DataFrame({"Mine": range(8), "Theirs": range(8)}))
+    beaten = rank_methods(pd.DataFrame({"Mine": range(1, 9), "Theirs": range(8)}))
+    tests = dict(zip(design.cases, [level, level, beaten], strict=True))
+    assert findings.first_in_all_tests(design, tests) == (
+        "With that classifier and no noise, Mine is not significantly better "
+        "or worse than any other method. In the 2 other tests, with another share of noise, it is "
+        "significantly worse than Theirs (in 1 test)."
+    )
+    tests = dict.fromkeys(design.cases, level)
+    assert findings.first_in_all_tests(design, tests).endswith("differs significantly from none.")
+
+
+def test_the_tables_of_tests_give_one_answer(here):
+    design = designed(["all"], ["iris"])
+    test = rank_methods(pd.DataFrame(np.outer(range(1, 10), range(3)), columns=list("abc")))
+    against = tables.against_first(test, "a")
+    assert list(against.columns.get_level_values(1)).count("Holm p") == 1
+    assert against["Wilcoxon's test", "Holm p"].tolist() == [3 * 2 / 2**9] * 2
+    assert against["Answer", "differ"].all()
+    assert "critical F" not in tables.friedman(design, {design.main_case: test})
+
+
+@pytest.mark.parametrize("honest_score", [np.nan, 80])
+def test_a_method_that_fails_on_all_rows_gets_no_sentence_on_optimism(here, honest_score):
+    design = designed(["all"], ["iris"])
+    row = {"dataset": "iris", "method": "all", "classifier": "knn", "repeat": 0, "size": 4}
+    row |= Noise()._asdict()
+    honest = pd.DataFrame([row | dict.fromkeys(METRIC_TITLES, honest_score)])
+    failed = pd.DataFrame([row | dict.fromkeys(METRIC_TITLES, np.nan)])
+    assert findings.optimism(design, tables.optimistic_summary(design, honest, failed)) == ""
+    assert tables.optimistic_scores(honest, failed, "accuracy")["all"].isna().iloc[1]
+
+
+def test_only_the_paper_cuts_the_chosen_attributes_short():
+    chosen = tuple(f"attribute {k}" for k in range(20))
+    selections = pd.DataFrame([{"dataset": "x", "method": "m", "size": 20, "chosen": chosen}])
+    whole = tables.most_chosen(selections, "m")["attributes"].item()
+    assert whole == ", ".join(f"{name} (100%)" for name in chosen)
+    printed = tables.most_chosen(selections, "m", tables.LINE_LETTERS)["attributes"].item()
+    assert printed.endswith("attribute 2 (100%) and 17 more")
 
 
 def test_tables_as_papers_print_them():
@@ -157,6 +258,8 @@ def test_the_templates_cite_just_the_works_of_the_bib_file():
     bib = prose.REFERENCES.read_text("utf-8")
     assert cited == re.findall(r"(?m)^@\w+\{(\w+),", bib)
     saved = prose.bibliography(f"\0cite:{key}\0" for key in cited)
+    assert f"Version {rk.__version__}" in saved
+    bib = bib.replace("ROUGHKIT_VERSION", rk.__version__)
     entries = [line for line in bib.splitlines() if line and not line.startswith("%")]
     assert saved.splitlines() == entries
 
@@ -246,7 +349,10 @@ def test_a_high_mean_does_not_hide_a_low_rank():
         ([{"function": "forward", "size": "match"}], {}, "put a method that chooses first"),
         (["forward", {"function": "genetic", "size": 2}], {}, "column order"),
         (["all"], {"classifiers": ["forest"]}, "unknown classifier 'forest'"),
-        (["all"], {"metrics": ["auc"]}, "metrics takes"),
+        (["all"], {"metrics": ["mcc"]}, "metrics takes"),
+        (["all"], {"metrics": ["auc"], "folds": "loo"}, "auc compares the test rows of one fold"),
+        (["all"], {"test_share": 30}, "test_share must lie between 0 and 1"),
+        (["forward", {"function": "local_search", "size": 2}], {}, "cannot take a size"),
         (["all"], {"level": 5}, "level must be"),
         (["all"], {"test": "t"}, "unknown test"),
     ],
@@ -350,6 +456,41 @@ def test_a_selector_gains_nothing_on_noise_and_its_library_is_quiet(here, capfd)
 
 
 @pytest.mark.slow
+def test_selection_on_all_rows_is_optimistic_and_says_so_beside_the_honest_score(here):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 600))).add_prefix("x")
+    methods = [SelectKBest(k=20), "all", "baselines.py:relieff"]
+    out = whole_page(
+        here,
+        methods,
+        [{"table": noise.assign(y=np.arange(60) % 2), "name": "noise"}],
+        metrics=["auc", "precision", "recall"],
+        test_share=0.4,
+        repeats=3,
+        select_on_all_rows=True,
+    )
+    runs = pd.read_csv(out / "runs.csv")
+    assert set(runs["status"]) == {"ok"}
+    chosen = runs[runs["method"] == "SelectKBest"].groupby("experiment")["attributes"].nunique()
+    assert chosen.to_dict() == {"evaluation": 3, "optimistic": 1}
+    assert set(runs["size"][runs["method"] == "relieff"]) == {20}
+
+    summary = pd.read_csv(out / "optimistic_summary.csv", index_col=[0, 1])["macro AUC (%)"]
+    assert summary["SelectKBest", "training rows"] < 65
+    assert summary["SelectKBest", "all rows (optimistic)"] > 80
+    assert summary["all", "training rows"] == summary["all", "all rows (optimistic)"]
+    honest = pd.read_csv(out / "summary.csv", index_col=0)["macro AUC (%)"]
+    assert honest["SelectKBest"] == summary["SelectKBest", "training rows"]
+    for metric in ("auc", "precision", "recall"):
+        table = pd.read_csv(out / f"optimistic_{metric}_knn.csv")
+        assert table["chosen on"].tolist() == ["training rows", "all rows (optimistic)"]
+    assert "marked optimistic" in (out / "protocol.tex").read_text("utf-8")
+    assert "more" not in (out / "attributes.csv").read_text("utf-8")
+    assert "more" in (out / "attributes.tex").read_text("utf-8")
+    assert "optimistic_auc_knn.tex" in (out / "section.tex").read_text("utf-8")
+    assert "optimistic_recall_knn.tex" in (out / "appendix.tex").read_text("utf-8")
+
+
+@pytest.mark.slow
 def test_size_takes_the_first_attributes_in_the_methods_order(here):
     def backwards(table):
         return table.attributes[::-1]
@@ -447,6 +588,7 @@ def test_users_models_odd_names_a_binned_table_and_a_failure_reach_the_paper(her
         test="nemenyi",
         level=0.1,
         attribute_noise=[0, 0.3],
+        select_on_all_rows=True,
     )
     runs = pd.read_csv(out / "runs.csv")
     assert set(runs["method"][runs["status"] != "ok"]) == {"broken"}
@@ -594,3 +736,25 @@ def test_the_manuals_search_measure_and_relation_work_in_an_entry(here):
     assert runs["minimal"].all()
     assert (runs["optimum is"] == "proven").all()
     assert (runs["accuracy"] > 85).all()
+
+
+@pytest.mark.slow
+def test_dominance_and_local_search_choose_in_each_fold_and_have_their_words(here):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((60, 3)), columns=["income", "noise", "debt"])
+    frame["rating"] = np.where(frame["income"] > frame["debt"], "good", "bad")
+    orders = {"debt": "down", "rating": ["bad", "good"]}
+    methods = [
+        {"function": "optimal", "relation": "dominance", "options": {"orders": orders}},
+        {"function": "local_search", "relation": rk.Dominance(orders), "options": {"steps": 20}},
+        {"function": "forward", "relation": "dominance"},
+    ]
+    found = evaluated(methods, [{"table": frame, "name": "loans"}])
+    worked = found.runs[found.runs["method"] != "forward"]
+    # On three bins, income and debt would leave clashes.
+    assert [set(order) for order in worked["order"]] == [{"income", "debt"}] * 6
+    assert "'rating' holds text with no order" in tables.failures(found.runs)["note"].item()
+    text = protocol_text(found.design)
+    assert "under the dominance relation (Greco, Matarazzo and Słowiński, 2001)" in text
+    assert text.count("the orders (debt: down; rating: (bad, good))") == 2
+    assert "local search with weights (Gao and others, 2015)" in text

@@ -8,7 +8,6 @@ page         the figures and sentences
 """
 
 # `page` is left out: each worker imports this file, and must not wait for Matplotlib.
-from studies.compare.experiment import run_methods
 from studies.compare.units import optimum, trial
 
-__all__ = ["optimum", "run_methods", "trial"]
+__all__ = ["optimum", "trial"]

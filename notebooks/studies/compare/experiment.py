@@ -25,14 +25,6 @@ if TYPE_CHECKING:  # workers import this file, and start faster without `Run`
 CASE_KEY = ["dataset", "alpha", "draw"]
 
 
-def run_methods(run: Run) -> pd.DataFrame:
-    """The notebook's steps in one call, for a script: a row for each case and method."""
-    methods = checked_methods(run)
-    cases = make_cases(run)
-    optima = find_optima(run, cases, methods)
-    return beside_optima(try_methods(run, cases, methods), optima)
-
-
 def checked_methods(run: Run) -> list[Method]:
     """The entries of `methods`. What only `evaluate` can do is refused."""
     methods = resolve_methods(run.parameters.methods)

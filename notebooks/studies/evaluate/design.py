@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Run, label_methods, rank_methods
+from roughkit.experiments import Run, check_rank_test, label_methods
 
 from studies.evaluate.entries import CLASSIFIER_TITLES, checked_classifiers, checked_methods
 from studies.evaluate.rounds import Noise, Round
@@ -39,8 +39,10 @@ class Design:
         self.run = run
         self.parameters = run.parameters
         _check_metrics(self.parameters.metrics)
-        # A test of no scores only checks its arguments.
-        rank_methods(pd.DataFrame(), level=self.parameters.level, test=self.parameters.test)
+        check_rank_test(self.parameters.level, self.parameters.test)
+        _check_test_share(self.parameters.test_share)
+        if "auc" in self.parameters.metrics:
+            self._refuse_leave_one_out()
 
         self.methods = checked_methods(self.parameters.methods)
         self.first_method = self.methods[0].label
@@ -63,6 +65,15 @@ class Design:
 
         self.main_case = Case(self.first_classifier, self.base_noise)
         self.cases = [Case(name, noise) for name in self.classifiers for noise in self.noises]
+
+    def _refuse_leave_one_out(self) -> None:
+        all_have_test_rows = set(self.run.tables) <= set(self.run.test_tables)
+        uses_folds = self.parameters.test_share is None and not all_have_test_rows
+        if uses_folds and self.parameters.folds == "loo":
+            raise ValueError(
+                "auc compares the test rows of one fold, and folds: loo leaves only one; "
+                "give a number of folds, or leave auc out of metrics"
+            )
 
     def further_shares(self, kind: str) -> list[float]:
         """The shares after the first, of "label_noise" or of "attribute_noise"."""
@@ -97,6 +108,7 @@ class Design:
             seed=self.parameters.seed,
             group_duplicates=self.parameters.group_duplicates,
             test_rows=test_rows,
+            test_share=self.parameters.test_share,
             noise=noise,
         )
 
@@ -104,6 +116,12 @@ class Design:
 def _check_metrics(metrics: list[str]) -> None:
     if not metrics or not set(metrics) <= set(METRIC_TITLES):
         raise ValueError(f"metrics takes one or more of {', '.join(METRIC_TITLES)}, not {metrics}")
+
+
+def _check_test_share(share: object) -> None:
+    is_share = isinstance(share, float) and 0 < share < 1
+    if share is not None and not is_share:
+        raise ValueError(f"test_share must lie between 0 and 1, such as 0.3, not {share!r}")
 
 
 def _stacked(train: rk.DecisionTable, test: rk.DecisionTable) -> rk.DecisionTable:

@@ -20,8 +20,8 @@ from roughkit.experiments import Method, load_object, resolve_methods
 BASELINES = ["relieff", "mrmr", "fcbf"]
 # These baselines rank every attribute, unless they are told how many are wanted.
 RANKERS = ["relieff", "mrmr"]
-# These methods give their attributes in column order, so the first are not the best.
-UNORDERED = ["all", "optimal", "backtracking", "genetic"]
+# These methods give a set of attributes, whose first are not the best.
+UNORDERED = ["all", "optimal", "backtracking", "genetic", "local_search"]
 # What selectors call their option for the number of attributes.
 SELECTOR_SIZE_OPTIONS = ["k", "n_features_to_select", "max_features"]
 CLASSIFIER_TITLES = {

@@ -12,6 +12,7 @@ first `size` of them were taken. A method with the size "match" takes as many as
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from roughkit.experiments import Method
 from studies.evaluate.design import Design
 from studies.evaluate.entries import is_ordered, readable, setting_text, size_option
 from studies.evaluate.rounds import Noise, count_twins
-from studies.evaluate.scores import METRIC_TITLES, pooled
+from studies.evaluate.scores import METRIC_TITLES, round_scores
 from studies.evaluate.units import evaluation, first_attributes
 from studies.trials import run_trials
 
@@ -77,12 +78,32 @@ def add_matched_sizes(design: Design, runs: pd.DataFrame) -> pd.DataFrame:
     return _in_order(design, design.methods, pd.concat([runs, matched]))
 
 
+def run_optimistic(design: Design) -> pd.DataFrame:
+    """The runs of all methods when each chooses from all rows, at the first share of noise.
+
+    The test rows then have a say in the choice, so the scores tend to be too high.
+    """
+    run_folds = partial(
+        _run_folds,
+        design,
+        noises=[design.base_noise],
+        classifiers=list(design.classifiers),
+        optimistic=True,
+    )
+    runs = run_folds([method for method in design.methods if method.size != "match"])
+    matching = [method for method in design.methods if method.size == "match"]
+    if matching:
+        runs = pd.concat([runs, run_folds(matching, match=runs)])
+    return _in_order(design, design.methods, runs)
+
+
 def _run_folds(
     design: Design,
     methods: Sequence[Method],
     noises: Sequence[Noise],
     classifiers: Sequence[str],
     match: pd.DataFrame | None = None,
+    optimistic: bool = False,
 ) -> pd.DataFrame:
     """The runs of these methods in every round. `match` holds the runs of the first method."""
     sizes = {} if match is None else _first_sizes(design, match)
@@ -100,7 +121,8 @@ def _run_folds(
         cases,
         methods,
         classifiers={name: design.classifiers[name] for name in classifiers},
-        metric=design.metric,
+        metrics=design.parameters.metrics,
+        optimistic=optimistic,
     )
     other_columns = runs.columns.drop(ROUND_KEY)
     return _in_order(design, methods, runs[[*ROUND_KEY, *other_columns]])
@@ -129,10 +151,10 @@ def score_rounds(runs: pd.DataFrame) -> pd.DataFrame:
     """Every metric and the mean `size`, by round and classifier. A failed fold leaves no score."""
     key_columns = [*ROUND_KEY, "classifier"]
     rows = []
-    for key, folds in runs.groupby(key_columns, sort=False)[["confusion", "size"]]:
+    for key, folds in runs.groupby(key_columns, sort=False)[["confusion", "pairs", "size"]]:
         scores = dict.fromkeys(METRIC_TITLES, np.nan)
         if folds["confusion"].notna().all():
-            scores = pooled(folds["confusion"])
+            scores = round_scores(folds)
         row = dict(zip(key_columns, key, strict=True))
         rows.append(row | scores | {"size": folds["size"].mean(skipna=False)})
     return pd.DataFrame(rows)
@@ -140,9 +162,9 @@ def score_rounds(runs: pd.DataFrame) -> pd.DataFrame:
 
 def runs_to_save(runs: pd.DataFrame, rounds: pd.DataFrame) -> pd.DataFrame:
     """The rows of runs.csv. Only accuracy has a meaning in one fold, so the rest is the round's."""
-    round_scores = rounds.drop(columns=["accuracy", "size"])
-    saved = runs.drop(columns="order")
-    saved = saved.merge(round_scores, how="left", on=[*ROUND_KEY, "classifier"])
+    scores = rounds.drop(columns=["accuracy", "size"])
+    saved = runs.drop(columns=["order", "pairs"])
+    saved = saved.merge(scores, how="left", on=[*ROUND_KEY, "classifier"])
     return saved.assign(confusion=saved["confusion"].map(str, na_action="ignore"))
 
 
@@ -187,7 +209,9 @@ def score_first_attributes(design: Design, selections: pd.DataFrame) -> pd.DataF
             }
             units.append(unit)
     classifier = design.classifiers[design.first_classifier]
-    return design.run.sweep(first_attributes, units, record=False, classifier=classifier)
+    return design.run.sweep(
+        first_attributes, units, record=False, classifier=classifier, metric=design.metric
+    )
 
 
 def _with_longer_rankings(design: Design, selections: pd.DataFrame, size: int) -> pd.DataFrame:
@@ -223,7 +247,8 @@ def score_grids(design: Design, runs: pd.DataFrame) -> list[GridResults]:
             [design.first_classifier],
             match=runs if method.size == "match" else None,
         )
-        rounds = score_rounds(grid_runs).dropna().rename(columns={"method": "setting"})
+        rounds = score_rounds(grid_runs).dropna(subset=design.metric)
+        rounds = rounds.rename(columns={"method": "setting"})
         if len(rounds):
             options = pd.DataFrame(list(settings.values()), index=list(settings))
             grids.append(GridResults(place, method.label, options, rounds))

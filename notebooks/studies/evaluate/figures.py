@@ -15,7 +15,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from roughkit.experiments import RankTest, bars, curves, figure_style, rank_diagram, scatter
+from roughkit.experiments import (
+    RankTest,
+    bars,
+    curves,
+    figure_style,
+    label_of,
+    look_of,
+    rank_diagram,
+)
 
 from studies.evaluate.design import Design
 from studies.evaluate.tables import SIZE_HEADING, metric_heading
@@ -25,6 +33,8 @@ PAGE_INCHES = 6.6
 COLUMN_INCHES = 4.8
 FONT_POINTS = 9
 TITLE_LETTERS = 54  # that fit across a column, in that font
+PAGE_TITLE_LETTERS = 60  # that fit across a page, beside the methods' labels
+LABEL_LETTERS = 20  # in a line of a method's label
 PANELS_PER_PAGE = 12
 LONGEST_LINEAR_AXIS = 40  # attributes; a longer axis is logarithmic
 MOST_CELLS_BESIDE = 5  # two heat maps that are wider than this go one above the other
@@ -35,24 +45,43 @@ LEGEND_LINE_INCHES = 0.22
 
 
 @figure_style()
-def against_size(design: Design, means: pd.DataFrame) -> Figure:
-    """Each method's score against its number of attributes, in a panel for each classifier."""
-    rows = _with_classifier_titles(design, design.base_noise.select(means))
-    figure = scatter(
-        rows,
-        x="size",
-        y=design.metric,
-        hue="method",
-        panel="classifier",
-        xlabel=SIZE_HEADING,
-        ylabel=metric_heading(design.metric),
-    )
-    # On a linear axis, a method that keeps every attribute would push the others against zero.
-    if 0 < 3 * rows["size"].min() < rows["size"].max():
-        for ax in figure.axes:
-            _make_x_logarithmic(ax)
-    _share_y_limits(figure)
-    return _for_print(figure, panel_inches=2.6, marker_scale=0.85)
+def against_size(design: Design, means: pd.DataFrame, summary: pd.DataFrame) -> Figure:
+    """A line for each method: a bar for its size, and its score in a panel for each classifier.
+
+    Many methods keep about equally many attributes, so a plot of score against size would pile
+    their markers on one spot.
+    """
+    rows = design.base_noise.select(means)
+    sizes = summary[SIZE_HEADING].sort_values(kind="stable")
+    figure, axes = plt.subplots(1, 1 + len(design.classifiers), sharey=True)
+    size_ax, *score_axes = axes
+    for place, (method, size) in enumerate(sizes.items()):
+        bar = size_ax.barh(place, size, height=0.6, color=look_of(method).colour)
+        size_ax.bar_label(bar, fmt="%.1f", padding=2, size=FONT_POINTS)
+    size_ax.set_xlim(0, 1.45 * max(sizes.max(), 1))  # with room for the numbers
+    size_ax.set_xlabel(SIZE_HEADING)
+
+    for ax, (classifier, title) in zip(score_axes, design.classifier_titles.items(), strict=True):
+        scores = rows[rows["classifier"] == classifier].groupby("method")[design.metric]
+        for place, method in enumerate(sizes.index):
+            look = look_of(method)
+            own = scores.get_group(method)
+            ax.errorbar(own.mean(), place, xerr=own.sem(), color=look.colour, marker=look.marker)
+        ax.set(title=title, xlabel=metric_heading(design.metric))
+        ax.margins(x=0.12)
+    limits = [limit for ax in score_axes for limit in ax.get_xlim()]
+    for ax in score_axes:
+        ax.set_xlim(min(limits), max(limits))
+
+    for ax in axes:
+        _shrink_panel(ax, PAGE_TITLE_LETTERS // len(axes), marker_scale=1)
+        ax.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    labels = [label_of(method, LABEL_LETTERS) for method in sizes.index]
+    size_ax.set_yticks(range(len(sizes)), labels)
+    size_ax.set_ylim(len(sizes) - 0.5, -0.5)
+    label_lines = 1 + max(label.count("\n") for label in labels)
+    figure.set_size_inches(PAGE_INCHES, 1 + len(sizes) * (0.1 + 0.14 * label_lines))
+    return figure
 
 
 @figure_style()
@@ -72,7 +101,14 @@ def against_noise(design: Design, means: pd.DataFrame, kind: str) -> Figure:
         ylabel=metric_heading(design.metric),
     )
     _share_y_limits(figure)
-    return _for_print(figure, panel_inches=2.6, marker_scale=0.8)
+    for ax in figure.axes:
+        # Each method's whiskers already stand apart from the others'. Its curve joins them there.
+        for line, whiskers in zip(ax.lines, ax.collections, strict=True):
+            line.set(transform=whiskers.get_transform(), markersize=4.5)
+        shares = rows["percent"].unique()
+        ax.set_xticks(shares)
+        ax.margins(x=0.12)
+    return _for_print(figure, panel_inches=3.2, marker_scale=1, inches=PAGE_INCHES)
 
 
 @figure_style()
@@ -218,8 +254,10 @@ def _make_x_logarithmic(ax: Axes) -> None:
     ax.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _for_print(figure: Figure, panel_inches: float, marker_scale: float) -> Figure:
-    """Make a figure as narrow as a column, with panels of this height that share their labels."""
+def _for_print(
+    figure: Figure, panel_inches: float, marker_scale: float, inches: float = COLUMN_INCHES
+) -> Figure:
+    """Make a figure `inches` wide, with panels of this height that share their labels."""
     if len(figure.axes) == 3:  # in one row, they leave no empty place
         one_row = figure.add_gridspec(1, 3)
         for place, ax in enumerate(figure.axes):
@@ -237,8 +275,8 @@ def _for_print(figure: Figure, panel_inches: float, marker_scale: float) -> Figu
             ax.set_xlabel("")
         _shrink_panel(ax, TITLE_LETTERS // columns - 2, marker_scale)
 
-    legend_inches = LEGEND_LINE_INCHES * _rewrap_legend(figure)
-    figure.set_size_inches(COLUMN_INCHES, panel_inches * rows + legend_inches + 0.1)
+    legend_inches = LEGEND_LINE_INCHES * _rewrap_legend(figure, inches)
+    figure.set_size_inches(inches, panel_inches * rows + legend_inches + 0.1)
     return figure
 
 
@@ -255,14 +293,14 @@ def _shrink_panel(ax: Axes, title_letters: int, marker_scale: float) -> None:
         line.set(clip_on=False, in_layout=False)  # a marker on the frame is drawn whole
 
 
-def _rewrap_legend(figure: Figure) -> int:
-    """Set the legend anew above the panels, as wide as a column. Gives its number of lines."""
+def _rewrap_legend(figure: Figure, inches: float) -> int:
+    """Set the legend anew above the panels, within this width. Gives its number of lines."""
     if not figure.legends:
         return 0
     legend = figure.legends.pop()
     labels = [text.get_text() for text in legend.get_texts()]
     entry_inches = LEGEND_MARKER_INCHES + LEGEND_LETTER_INCHES * max(map(len, labels))
-    columns = max(1, int(COLUMN_INCHES / entry_inches))
+    columns = max(1, int(inches / entry_inches))
     figure.legend(
         [handle for handle in legend.legend_handles if handle is not None],
         labels,

@@ -5,7 +5,7 @@ a classifier under one noise. `rounds` has a row for each data set, method, case
 `scores` has one case's means, with a row for each data set and a column for each method.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -124,6 +124,45 @@ def about_first(first: str, test: RankTest) -> str:
     )
 
 
+def first_in_all_tests(design: Design, tests: Tests) -> str:
+    """The main test's answer for the first method, and then that of all the other tests.
+
+    A difference may show only under noise, or only with another classifier.
+    """
+    first = design.first_method
+    main_test = tests[design.main_case]
+    others = [
+        test for case, test in tests.items() if case != design.main_case and first in test.ranks
+    ]
+    if first not in main_test.ranks or not others:
+        return about_first(first, main_test)
+    wins = [win for test in others for win in test.wins]
+    return _words(
+        "first_in_all_tests",
+        design=design,
+        main_answer=about_first(first, main_test),
+        others=len(others),
+        beats=Counter(win.loser for win in wins if win.winner == first),
+        loses_to=Counter(win.winner for win in wins if win.loser == first),
+    )
+
+
+def optimism(design: Design, summary: pd.DataFrame) -> str:
+    """What choosing on all rows adds to each method's mean. `summary` has both kinds of rows."""
+    scores = summary[tables.metric_heading(design.metric)].unstack().dropna()
+    if design.first_method not in scores.index:
+        return ""
+    gains = (scores[tables.OPTIMISTIC] - scores[tables.HONEST]).round(1)
+    return _words(
+        "optimism",
+        first=design.first_method,
+        metric=design.metric_title,
+        honest=scores[tables.HONEST][design.first_method],
+        optimistic=scores[tables.OPTIMISTIC][design.first_method],
+        gains=gains.tolist(),
+    )
+
+
 def decided_by(test: RankTest, level: float) -> str:
     """Which test gave the answer, for every caption of one case."""
     many_methods = len(test.ranks) > 2
@@ -192,22 +231,14 @@ def answers(design: Design, rounds: pd.DataFrame, tests: Tests) -> str:
 def _shared_answers(design: Design, tests: Tests) -> list[SharedAnswer]:
     """Each distinct answer, with its classifiers grouped by the noises under which they gave it."""
     shared = []
-    for text in dict.fromkeys(test.text for test in tests.values()):
+    for text in dict.fromkeys(test.finding for test in tests.values()):
         classifiers = defaultdict(list)
         for name, title in design.classifier_titles.items():
-            noises = [noise for noise in design.noises if tests[Case(name, noise)].text == text]
+            noises = [noise for noise in design.noises if tests[Case(name, noise)].finding == text]
             if noises:
                 classifiers[tuple(noises)].append(title)
-        shared.append(SharedAnswer(_as_clause(text), classifiers))
+        shared.append(SharedAnswer(text, classifiers))
     return shared
-
-
-def _as_clause(answer: str) -> str:
-    """A test's answer, to follow a comma. "At the 5% level," goes, since the protocol says it."""
-    _, level, rest = answer.partition("% level, ")
-    if level:
-        return rest
-    return answer[0].lower() + answer[1:]
 
 
 def failed(failures: pd.DataFrame) -> str:

@@ -13,6 +13,7 @@ The *main case* is the first classifier at the *base noise*, which is the first 
 The words are in templates/: captions.jinja, section.jinja for the paper, page.jinja for the page.
 """
 
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -24,6 +25,7 @@ from studies.evaluate.design import NOISE_FILES, Case, Design
 from studies.evaluate.entries import known_name
 from studies.evaluate.experiment import GridResults
 from studies.evaluate.paper import (
+    ALL_ROWS,
     APPENDIX,
     ATTRIBUTES,
     NOISE,
@@ -67,7 +69,7 @@ class Page:
         self.paper.write(ATTRIBUTES, _pointer("against_size"), sizes)
         self.paper.figure(
             "accuracy_against_size",
-            figures.against_size(design, means),
+            figures.against_size(design, means, summary),
             caption("against_size", design=design),
             part=ATTRIBUTES,
             unfolded=True,
@@ -98,8 +100,9 @@ class Page:
         """
         design = self.design
         main_test = tests[design.main_case]
-        title = design.classifier_titles[design.first_classifier]
-        _remark("main_test", classifier=title, test=main_test)
+        _remark("main_test", design=design, test=main_test)
+        if design.first_method in main_test.ranks and len(tests) > 1:
+            say(findings.first_in_all_tests(design, tests))
         answers = findings.answers(design, self.rounds, tests)
         self.run.text("tests.tex", prose.latex_file([answers]))
         if not any(test.ranks for test in tests.values()):
@@ -262,11 +265,14 @@ class Page:
             chosen = tables.most_chosen(selections, label)
             if chosen.empty:  # the method failed everywhere
                 continue
-            text = caption("most_chosen", method=label)
-            if place == min(choosers):
-                self.paper.table("attributes", chosen, text)
-            else:
-                self.paper.table(f"attributes_{place}", chosen, text, shown_rows=0)
+            is_first = place == min(choosers)
+            self.paper.table(
+                "attributes" if is_first else f"attributes_{place}",
+                chosen,
+                caption("most_chosen", method=label),
+                shown_rows=SHOWN_ROWS if is_first else 0,
+                printed=tables.most_chosen(selections, label, tables.LINE_LETTERS),
+            )
 
     def _choosers(self) -> dict[int, str]:
         """The methods' labels by their place from 1, without `all`, which chooses nothing."""
@@ -300,6 +306,30 @@ class Page:
                 f"grid_{grid.place}_{'_'.join(options)}",
                 figures.heat_map(grid.rounds, grid.settings, design.metric),
                 caption("heat_map", design=design, method=grid.label, options=options),
+            )
+
+    def optimistic(self, rounds: pd.DataFrame, failures: pd.DataFrame) -> None:
+        """The scores of rounds whose attributes were chosen on all rows, beside the honest ones."""
+        design = self.design
+        summary = tables.optimistic_summary(design, self.rounds, rounds)
+        finding = findings.optimism(design, summary)
+        say(prose.as_text(finding), findings.failed(failures))
+        self.paper.write(ALL_ROWS, finding, _pointer("optimistic_scores", design=design))
+        if finding:
+            text = caption("optimistic_summary")
+            self.paper.table("optimistic_summary", summary, text, part=ALL_ROWS, unfolded=True)
+
+        for metric, classifier in product(design.parameters.metrics, design.classifiers):
+            case = Case(classifier, design.base_noise)
+            cells = tables.optimistic_scores(case.select(self.rounds), case.select(rounds), metric)
+            self.paper.table(
+                f"optimistic_{metric}_{classifier}",
+                cells,
+                caption(
+                    "optimistic_scores", design=design, case=case, metric=METRIC_TITLES[metric]
+                ),
+                part=ALL_ROWS if metric == design.metric else APPENDIX,
+                shown_rows=len(cells),
             )
 
     def time(self, selections: pd.DataFrame) -> None:
@@ -347,7 +377,7 @@ class Page:
         scores = self._printed_scores(design.main_case)
         sentences = [
             prose.as_text(findings.leaders(design, self.rounds, design.first_classifier)),
-            findings.about_first(design.first_method, test),
+            findings.first_in_all_tests(design, tests),
             findings.powerless(test, scores, design.parameters.level),
             findings.failed(failures),
         ]

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 import pandas as pd
 from matplotlib.figure import Figure
 
-from roughkit.experiments import Run, latex_text, say
+from roughkit.experiments import Run, latex_text
 
 from studies.evaluate import prose
 from studies.evaluate.prose import Caption
@@ -23,7 +23,8 @@ RESULTS = "Results"
 TESTS = "Statistical tests"
 ATTRIBUTES = "Attributes and time"
 NOISE = "Noise"
-PARTS = [PROTOCOL, RESULTS, TESTS, ATTRIBUTES, NOISE]
+ALL_ROWS = "Selection on all rows"
+PARTS = [PROTOCOL, RESULTS, TESTS, ATTRIBUTES, NOISE, ALL_ROWS]
 APPENDIX = "appendix"
 
 SHOWN_ROWS = 60  # of a table on the notebook's page
@@ -61,12 +62,24 @@ class Paper:
         shown_rows: int = SHOWN_ROWS,
         bold: pd.DataFrame | None = None,
         timings: Iterable[str] = (),
+        printed: pd.DataFrame | None = None,
     ) -> None:
-        """Show and save a table. One too long for a page is also saved, and printed, in pieces."""
-        if unfolded:
-            say(_whole(caption))
-        folded = "" if unfolded else caption.title
-        self.run.table(name, frame, folded=folded, rows=shown_rows, bold=bold, timings=timings)
+        """Show and save a table. One too long for a page is also saved, and printed, in pieces.
+
+        If its cells are too long for a page, the paper gets the shorter ones of `printed`.
+        """
+        self.run.table(
+            name,
+            frame,
+            folded="" if unfolded else caption.title,
+            notes=_whole(caption) if unfolded else caption.notes,
+            rows=shown_rows,
+            bold=bold,
+            timings=timings,
+            printed=printed,
+        )
+        if printed is not None:
+            frame = printed
         if len(frame) <= PRINTED_ROWS:
             self._add_table(part, name, frame, _whole(caption))
             return

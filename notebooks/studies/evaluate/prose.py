@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+import roughkit as rk
 from roughkit.experiments import counted, latex_text
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -87,7 +88,8 @@ def bibliography(paragraphs: Iterable[str]) -> str:
 
 def _works() -> dict[str, Work]:
     """The entries of references.bib, by their keys."""
-    entries = BIB_ENTRY.finditer(REFERENCES.read_text("utf-8"))
+    text = REFERENCES.read_text("utf-8").replace("ROUGHKIT_VERSION", rk.__version__)
+    entries = BIB_ENTRY.finditer(text)
     return {entry["key"]: Work(entry["citation"], entry["bibtex"]) for entry in entries}
 
 

@@ -7,7 +7,7 @@ method are in templates/method.jinja.
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -35,8 +35,9 @@ RELATIONS_WITH_OPTIONS = (rk.Neighbourhood, rk.FuzzySimilarity, rk.VariablePreci
 class Scheme(NamedTuple):
     """How a data set's rows were split."""
 
-    kind: str  # "test set", "leave one out" or "folds"
+    kind: str  # "test set", "hold-out", "leave one out" or "folds"
     folds: int = 0
+    test_share: float = 0
 
 
 class RelationFacts(NamedTuple):
@@ -97,6 +98,8 @@ def _scheme(design: Design, dataset: str, folds: int) -> Scheme:
     """`folds` is how many really ran, which is fewer than asked if all classes are small."""
     if dataset in design.run.test_tables:
         return Scheme("test set")
+    if design.parameters.test_share is not None:
+        return Scheme("hold-out", test_share=design.parameters.test_share)
     if design.parameters.folds == "loo":
         return Scheme("leave one out")
     return Scheme("folds", folds)
@@ -162,6 +165,8 @@ def _all_options(method: Method) -> dict[str, Any]:
     if type(relation) in RELATIONS_WITH_OPTIONS:
         for name in inspect.signature(type(relation)).parameters:
             options[name] = getattr(relation, name)
+    if isinstance(relation, rk.Dominance) and relation.orders:
+        options["orders"] = relation.orders
     if "measure" in method.options:
         measure = method.options["measure"]
         options["measure"] = measure
@@ -217,6 +222,9 @@ def _value_text(value: Any) -> str:
     """An option's value in a sentence: 0.5 for a float, (1, 2) for a list, a function's name."""
     if isinstance(value, list | tuple | np.ndarray):
         return f"({', '.join(map(_value_text, value))})"
+    if isinstance(value, Mapping):
+        items = [f"{key}: {_value_text(item)}" for key, item in value.items()]
+        return f"({'; '.join(items)})"
     if isinstance(value, float):
         return f"{value:g}"
     return str(readable(value))

@@ -1,7 +1,9 @@
 """One round of cross-validation.
 
-A *round* splits a table's rows into folds, and tests each fold once. *Noise* spoils training rows
-only. A test row has a *twin* when some training row has the same value for every attribute.
+A *round* splits a table's rows into folds, and tests each fold once. A *hold-out* is a round that
+tests only one fold, a given share of the rows. *Noise* spoils training rows only.
+
+A test row has a *twin* when some training row has the same value for every attribute.
 """
 
 import warnings
@@ -58,6 +60,7 @@ class Round:
     seed: int
     group_duplicates: bool  # whether rows with equal attributes stay in one fold
     test_rows: int = 0  # if not 0, so many rows at the table's end are the only test fold
+    test_share: float | None = None  # if given, the round is a hold-out, and `folds` is unused
     noise: Noise = Noise()
 
     def key(self) -> dict[str, Any]:
@@ -66,11 +69,22 @@ class Round:
 
     def for_each_fold(self, score: Callable[[Fold], Iterable[dict[str, Any]]]) -> Rows:
         """The rows that `score` gives for the folds, each led by its `fold` number."""
+        return self._cross_validate(score, self._folds())
+
+    def all_rows(self) -> Fold:
+        """A fold in which every row is a training row, and gets the noise of one."""
+        positions = np.arange(len(self.table))
+        [row] = self._cross_validate(lambda fold: [{"whole": fold}], [Split(positions, positions)])
+        return row["whole"]
+
+    def _cross_validate(
+        self, score: Callable[[Fold], Iterable[dict[str, Any]]], folds: int | str | list[Split]
+    ) -> Rows:
         return cross_validate(
             score,
             self.table,
             self.dataset,
-            folds=self._folds(),
+            folds=folds,
             repeat=self.repeat,
             seed=self.seed,
             label_noise=self.noise.label_noise,
@@ -82,9 +96,35 @@ class Round:
         if self.test_rows:
             positions = np.arange(len(self.table))
             return [Split(positions[: -self.test_rows], positions[-self.test_rows :])]
+        if self.test_share is not None:
+            return [self._hold_out(self.test_share)]
         if self.group_duplicates:
             return self._splits_by_group()
         return self.folds
+
+    def _hold_out(self, share: float) -> Split:
+        """A stratified split. Rows that must stay together count as one, of their first's class.
+
+        scikit-learn's splitters refuse a class of one row, or else do not stratify groups.
+        """
+        groups = np.arange(len(self.table))
+        if self.group_duplicates:
+            groups = equal_row_groups(self.table.codes)
+        _, first_rows = np.unique(groups, return_index=True)
+        labels = self.table.decision_codes[first_rows]
+
+        # Line the groups up class by class, in random order, and take them at even steps.
+        rng = rng_for(self.seed, "hold-out", self.dataset, self.repeat)
+        class_places = rng.permutation(len(self.table.classes))
+        line = np.lexsort([rng.random(len(labels)), class_places[labels]])
+        taken_so_far = np.floor(share * np.arange(len(line) + 1) + 0.5)
+        is_test = np.isin(groups, line[np.diff(taken_so_far) > 0])
+        if is_test.all() or not is_test.any():
+            raise ValueError(
+                f"{self.dataset} has too few rows for test_share {share:g}: "
+                "no test row or no training row would be left"
+            )
+        return Split(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
     def _splits_by_group(self) -> list[Split]:
         """Folds that never part rows with equal attributes, so that no test row has a twin."""

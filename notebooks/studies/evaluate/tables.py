@@ -28,6 +28,9 @@ from studies.evaluate.scores import METRIC_TITLES
 
 LINE_LETTERS = 72  # of attribute names, that fit a printed line beside a data set's name
 SIZE_HEADING = "attributes kept"
+# Where the attributes were chosen. Every table with an optimistic figure has both.
+HONEST = "training rows"
+OPTIMISTIC = "all rows (optimistic)"
 
 Tests = Mapping[Case, RankTest]
 
@@ -140,11 +143,7 @@ def score_table(rounds: pd.DataFrame, metric: str) -> MarkedTable:
     Below the data sets come their means, the mean ranks, and the first method's record.
     """
     scores = by_dataset(rounds, metric)
-    means = with_means(scores).round(1)
-    cells = as_text(means, 1)
-    deviations = by_dataset(rounds, metric, "std").map(_plus_minus).astype(object)
-    cells.iloc[: len(scores)] += deviations
-
+    cells = _score_cells(rounds, metric)
     if len(scores) > 1 and len(scores.columns) > 1:
         printed = scores.round(1)
         cells.loc["Mean rank"] = as_text(ranks(printed), 2).iloc[-1]
@@ -153,7 +152,39 @@ def score_table(rounds: pd.DataFrame, metric: str) -> MarkedTable:
             for method, record in records(printed).items()
         }
         cells.loc["Win/tie/loss"] = pd.Series(texts, dtype=object)
-    return MarkedTable(cells, highest_in_row(means))
+    return MarkedTable(cells, highest_in_row(with_means(scores).round(1)))
+
+
+def _score_cells(rounds: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """The text "mean ± deviation" for each data set and method, above a row of means."""
+    scores = by_dataset(rounds, metric)
+    cells = as_text(with_means(scores).round(1), 1)
+    deviations = by_dataset(rounds, metric, "std").map(_plus_minus).astype(object)
+    cells.iloc[: len(scores)] += deviations
+    return cells
+
+
+def optimistic_scores(honest: pd.DataFrame, optimistic: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One case's scores from both kinds of rounds, with two rows for each data set."""
+    return _in_pairs(_score_cells(honest, metric), _score_cells(optimistic, metric))
+
+
+def optimistic_summary(
+    design: Design, honest: pd.DataFrame, optimistic: pd.DataFrame
+) -> pd.DataFrame:
+    """The `summary` at the base noise from both kinds of rounds, with two rows for each method."""
+    columns = [SIZE_HEADING, *map(metric_heading, design.parameters.metrics)]
+    honest_means = summary(design, means_over_datasets(honest))[columns]
+    optimistic_means = summary(design, means_over_datasets(optimistic))[columns]
+    return _in_pairs(honest_means, optimistic_means)
+
+
+def _in_pairs(honest: pd.DataFrame, optimistic: pd.DataFrame) -> pd.DataFrame:
+    """Each honest row, with its optimistic one below it."""
+    names = [honest.index.name, "chosen on"]
+    both = pd.concat({HONEST: honest, OPTIMISTIC: optimistic}).swaplevel()
+    pairs = pd.MultiIndex.from_product([honest.index, [HONEST, OPTIMISTIC]], names=names)
+    return both.reindex(pairs)
 
 
 def _plus_minus(deviation: float) -> str:
@@ -183,7 +214,10 @@ def ranks(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def friedman(design: Design, tests: Tests) -> pd.DataFrame:
-    """Friedman's test in each case that has one, which takes more than two methods."""
+    """Friedman's test in each case that has one, which takes more than two methods.
+
+    The critical value of F is left out. It knows no ties, and so could contradict p, which decides.
+    """
     rows = []
     for case, test in tests.items():
         if len(test.ranks) <= 2:
@@ -193,7 +227,6 @@ def friedman(design: Design, tests: Tests) -> pd.DataFrame:
             "noise": case.noise.kinds() if any(case.noise) else "none",
             "χ²": test.overall["χ²"],
             "F": test.overall["F"],
-            "critical F": test.overall["critical F"],
             "p": test.overall["p"],
             "pairs that differ": f"{test.pairs['differ'].sum()} of {len(test.pairs)}",
         }
@@ -202,14 +235,18 @@ def friedman(design: Design, tests: Tests) -> pd.DataFrame:
 
 
 def against_first(test: RankTest, first: str) -> pd.DataFrame:
-    """Both kinds of test of the first method against each other one, from the first one's side."""
+    """The first method's pairs, from its side, and beside them the test of mean ranks."""
     # `test.pairs` has each pair once, and the first method may stand on either side of it.
     other_side = {"method": "against", "against": "method", "R+": "R−", "R−": "R+"}
     both_sides = pd.concat([test.pairs, test.pairs.rename(columns=other_side)])
-    wilcoxon = both_sides[both_sides["method"] == first].set_index("against")
-    wilcoxon = wilcoxon.loc[test.against_first.index, ["R+", "R−", "p", "Holm p"]]
-    mean_ranks = test.against_first.rename(columns={"Bonferroni–Dunn p": "B–D p"})
-    return pd.concat({"Wilcoxon's test": wilcoxon, "Test of mean ranks": mean_ranks}, axis=1)
+    pairs = both_sides[both_sides["method"] == first].set_index("against")
+    pairs = pairs.loc[test.against_first.index]
+    parts = {
+        "Wilcoxon's test": pairs[["R+", "R−", "p", "Holm p"]],
+        "For reference": test.against_first[["z", "Bonferroni–Dunn p"]],
+        "Answer": pairs[["differ"]],
+    }
+    return pd.concat(parts, axis=1)
 
 
 def stability(selections: pd.DataFrame) -> pd.DataFrame:
@@ -234,21 +271,21 @@ def mean_jaccard(chosen: pd.Series) -> float:
     return float(indices.mean())
 
 
-def most_chosen(selections: pd.DataFrame, method: str) -> pd.DataFrame:
-    """For each data set, the attributes that this method chose most often."""
+def most_chosen(selections: pd.DataFrame, method: str, letters: float = np.inf) -> pd.DataFrame:
+    """For each data set, the attributes that this method chose, most often first, in a line."""
     own = selections[selections["method"] == method].dropna(subset="size")
-    lines = own.groupby("dataset", sort=False)["chosen"].apply(_line_of_most_chosen)
+    lines = own.groupby("dataset", sort=False)["chosen"].apply(_line_of_most_chosen, letters)
     return lines.rename_axis("data set").to_frame("attributes")
 
 
-def _line_of_most_chosen(chosen: pd.Series) -> str:
-    """Such as "age (90%), sex (40%) and 3 more": as many as fit a line, and at least one."""
+def _line_of_most_chosen(chosen: pd.Series, letters: float) -> str:
+    """Such as "age (90%), sex (40%) and 3 more": as many as fit the letters, and at least one."""
     counts = Counter(chain.from_iterable(chosen)).most_common()
     if not counts:
         return "none"
     texts = [f"{name} ({100 * count / len(chosen):.0f}%)" for name, count in counts]
     ends = np.cumsum([len(text) + len(", ") for text in texts])
-    fitting = max(1, int((ends < LINE_LETTERS).sum()))
+    fitting = max(1, int((ends < letters).sum()))
     line = ", ".join(texts[:fitting])
     if fitting < len(texts):
         line += f" and {len(texts) - fitting} more"

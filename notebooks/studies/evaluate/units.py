@@ -18,7 +18,7 @@ from roughkit.experiments import Fold, Method, Rows, rng_for
 
 from studies.evaluate.entries import Classifier, setting_text, size_option
 from studies.evaluate.rounds import Round
-from studies.evaluate.scores import Confusion, confusion, pooled
+from studies.evaluate.scores import counts_of, round_scores
 
 INNER_FOLDS = 3  # for tuning
 TIE_DECIMALS = 9  # scores that agree this far differ only by rounding
@@ -29,6 +29,7 @@ COLUMNS = [
     "note",
     "accuracy",
     "confusion",
+    "pairs",
     "size",
     "attributes",  # those taken, as text
     "tuned",  # the setting that tuning chose
@@ -45,13 +46,22 @@ def evaluation(
     method: str,
     code: Method,
     classifiers: Mapping[str, Classifier],
-    metric: str,
+    metrics: Sequence[str],
+    optimistic: bool,
     binning: str,
     time_limit: float,
 ) -> Rows:
-    """A row for each fold and classifier. `code` is the method, and `method` only its label."""
-    trial = Trial(code, cv_round, classifiers, metric, binning, time_limit, first_sizes)
-    return [cv_round.key() | row for row in cv_round.for_each_fold(trial.rows)]
+    """A row for each fold and classifier. `code` is the method, and `method` only its label.
+
+    If `optimistic`, the method chooses once, from all rows, and every fold tests that choice.
+    """
+    trial = Trial(code, cv_round, classifiers, metrics, binning, time_limit, first_sizes)
+    if optimistic:
+        choice = trial.choose(cv_round.all_rows())
+        rows = cv_round.for_each_fold(lambda fold: trial.test(choice, fold))
+    else:
+        rows = cv_round.for_each_fold(lambda fold: trial.test(trial.choose(fold), fold))
+    return [cv_round.key() | row for row in rows]
 
 
 class Failed(Exception):
@@ -78,57 +88,54 @@ class Tuning(NamedTuple):
 
 @dataclass
 class Trial:
-    """One method in one round. It sees the training rows alone."""
+    """One method in one round. It sees only the training rows of the folds that it is given."""
 
     method: Method
     cv_round: Round
     classifiers: Mapping[str, Classifier]
-    metric: str  # the one that tuning raises
+    metrics: Sequence[str]  # tuning raises the first
     binning: str
     time_limit: float
     first_sizes: Sequence[float]  # by fold, how many attributes the run's first method chose
     time_out: Failed | None = None  # once the method has timed out, it is not called again
 
-    def rows(self, fold: Fold) -> Rows:
-        """Choose attributes once, and give a row with `COLUMNS` for each classifier."""
-        empty: dict[str, Any] = dict.fromkeys(COLUMNS, np.nan)
-        try:
-            choice = self._choose(fold)
-        except Failed as failure:
-            return [empty | {"classifier": name} | failure.columns for name in self.classifiers]
-
-        taken = choice["order"][: choice["size"]]
-        rows = []
-        for name in self.classifiers:
-            row = empty | choice | {"classifier": name}
-            try:
-                counts = self._classify(fold, taken, name)
-            except Failed as failure:
-                row |= failure.columns
-            else:
-                row["status"] = "ok"
-                row["confusion"] = counts
-                row["accuracy"] = 100 * np.trace(counts) / len(fold.test)
-            rows.append(row)
-        return rows
-
-    def _choose(self, fold: Fold) -> dict[str, Any]:
+    def choose(self, fold: Fold) -> dict[str, Any]:
         """Tune the method and call it. Gives the columns that all classifiers share."""
-        size = self._wanted_size(fold)
         tuning = Tuning(self.method, 0.0)
         setting: str | float = np.nan
-        if self.method.grid:
-            tuning = self._tune(fold, size)
-            setting = setting_text(tuning.variant, self.method.grid)
-        answer = self._call(tuning.variant, fold, size, fold_numbers=[fold.number])
+        try:
+            size = self._wanted_size(fold)
+            if self.method.grid:
+                tuning = self._tune(fold, size)
+                setting = setting_text(tuning.variant, self.method.grid)
+            answer = self._call(tuning.variant, fold, size, fold_numbers=[fold.number])
+        except Failed as failure:
+            return failure.columns
         taken = answer.order[:size]
         return {
+            "status": "ok",
             "order": answer.order,
             "size": len(taken),
             "attributes": "; ".join(map(str, taken)),
             "tuned": setting,
             "seconds": answer.seconds + tuning.seconds,
         }
+
+    def test(self, choice: dict[str, Any], fold: Fold) -> Rows:
+        """A row with `COLUMNS` for each classifier, which learns from the chosen attributes."""
+        shared = dict.fromkeys(COLUMNS, np.nan) | choice
+        rows = [shared | {"classifier": name} for name in self.classifiers]
+        if choice["status"] != "ok":
+            return rows
+        taken = choice["order"][: choice["size"]]
+        for row in rows:
+            try:
+                row |= self._classify(fold, taken, row["classifier"], self.metrics)
+            except Failed as failure:
+                row |= failure.columns
+            else:
+                row["accuracy"] = 100 * np.trace(row["confusion"]) / len(fold.test)
+        return rows
 
     def _wanted_size(self, fold: Fold) -> int | None:
         """How many attributes to take in this fold. None takes all that the method returns."""
@@ -164,9 +171,11 @@ class Trial:
             self.time_out = failure
         raise failure
 
-    def _classify(self, fold: Fold, attributes: Order, name: str) -> Confusion:
+    def _classify(
+        self, fold: Fold, attributes: Order, name: str, metrics: Sequence[str]
+    ) -> dict[str, Any]:
         try:
-            return confusion(fold, attributes, self.classifiers[name])
+            return counts_of(fold, attributes, self.classifiers[name], metrics)
         except Exception as error:  # the classifier may be the user's
             raise Failed("error", f"in {name}, {type(error).__name__}: {error}") from None
 
@@ -192,7 +201,7 @@ class Trial:
                 folds = pd.DataFrame(inner_round.for_each_fold(try_variant))
             except ValueError as error:  # too few rows to split again
                 raise Failed("error", f"in tuning, {error}") from None
-            score = round(pooled(folds["confusion"])[self.metric], TIE_DECIMALS)
+            score = round(round_scores(folds)[self.metrics[0]], TIE_DECIMALS)
             merits.append((score, -folds["size"].sum()))
             seconds += folds["seconds"].sum()
         return Tuning(variants[merits.index(max(merits))], seconds)
@@ -204,8 +213,8 @@ class Trial:
         answer = self._call(variant, inner, size, fold_numbers=[outer_number, inner.number])
         taken = answer.order[:size]
         first_classifier = next(iter(self.classifiers))
-        counts = self._classify(inner, taken, first_classifier)
-        return [{"confusion": counts, "size": len(taken), "seconds": answer.seconds}]
+        counts = self._classify(inner, taken, first_classifier, self.metrics[:1])
+        return [{**counts, "size": len(taken), "seconds": answer.seconds}]
 
 
 def first_attributes(
@@ -214,6 +223,7 @@ def first_attributes(
     orders: Sequence[Order],
     counts: Sequence[int],
     classifier: Classifier,
+    metric: str,
 ) -> Rows:
     """For each of `counts`, the round's scores with only the first so many attributes.
 
@@ -223,17 +233,17 @@ def first_attributes(
 
     def score(fold: Fold) -> Rows:
         order = orders[fold.number]
-        by_size: dict[int, Confusion] = {}  # all counts past the order's end share one training
+        by_size = {}  # all counts past the order's end share one training
         rows = []
         for count in counts:
             size = min(count, len(order))
             if size not in by_size:
-                by_size[size] = confusion(fold, order[:size], classifier)
-            rows.append({"count": count, "confusion": by_size[size]})
+                by_size[size] = counts_of(fold, order[:size], classifier, [metric])
+            rows.append({"count": count, **by_size[size]})
         return rows
 
     folds = pd.DataFrame(cv_round.for_each_fold(score))
     return [
-        cv_round.key() | {"count": count} | pooled(rows["confusion"])
+        cv_round.key() | {"count": count} | round_scores(rows)
         for count, rows in folds.groupby("count")
     ]

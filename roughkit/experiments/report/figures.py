@@ -369,6 +369,7 @@ def save_figure(pdf: Path, png: Path, figure: Figure, caption: str, folded: str 
         image = f'<img src="{data_url(png)}" width="{width}" alt="{escape(caption)}">'
         show_html(image + paragraph(caption), caption, files, f"Figure {number}. {folded}")
     else:
-        picture = Image(png.read_bytes(), width=width, alt=caption)
+        # IPython 7, which Colab has, knows no `alt=`.
+        picture = Image(png.read_bytes(), width=width, metadata={"alt": caption})
         display(picture, metadata={"roughkit": {"files": files}})
         say(f"Figure {number}.", caption)

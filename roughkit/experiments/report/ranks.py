@@ -44,12 +44,14 @@ class SignedRanks(NamedTuple):
 
 
 class RankTest(NamedTuple):
-    """What `rank_methods` found. With too little to test, all but `text` and `advice` are empty.
+    """What `rank_methods` found. With too little to test, only the three texts are filled.
 
     Attributes
     ----------
     text : str
         The answer to "are the differences real?", fit for a paper.
+    finding : str
+        The same without the level, to follow a comma in a sentence of your own.
     advice : str
         What the author should know, if anything.
     ranks : dict
@@ -70,6 +72,7 @@ class RankTest(NamedTuple):
     """
 
     text: str
+    finding: str
     advice: str
     ranks: dict[str, float] = {}
     pairs: pd.DataFrame = pd.DataFrame()
@@ -110,8 +113,7 @@ def rank_methods(
         The test that decides which pairs differ. Two methods always get Wilcoxon's, since it is
         exact.
     """
-    level = number("level", level, 1e-3, 0.5)
-    test = one_of("test", test, TESTS)
+    check_rank_test(level, test)
     complete = scores.dropna(axis=1, how="all").dropna().astype(float).round(DECIMALS)
     if not highest_first:
         complete = -complete  # from here on, higher is better
@@ -122,7 +124,11 @@ def rank_methods(
         advice = (
             f"A test needs {LEAST_DATASETS} data sets and 2 methods, and this run has {n} and {k}."
         )
-        return RankTest(f"No test of significance was made.{left_out}", advice)
+        return RankTest(
+            text=f"No test of significance was made.{left_out}",
+            finding=f"no test of significance was made.{left_out}",
+            advice=advice,
+        )
     if k == 2:
         test = "wilcoxon"
 
@@ -146,6 +152,7 @@ def rank_methods(
 
     return RankTest(
         text=f"At the {100 * level:g}% level, {finding}.{left_out}",
+        finding=f"{finding}.{left_out}",
         advice=_power_advice(n, k, level) if test == "wilcoxon" else "",
         ranks=mean_ranks.to_dict(),
         pairs=pairs,
@@ -154,6 +161,18 @@ def rank_methods(
         overall=overall,
         against_first=_against_first(ranks) if k > 2 else pd.DataFrame(),
     )
+
+
+def check_rank_test(level: float, test: str) -> None:
+    """Refuse arguments that `rank_methods` would refuse, so that a run can stop before its work.
+
+    Parameters
+    ----------
+    level, test
+        As for `rank_methods`.
+    """
+    number("level", level, 1e-3, 0.5)
+    one_of("test", test, TESTS)
 
 
 # The tests

@@ -77,14 +77,28 @@ def forget_labels() -> None:
 
 
 def look_of(name: Hashable) -> Look:
-    """A name's colour and marker. A name that is new gets the next ones."""
+    """A name's colour and marker. A name that is new gets the next ones.
+
+    Parameters
+    ----------
+    name : hashable
+        A name in the runs, such as a method's.
+    """
     _labels.setdefault(name, name)
     place = list(_labels).index(name)
     return Look(COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)])
 
 
 def label_of(name: Hashable, width: int = 44) -> str:
-    """A name's label in lines of `width` letters, in a form that Matplotlib prints as it is."""
+    """A name's label, in a form that Matplotlib prints as it is.
+
+    Parameters
+    ----------
+    name : hashable
+        A name in the runs, such as a method's.
+    width : int
+        The most letters in a line.
+    """
     label = shorten(_labels.get(name, name), width, LABEL_LINES)
     label = label.replace("$", r"\$")  # or it would begin a formula
     if label.startswith("_"):  # a legend would hide it

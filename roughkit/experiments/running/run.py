@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from ..._checks import listed, name_of, warn
 from ..report.claims import VERDICTS, Claim, for_readers, verdict_table
-from ..report.export import Table, csv_bytes, plain, say, show, show_html
+from ..report.export import Table, csv_bytes, paragraph, plain, say, show, show_html
 from ..report.figures import begin_figures, save_figure
 from ..report.latex import tabular
 from ..units import modules
@@ -220,6 +220,8 @@ class Run:
         bold: pd.DataFrame | None = None,
         deviation: pd.DataFrame | None = None,
         folded: str = "",
+        notes: str = "",
+        printed: pd.DataFrame | None = None,
     ) -> None:
         """Show a table, and save it as NAME.csv and NAME.tex.
 
@@ -237,16 +239,24 @@ class Run:
             "mean ± deviation".
         folded : str, optional
             A title, under which the page folds the table away.
+        notes : str, optional
+            How to read it. The page shows this above the table, inside the fold if it has one.
+        printed : DataFrame, optional
+            A shorter form for NAME.tex alone, where the whole would not fit on paper.
         """
         table = Table(pd.DataFrame(frame), bold, deviation)
         if isinstance(timings, str):
             timings = [timings]
         self._mark_timings(f"{name}.csv", table.names(timings))
         self._staged(f"{name}.csv").write_bytes(table.csv())
-        self.text(f"{name}.tex", tabular(table.head, table.body))
+        on_paper = table if printed is None else Table(printed, bold, deviation)
+        self.text(f"{name}.tex", tabular(on_paper.head, on_paper.body))
         if rows:
             files = [f"{name}.csv", f"{name}.tex"]
-            show_html(table.html(rows, len(frame)), f"{len(frame)} rows", files, folded)
+            markup = table.html(rows, len(frame))
+            if notes:
+                markup = paragraph(notes) + markup
+            show_html(markup, f"{len(frame)} rows", files, folded)
 
     def figure(
         self, name: str, figure: Figure, caption: str, *, main: bool = False, folded: str = ""

@@ -76,3 +76,15 @@ def new_classifier(classifier: "str | BaseEstimator", train_rows: int) -> "BaseE
     }
     # "rules" is no estimator and never comes here, but the message must offer it.
     return built_in[one_of("classifier", classifier, [*built_in, "rules"])]
+
+
+def class_scores(model: "BaseEstimator", features: np.ndarray) -> np.ndarray:
+    """A trained classifier's score for each row and each of its `classes_`. Higher is likelier."""
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(features)
+    if not hasattr(model, "decision_function"):
+        return model.predict(features)[:, None] == model.classes_
+    margins = model.decision_function(features)
+    if margins.ndim == 1:  # with two classes, it is the second one's
+        return np.column_stack([-margins, margins])
+    return margins

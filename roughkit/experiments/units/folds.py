@@ -8,16 +8,17 @@ fold's training and test rows share their codes.
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ... import rules
 from ...binning import discretize
 from ...preparation import prepare
+from ...rules.new_rows import cells_of_table
 from ...table import DecisionTable, Names
 from .cache import Rows
-from .classifiers import new_classifier, scaled_numbers
+from .classifiers import class_scores, new_classifier, scaled_numbers
 from .noise import with_attribute_noise, with_label_noise
 from .randomness import rng_for
 
@@ -26,6 +27,20 @@ if TYPE_CHECKING:
 
 Positions: TypeAlias = Sequence[int] | np.ndarray  # of rows in a table, from 0
 Split: TypeAlias = tuple[Positions, Positions]  # the training rows, and the test rows
+
+
+class Inputs(NamedTuple):
+    """Some attributes of a fold, as classifiers take them."""
+
+    train: DecisionTable  # for the kit's rules
+    train_features: np.ndarray  # for scikit-learn
+    test_features: np.ndarray
+
+    def are_uninformative(self) -> bool:
+        """Whether the training rows are all equal, or all of one class."""
+        rows_differ = np.ptp(self.train_features, axis=0).any()
+        classes_differ = np.ptp(self.train.decision_codes) > 0
+        return not (rows_differ and classes_differ)
 
 
 @dataclass(frozen=True)
@@ -70,23 +85,48 @@ class Fold:
             A name is "knn" (3 nearest neighbours), "svm", "cart", "naive_bayes", or "rules" for
             `short_rules`.
         """
-        train = self.raw_train.with_numbers()
+        inputs = self._inputs(attributes)
         labels = self.train.decision_codes
-        columns = sorted(train.columns(attributes))
-        features = self._features(train, columns)
-        train_features = features[: len(train)]
-        test_features = features[len(train) :]
-
-        rows_differ = np.ptp(train_features, axis=0).any()
-        classes_differ = np.ptp(labels) > 0
-        if not (rows_differ and classes_differ):  # there is nothing to learn
+        if inputs.are_uninformative():
             largest_class = np.bincount(labels).argmax()
             return np.full(len(self.raw_test), largest_class)
         if classifier == "rules":
-            chosen = train.select(train.attributes[column] for column in columns)
-            return rules.short_rules(chosen).predict(self.raw_test)
-        model = new_classifier(classifier, len(train))
-        return model.fit(train_features, labels).predict(test_features)
+            return rules.short_rules(inputs.train).predict(self.raw_test)
+        model = new_classifier(classifier, len(labels))
+        return model.fit(inputs.train_features, labels).predict(inputs.test_features)
+
+    def class_scores(
+        self, attributes: Names | None, classifier: "str | BaseEstimator" = "knn"
+    ) -> np.ndarray:
+        """For each test row and class code, a number that is higher where the class is likelier.
+
+        With nothing to learn from, and for a class that the training rows lack, all rows get 0.
+
+        Parameters
+        ----------
+        attributes, classifier
+            As for `predict`.
+        """
+        inputs = self._inputs(attributes)
+        labels = self.train.decision_codes
+        scores = np.zeros((len(self.raw_test), len(self.raw_test.classes)))
+        if inputs.are_uninformative():
+            return scores
+        if classifier == "rules":
+            learnt = rules.short_rules(inputs.train)
+            cells = cells_of_table(self.raw_test, learnt.header, learnt.tested_columns)
+            votes = learnt.votes(cells)
+            return votes / votes.sum(axis=1, keepdims=True)
+        model = new_classifier(classifier, len(labels)).fit(inputs.train_features, labels)
+        scores[:, model.classes_] = class_scores(model, inputs.test_features)
+        return scores
+
+    def _inputs(self, attributes: Names | None) -> Inputs:
+        train = self.raw_train.with_numbers()
+        columns = sorted(train.columns(attributes))
+        features = self._features(train, columns)
+        chosen = train.select(train.attributes[column] for column in columns)
+        return Inputs(chosen, features[: len(train)], features[len(train) :])
 
     def _features(self, train: DecisionTable, columns: list[int]) -> np.ndarray:
         """A line for each row of `train`, and then for each test row.

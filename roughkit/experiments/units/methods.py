@@ -18,7 +18,13 @@ from ..._calling import keywords
 from ...measures import MEASURES
 from ...preparation import prepare
 from ...reducts import check_option, find_within, options_of
-from ...relations import Tolerance, VariablePrecisionTolerance, require_relation, wants_numbers
+from ...relations import (
+    Relation,
+    Tolerance,
+    VariablePrecisionTolerance,
+    require_relation,
+    wants_numbers,
+)
 from ...table import DecisionTable
 from .answers import answer_in_time, failure_row
 from .classifiers import seeded, selector_features
@@ -180,6 +186,8 @@ class Method:
                 raise NotImplementedError("it needs a complete table")
             if isinstance(goal["relation"], VariablePrecisionTolerance):
                 options["relation"] = None  # on a complete table, every α is equivalence
+        if self.function == "local_search":
+            _require_monotone_alpha(table, goal["relation"])
         return partial(find_within, table, self.function, seconds=time_limit, **options)
 
     def _selector_search(self, table: DecisionTable, goal: Goal, seed: int) -> Search:
@@ -223,6 +231,14 @@ class Method:
                 check_option(self.function, name)
         elif not is_selector(self.function):
             keywords(self.function, {}, own_options)  # raises if the function lacks one of them
+
+
+def _require_monotone_alpha(table: DecisionTable, relation: Relation) -> None:
+    """`compare` sets α itself. So an α that a method cannot work with is no error of the user's."""
+    if table.complete:  # α then has no effect
+        return
+    if isinstance(relation, VariablePrecisionTolerance) and not relation.monotone:
+        raise NotImplementedError("on a table with missing cells, it needs an α of 0 or 1")
 
 
 def _takes_numbers(goal: Goal) -> bool:

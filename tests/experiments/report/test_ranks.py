@@ -75,6 +75,7 @@ def test_two_methods_need_no_gate_and_more_name_it():
     two = rank_methods(pd.DataFrame({"a": [-1, -2, -3, *range(4, 13)], "b": 0}), highest_first=True)
     assert two.overall["p"] > 0.05
     assert two.text == "At the 5% level, Wilcoxon's test finds that a is better than b."
+    assert two.finding == "Wilcoxon's test finds that a is better than b."
     assert two.pairs[["R+", "R−"]].to_numpy().tolist() == [[72, 6]]
     assert two.alike == []
     assert (

@@ -13,6 +13,8 @@ import roughkit as rk
 from roughkit.experiments import Run, resolve_methods, rng_for
 from roughkit.experiments.units.sweeps import sweep
 
+from studies.compare import experiment
+
 FAULTY = """
 import os
 def everything(table, relation): print("a stray print"); return table.attributes
@@ -39,7 +41,11 @@ def compared(methods, **changes):
         methods=methods,
         **given | {"cost_range": [10, 100], "time_limit": 60, "seed": 0} | changes,
     )
-    return run.module.run_methods(run).set_index("method")
+    checked = experiment.checked_methods(run)
+    cases = experiment.make_cases(run)
+    optima = experiment.find_optima(run, cases, checked)
+    answers = experiment.try_methods(run, cases, checked)
+    return experiment.beside_optima(answers, optima).set_index("method")
 
 
 def selected(entries, dataset="wine", seed=0):
@@ -412,3 +418,42 @@ def test_a_goal_is_built_once_for_a_check_and_once_for_a_search():
 def test_takes_numbers(entry, expected):
     [method] = resolve_methods([{"function": "forward", **entry}])
     assert method.takes_numbers is expected
+
+
+def test_local_search_meets_the_optimum_and_passes_over_an_alpha_that_it_cannot_use(here):
+    runs = compared(["local_search"], datasets=["zoo", "bridges"], alphas=[0, 0.5])
+    runs = runs.set_index(["dataset", "alpha"])
+    assert runs["status"].tolist() == ["ok", "ok", "ok", "not applicable"]
+    assert runs["excess"].dropna().tolist() == [0, 0, 0]
+    assert runs.loc[("bridges", 0.5), "note"].endswith("it needs an α of 0 or 1")
+
+
+def test_local_search_gets_its_seed_from_the_unit():
+    entry = {"function": "local_search", "options": {"steps": 3}}
+    answers = [selected([entry], "sonar", seed)["attributes"].item() for seed in (0, 0, 1, 2)]
+    assert answers[0] == answers[1]
+    assert len(set(answers)) > 1
+
+
+def test_dominance_is_compared_on_unbinned_numbers_and_its_errors_name_the_column(here):
+    orders = {"class": ["benign", "malignant"]}
+    table = rk.datasets.load("wdbc").take(slice(0, None, 5))
+    entries = [
+        {"function": name, "relation": "dominance", "options": {"orders": orders}}
+        for name in ("forward", "optimal", "local_search")
+    ]
+    entries += [{"function": "greedy", "relation": rk.Dominance(orders | {"mean radios": "up"})}]
+    runs = compared(entries, datasets=[{"table": table, "name": "x"}], cost_range=[1, 1], folds=2)
+    assert runs["status"].tolist() == ["ok", "ok", "ok", "error"]
+    assert runs["optimum"]["forward"] == len(
+        rk.optimal_reduct(table, relation=rk.Dominance(orders))
+    )
+    assert runs["goal"]["forward"] == "dependency under Dominance"
+    assert runs["minimal"][:3].all()
+    assert runs["accuracy"][:3].notna().all()
+    assert "'mean radios'" in runs["note"]["greedy"]
+    assert resolve_methods(entries)[0].prepare(table, "quantile").cuts == {}
+    with pytest.raises(ValueError, match="works on raw numbers"):
+        resolve_methods([entries[0] | {"binning": "mdl"}])
+    with pytest.raises(ValueError, match="order for 'price'"):
+        resolve_methods([entries[0] | {"options": {"orders": {"price": "dwon"}}}])
