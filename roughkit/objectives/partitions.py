@@ -14,6 +14,7 @@ two rows is the set of attributes on which they differ.
 A method returns None where it has no quick answer, and the objective then takes the plain way.
 """
 
+import math
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import pairwise
@@ -27,7 +28,7 @@ from ..kernels.blocks import ENTROPY, GINI, LOSS, MAJORITY, PAIRS, SETTLED, ZIAR
 from ..kernels.packing import PackedTable
 from ..kernels.splitting import Blocks
 from ..kernels.tolerance import Refuter
-from ..measures import MEASURES, Loss, Ziarko
+from ..measures import MEASURES, TIE, Loss, Ziarko
 from ..relations import Relation
 from ..table import DecisionTable
 from .scorer import Outcome, RowPairs, Scorer, pairs_across
@@ -87,8 +88,7 @@ class Partitions(Scorer):
     @cached_property
     def whole(self) -> Blocks:
         """The table as one block, sorted by decision as every block is."""
-        narrow_type = np.min_scalar_type(len(self.table.classes))  # NumPy sorts these by counting
-        rows = self.decision.astype(narrow_type).argsort(kind="stable")
+        rows = self._order_by_decision(self.decision)
         return Blocks(rows.astype(np.uint32), starts=np.array([0, self.n], np.uint32))
 
     def split(self, parts: Blocks, columns: Columns, keep_settled: bool = False) -> Blocks:
@@ -200,6 +200,8 @@ class Partitions(Scorer):
         `dropped` is a hint: with that column too, they were within it.
         """
         if not self._spares_no_row(slack):
+            if dropped is not None and self._least_loss(columns, dropped) > self.full + slack + TIE:
+                return False
             return None
         if not columns and self.by_region:
             # The empty set is enough if there is one class, or no positive row.
@@ -271,6 +273,28 @@ class Partitions(Scorer):
         if self.by_region:
             return len(parts.rows) / self.n
         return blocks.total_loss(self._formula, self.decision, parts.rows, parts.starts) / self.n
+
+    def _least_loss(self, columns: Columns, dropped: int) -> float:
+        """A quick lower bound on the loss of the columns, as forward selection prunes them.
+
+        By a monotone built-in measure, some rows never lose more than all. Those that are unsettled
+        even with the dropped column lose nearly all that is allowed, and without it usually more.
+        """
+        if self.n <= LARGE_SAMPLE or not self.monotone or self._formula is None or not columns:
+            return -math.inf
+        last_chosen = {*columns, dropped}.difference(self._latest_columns)
+        if len(last_chosen) > 1:
+            return -math.inf
+        rows = self.sub_tables([*self._latest_columns, *last_chosen]).rows
+        if not 0 < 3 * len(rows) < self.n:
+            return -math.inf
+        rows = rows.take(self._order_by_decision(self.decision.take(rows)))
+        one_block = Blocks(rows, starts=np.array([0, len(rows)], np.uint32))
+        return self._loss_of(self.split(one_block, columns))
+
+    def _order_by_decision(self, decisions: Codes) -> Ints:
+        narrow_type = np.min_scalar_type(len(self.table.classes))  # NumPy sorts these by counting
+        return decisions.astype(narrow_type).argsort(kind="stable")
 
     def _loss_from_counts(self, columns: Columns) -> float:
         """The loss by a user's measure, which is given the class counts of each row's block."""
