@@ -188,6 +188,7 @@ class HittingSearch(Search):
 
     def stop(self) -> None:
         self.progress.cursor[DEPTH] = -1
+        self.progress.cursor[UNEXAMINED] = 0
 
     def search_on(self, effort: int) -> list[int] | None:
         """The next set within the budget that keeps the objective, if this effort finds one."""
@@ -200,9 +201,11 @@ class HittingSearch(Search):
         return None
 
     def first_open_depth(self) -> float:
-        """That of the first node above the current one with branches left, or else infinity."""
-        above = self.branches.pending[: max(0, self.progress.cursor[DEPTH])]
-        return min(np.flatnonzero(above.any(axis=1)).tolist(), default=math.inf)
+        """That of the first node on the path with branches left, or else infinity."""
+        cursor = self.progress.cursor
+        examined_nodes = cursor[DEPTH] + 1 - cursor[UNEXAMINED]
+        has_branches = self.branches.pending[:examined_nodes].any(axis=1)
+        return min(np.flatnonzero(has_branches).tolist(), default=math.inf)
 
     def take_branches_from(self, other: "HittingSearch") -> None:
         """Move to the other's first open node, if any, and relieve it of half the branches there.

@@ -35,6 +35,8 @@ def optimal_reduct(
 
     It searches within a rising budget, as Korf's (1985) iterative deepening does, so each finished
     pass proves a `lower_bound`. The problem is NP-hard, so set a `time_limit` on wide tables.
+    For dependency at ε = 0 on categories, a hard proof goes on in several threads, beside the
+    search of `local_search_reduct`.
 
     Parameters
     ----------

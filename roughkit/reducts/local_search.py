@@ -42,7 +42,8 @@ def local_search_reduct(
     It keeps dependency at ε = 0, and suits tables with thousands of attributes. Each pair of rows
     that must be told apart has a weight. A step drops the attributes that lose least weight per
     cost, adds those that gain most while the set stays cheaper than the best so far, and raises the
-    weights of the pairs that are left. It proves nothing; `optimal_reduct` runs it beside a proof.
+    weights of the pairs that are left. Every 1,000 steps it drops all attributes, and keeps the
+    weights; that rule is ours. It proves nothing, but `optimal_reduct` runs it beside a proof.
 
     Parameters
     ----------

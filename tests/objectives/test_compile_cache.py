@@ -3,11 +3,16 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 import roughkit as rk
+from roughkit.kernels import QUIET, clock
+from roughkit.kernels.notice import NOTICE
 
 pytest.importorskip("resource", reason="a limit on the size of files stands for a full disk")
 
@@ -67,3 +72,33 @@ def test_a_damaged_cache_is_written_anew(tmp_path, damaged):
     file.write_bytes(b"")
     assert run(tmp_path, "import program") == "1 compiled"
     assert run(tmp_path, "import program") == "1 cached"
+
+
+TWO_KERNELS = """
+import contextlib, io, os, numpy as np
+from roughkit.kernels import blocks, packing
+os.environ[{name!r}] = {quiet!r}
+with contextlib.redirect_stderr(io.StringIO()) as errors:
+    blocks.choose(np.zeros((3, 1)), True, True)
+    packing.lay_out(np.ones(1, np.int64), np.empty(1, packing.FIELD))
+print(errors.getvalue())
+"""
+
+
+def test_compiling_is_announced_once_and_loading_never(tmp_path):
+    code = TWO_KERNELS.format(name=QUIET, quiet="")
+    assert run(tmp_path, code) == NOTICE
+    assert run(tmp_path, code) == ""
+
+
+def test_a_quiet_process_does_not_announce_it(tmp_path):
+    assert run(tmp_path, TWO_KERNELS.format(name=QUIET, quiet="1")) == ""
+
+
+def test_the_clock_stands_still_for_every_thread_while_one_compiles():
+    with ThreadPoolExecutor(1) as other_thread, global_compiler_lock:
+        stopped_at = clock()
+        time.sleep(0.05)
+        assert other_thread.submit(clock).result() == stopped_at
+    time.sleep(0.05)
+    assert clock() > stopped_at

@@ -241,3 +241,17 @@ def test_a_neighbourhood_relation_on_raw_numbers():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call(typed("0?>0 11>1"))
+
+
+@pytest.mark.parametrize("measure", ["dependency", "entropy", "gini", "pairs", "majority"])
+def test_pruning_a_large_table_on_its_unsettled_rows_changes_no_answer(measure):
+    table = rk.prepare(rk.datasets.load("letter"), "none")
+    for epsilon in (0.005, 0.05):
+        goal = {"measure": measure, "epsilon": epsilon}
+        objective = rk.objective(table, **goal)
+        kept = list(rk.forward_reduct(table, prune=False, **goal))
+        for name in sorted(kept, key=table.attributes.index):
+            rest = [other for other in kept if other != name]
+            if objective.keeps(table.columns(rest)):
+                kept = rest
+        assert list(rk.forward_reduct(table, **goal)) == kept
