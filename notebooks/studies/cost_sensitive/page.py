@@ -31,9 +31,9 @@ from studies.cost_sensitive.summaries import (
     score_heuristics,
     tally,
 )
-from studies.cost_sensitive.variants import how_variants_fared, valid
+from studies.cost_sensitive.variants import how_variants_fared, show_failed, valid
 from studies.cost_sensitive.verdicts import PUBLISHED, Size, judged, size_of
-from studies.variants import ON_TIME, beside, show_failures
+from studies.variants import ON_TIME, beside
 
 BARELY = 5  # per cent; a cost that moves by less barely moves
 LEAST_PANEL_SPAN = 0.2  # of the mean cost in the panel
@@ -57,7 +57,7 @@ def show_main_figure(run: Run, runs: pd.DataFrame, tries: pd.DataFrame) -> None:
     run.figure(f"cost_against_alpha_{name}", draw_costs(rows), alpha_caption(rows), main=True)
     for sentence in how_variants_fared(runs, tries):
         say(sentence)
-    show_failures(run, "variant_failures", tries.rename(columns={"algorithm": "method"}))
+    show_failed(run, "variant_failures", tries)
 
 
 def show_other_figures(run: Run, runs: pd.DataFrame, tries: pd.DataFrame) -> None:

@@ -20,7 +20,7 @@ from roughkit.experiments import Method, Rows, excess, rng_for
 from studies.cost_sensitive.experiment import WEIGHTED, Pricing, cases, settings
 from studies.cost_sensitive.summaries import above_zero, optima
 from studies.cost_sensitive.verdicts import PUBLISHED
-from studies.variants import as_methods, attempt, with_listing, without_failures
+from studies.variants import as_methods, attempt, show_failures, with_listing, without_failures
 
 if TYPE_CHECKING:  # workers import this file, and start faster without `Run`
     from roughkit.experiments import Run
@@ -124,6 +124,11 @@ def valid(tries: pd.DataFrame) -> pd.DataFrame:
     return without_failures(tries, [*SETTING, "algorithm"])
 
 
+def show_failed(run: Run, name: str, tries: pd.DataFrame) -> None:
+    """A table of the tries that `valid` drops a variant for, if there are any."""
+    show_failures(run, name, tries.rename(columns={"algorithm": "method"}))
+
+
 def try_variants(
     run: Run, cases: Rows, variants: Sequence[Method], runs: pd.DataFrame
 ) -> pd.DataFrame:
@@ -164,7 +169,9 @@ def variant_thetas(
             units.append({**unit, "theta": theta, "code": code, "alphas": alphas})
     if units:
         frames.append(_sweep(run, units))
-    by_theta = valid(pd.concat(frames, ignore_index=True))
+    by_theta = pd.concat(frames, ignore_index=True)
+    show_failed(run, "variant_theta_failures", by_theta)
+    by_theta = valid(by_theta)
     means = by_theta.groupby([*CASE, "algorithm", "theta"], sort=False)["cost"].mean().reset_index()
     run.record("variant_thetas", means)
     return means
@@ -179,6 +186,7 @@ def variant_times(
         return pd.DataFrame()
     times = _sweep(run, units, timed=True)
     run.record("variant_times", times)
+    show_failed(run, "variant_time_failures", times)
     return valid(times)
 
 
