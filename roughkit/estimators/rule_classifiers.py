@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import one_of
+from .._weights import ClassWeight
 from ..preparation import prepare
 from ..relations import Dominance, wants_numbers
 from ..rules import Rules, lem2_rules, reduct_rules, short_rules
@@ -63,6 +64,9 @@ class CoveringRuleClassifier(RuleClassifier):
         `ReductRuleClassifier`'s do.
     max_length : int, optional
         The most conditions in one short rule. By default 6.
+    class_weight : "balanced" or dict of numbers, optional
+        What a row of each class counts for in short rules. "balanced" gives every class the same
+        total, so that a rare one is predicted more often.
     discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
         How measurements are binned for LEM2. None takes each distinct number as a category.
     numeric : list of names or positions, optional
@@ -75,17 +79,21 @@ class CoveringRuleClassifier(RuleClassifier):
     method: str = "short"
     _: KW_ONLY
     max_length: int | None = None
+    class_weight: ClassWeight = None
 
     def _learn(self, table: DecisionTable) -> None:
         method = one_of("method", self.method, ["short", "lem2"])
         if method == "short":
-            self._model = short_rules(table.with_numbers(), max_length=self.max_length)
+            self._model = short_rules(
+                table.with_numbers(), max_length=self.max_length, class_weight=self.class_weight
+            )
             self.cuts_ = dict(self._model.header.cuts)
             return
-        if self.max_length is not None:
-            raise ValueError(
-                "lem2 does not support max_length, as its rules must be exact; use method='short'"
-            )
+        for name, value in [("max_length", self.max_length), ("class_weight", self.class_weight)]:
+            if value is not None:
+                raise ValueError(
+                    f"lem2 does not support {name}, as its rules must be exact; use method='short'"
+                )
         self._model = lem2_rules(self._binned(table))
 
 

@@ -7,14 +7,16 @@ that the rule matches, have a single class. A *pattern* is a rule written as a r
 ANY in the columns that it does not test.
 """
 
+import math
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ..kernels.lem2 import WORD, RowIndex, as_words, grow_rule, mark_covered, rows_of_rule
 from ..kernels.patterns import ANY, matching, shorten
 from ..table import DecisionTable, Names, require_binned, require_decision
-from .conditions import Condition, Conditions, rows_meeting, without
+from .conditions import Condition, Conditions
 from .model import Rules
 from .slots import Slots
 
@@ -41,7 +43,7 @@ class Approximations(NamedTuple):
 
 
 class MatchedRule(NamedTuple):
-    conditions: Conditions
+    slots: list[int]  # its conditions
     rows: np.ndarray  # all that meet them
 
 
@@ -127,17 +129,21 @@ def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
     rows = _sorted_rows(table, columns)
     certain, upper = _approximations(rows, n_classes)
     slots = Slots(rows.cells)
+    index = _row_index(slots)
+
+    @cache  # thousands of rules repeat the same few conditions
+    def condition(slot: int) -> Condition:
+        # The index has places among the chosen columns; `Rules` needs the table's.
+        place = index.columns[slot]
+        return Condition(columns[place], int(slot - slots.first[place]))
 
     class_counts: dict[Conditions, np.ndarray] = {}
     for label in range(n_classes):
         in_class = rows.labels == label
-        certain_rules = _cover(rows.cells, slots, goal=in_class & certain, allowed=in_class)
-        possible_rules = _cover(rows.cells, slots, goal=in_class & ~certain, allowed=upper[label])
+        certain_rules = _cover(slots, index, goal=in_class & certain, allowed=in_class)
+        possible_rules = _cover(slots, index, goal=in_class & ~certain, allowed=upper[label])
         for rule in certain_rules + possible_rules:
-            # The rule's columns are places among the chosen ones; `Rules` needs the table's.
-            conditions = tuple(
-                Condition(columns[place], code) for place, code, _ in sorted(rule.conditions)
-            )
+            conditions = tuple(map(condition, sorted(rule.slots)))
             class_counts[conditions] = np.bincount(rows.labels[rule.rows], minlength=n_classes)
     return _as_rules(table, class_counts)
 
@@ -169,35 +175,62 @@ def _as_rules(table: DecisionTable, class_counts: dict[Conditions, np.ndarray]) 
 
 def _approximations(rows: SortedRows, n_classes: int) -> Approximations:
     """A class's lower approximation is its certain rows, and its upper one all its rows' blocks."""
-    certain = np.zeros(len(rows.cells), bool)
-    upper = np.zeros((n_classes, len(rows.cells)), bool)
-    # The rows of a run have the same block.
-    for start, end in zip(rows.run_starts.tolist(), rows.run_ends.tolist(), strict=True):
+    # The rows of a run have the same block. If they lack no cell, it is the run itself.
+    run_of_row = np.repeat(np.arange(len(rows.run_starts)), rows.run_ends - rows.run_starts)
+    in_run = np.zeros((n_classes, len(rows.run_starts)), bool)
+    in_run[rows.labels, run_of_row] = True
+    upper = in_run[:, run_of_row]
+    certain = upper.sum(axis=0) == 1
+    for run in np.flatnonzero((rows.cells[rows.run_starts] == ANY).any(axis=1)):
+        start = rows.run_starts[run]
         block = matching(rows.cells, rows.cells[start])
-        certain[start:end] = (rows.labels[block] == rows.labels[start]).all()
-        for label in set(rows.labels[start:end].tolist()):
+        certain[start : rows.run_ends[run]] = (rows.labels[block] == rows.labels[start]).all()
+        for label in np.flatnonzero(in_run[:, run]):
             upper[label, block] = True
     return Approximations(certain, upper)
 
 
+def _row_index(slots: Slots) -> RowIndex:
+    """The table in the form that `kernels/lem2.py` describes."""
+    n_rows = len(slots.cells)
+    widths = slots.end - slots.missing
+    columns = np.repeat(np.arange(len(widths)), widths)
+    numbers = np.arange(slots.size) - slots.missing[columns]
+    planes = []
+    first_planes = [0]
+    for column, width in enumerate(widths.tolist()):
+        row_numbers = numbers[slots.cells[:, column]]
+        for digit in range((width - 1).bit_length()):
+            planes.append(as_words((row_numbers >> digit) & 1 == 1))
+        first_planes.append(len(planes))
+    return RowIndex(
+        slots=slots.cells,
+        table_counts=slots.count(np.arange(n_rows)),
+        columns=columns,
+        numbers=numbers,
+        planes=np.array(planes, np.uint64).reshape(len(planes), math.ceil(n_rows / WORD)),
+        first_planes=np.array(first_planes),
+    )
+
+
 def _cover(
-    cells: np.ndarray, slots: Slots, goal: np.ndarray, allowed: np.ndarray
+    slots: Slots, index: RowIndex, goal: np.ndarray, allowed: np.ndarray
 ) -> list[MatchedRule]:
     """LEM2's rules that together match all `goal` rows, and only `allowed` ones. Both are masks."""
-    all_rows = np.arange(len(cells))
-    table_counts = slots.count(all_rows)
-    forbidden = np.flatnonzero(~allowed)
+    allowed_rows = as_words(allowed)
+    forbidden = as_words(~allowed)
+    uncovered = as_words(goal)
+    uncovered_counts = slots.count(np.flatnonzero(goal))
+    n_uncovered = int(goal.sum())
 
     rules = []
-    times_covered = np.zeros(len(cells), int)
-    uncovered = np.flatnonzero(goal)
-    while len(uncovered) > 0:
-        conditions = _grow_rule(cells, slots, table_counts, uncovered, forbidden)
-        conditions = _drop_needless_conditions(cells, conditions, forbidden)
-        matched = rows_meeting(cells, conditions, all_rows)
-        rules.append(MatchedRule(conditions, matched))
+    times_covered = np.zeros(len(goal), int)
+    while n_uncovered > 0:
+        rule_slots = grow_rule(index, uncovered, uncovered_counts, forbidden)
+        matched = rows_of_rule(index, rule_slots, allowed_rows)
+        rules.append(MatchedRule(rule_slots.tolist(), matched))
         times_covered[matched] += 1
-        uncovered = uncovered[times_covered[uncovered] == 0]
+        n_uncovered -= mark_covered(index, matched, uncovered, uncovered_counts)
 
     # A rule goes if others that remain cover all its goal rows.
     needed = []
@@ -208,43 +241,3 @@ def _cover(
         else:
             needed.append(rule)
     return needed
-
-
-def _grow_rule(
-    cells: np.ndarray,
-    slots: Slots,
-    table_counts: np.ndarray,
-    wanted: np.ndarray,
-    forbidden: np.ndarray,
-) -> Conditions:
-    """Add conditions until no `forbidden` row meets them all.
-
-    A slot is one value of one column, and `table_counts` says how many rows of the table have each.
-    The next condition is the value that most of the `wanted` rows still matched have; on a tie the
-    one that is rarest in the table, and then the first.
-    """
-    conditions = []
-    unusable = slots.missing.tolist()
-    while len(forbidden) > 0:
-        wanted_counts = slots.count(wanted)
-        wanted_counts[unusable] = 0
-        commonest = np.flatnonzero(wanted_counts == wanted_counts.max())
-        slot = commonest[table_counts[commonest].argmin()]
-        unusable.append(slot)
-        condition = slots.condition(slot)
-        conditions.append(condition)
-        wanted = rows_meeting(cells, (condition,), wanted)
-        forbidden = rows_meeting(cells, (condition,), forbidden)
-    return tuple(conditions)
-
-
-def _drop_needless_conditions(
-    cells: np.ndarray, conditions: Conditions, forbidden: np.ndarray
-) -> Conditions:
-    """Drop each condition in turn, if still no `forbidden` row meets the rest."""
-    kept = conditions
-    for condition in conditions:
-        shorter = without(kept, condition)
-        if len(rows_meeting(cells, shorter, forbidden)) == 0:
-            kept = shorter
-    return kept

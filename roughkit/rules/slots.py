@@ -11,8 +11,6 @@ instead, so that a single `bincount` counts them all. For columns with two and t
 
 import numpy as np
 
-from .conditions import Condition
-
 
 class Slots:
     """A table's cells as slots."""
@@ -23,14 +21,9 @@ class Slots:
         self.missing = widths.cumsum() - widths
         self.first = self.missing + 1
         self.end = self.missing + widths
-        self._size = int(widths.sum())
-        self._cells = np.ascontiguousarray(cells + self.first)
+        self.size = int(widths.sum())
+        self.cells = np.ascontiguousarray(cells + self.first, np.uint32)
 
     def count(self, rows: np.ndarray) -> np.ndarray:
         """For each slot, how many of these rows have its value."""
-        return np.bincount(self._cells[rows].ravel(), minlength=self._size)
-
-    def condition(self, slot: int) -> Condition:
-        """The condition that a row has this slot's value."""
-        column = int(np.searchsorted(self.end, slot, side="right"))
-        return Condition(column, int(slot - self.first[column]))
+        return np.bincount(self.cells[rows].ravel(), minlength=self.size)

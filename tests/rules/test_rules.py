@@ -14,6 +14,8 @@ from literal import tables, typed
 
 import roughkit as rk
 from roughkit.experiments import cross_validate
+from roughkit.rules.beam import BeamSearch
+from roughkit.rules.candidates import Candidates
 
 from_frame = rk.DecisionTable.from_frame
 NOISY = [
@@ -170,16 +172,23 @@ def bits(labels):
     return -sum(k * math.log2(k / len(labels)) for k in Counter(labels).values())
 
 
-@given(any_tables | larger_tables(numeric=True), st.sampled_from([None, 1, 2]))
-def test_a_short_list_does_what_it_prints(table, cap):
-    rules, rows, labels = rk.short_rules(table, max_length=cap), rows_of(table), labels_of(table)
+@given(
+    any_tables | larger_tables(numeric=True),
+    st.sampled_from([None, 1, 2]),
+    st.sampled_from([None, "balanced"]),
+)
+def test_a_short_list_does_what_it_prints(table, cap, class_weight):
+    rules = rk.short_rules(table, max_length=cap, class_weight=class_weight)
+    rows = rows_of(table)
+    labels = labels_of(table)
+    weights = {label: 1 / labels.count(label) if class_weight else 1 for label in labels}
     left = list(range(len(table)))
     for tests, rule in parsed(rules):
         met = [i for i in left if all(meets(rows[i], tests))]
-        rest, right = (
-            [i for i in left if i not in met],
-            sum(labels[i] == rule.decision for i in met),
-        )
+        counts = Counter(labels[i] for i in met)
+        right = counts[rule.decision]
+        most = max(count * weights[label] for label, count in counts.items())
+        assert right * weights[rule.decision] == pytest.approx(most)
         assert (rule.support, rule.confidence, rule.coverage) == (
             right,
             right / len(met),
@@ -190,46 +199,41 @@ def test_a_short_list_does_what_it_prints(table, cap):
         assert (rules.deciding_rule(table)[met] == rule.Index).all()
         assert (table.classes[rules.predict(table)[met]] == rule.decision).all()
         if tests:
-            before, *after = (
-                bits([labels[i] == rule.decision for i in part]) for part in (left, met, rest)
-            )
             assert right >= 3 or len(table) <= 30
-            assert rule.confidence > 0.5
             assert len(tests) <= (cap or 6)
-            assert before - sum(after) > 0
-        left = rest
+        for test in tests:
+            others = [other for other in tests if other != test]
+            assert sum(all(meets(rows[i], others)) for i in left) > len(met)
+        left = [i for i in left if i not in met]
     assert not left
     assert not tests
 
 
 @given(larger_tables())
-def test_the_first_short_rule_of_one_condition_saves_most_bits(table):
-    rows, labels = rows_of(table), labels_of(table)
+def test_the_search_finds_the_condition_that_saves_most_bits(table):
+    rows = rows_of(table)
+    labels = table.decision_codes.tolist()
     values = Counter(name for name, _ in set().union(*rows))
     tests = [
         (a, sign, v) for a, v in set().union(*rows) for sign in ("=≠" if values[a] > 2 else "=")
     ]
 
     def saved(test, label):
-        inside, outside = (
-            [
-                y == label
-                for row, y in zip(rows, labels, strict=True)
-                if meets(row, [test]) == [side]
-            ]
-            for side in (1, 0)
-        )
-        if sum(inside) < 3 or not outside or np.mean(inside) <= max(0.5, np.mean(outside)):
-            return -1
-        return bits(inside + outside) - bits(inside) - bits(outside) - math.log2(len(tests))
+        members = [(meets(row, [test])[0], y == label) for row, y in zip(rows, labels, strict=True)]
+        inside = [is_member for met, is_member in members if met]
+        outside = [is_member for met, is_member in members if not met]
+        if sum(inside) < 3 or not outside or np.mean(inside) <= np.mean(outside):
+            return 0
+        on_attribute = sum(other[0] == test[0] for other in tests)
+        price = 0.6 * math.log2(len(table.attributes) * on_attribute)
+        return max(0, bits(inside + outside) - bits(inside) - bits(outside) - price)
 
-    first, rule = next(parsed(rk.short_rules(table, max_length=1)))
-    if first and len(table) > 30:
-        assert (
-            0
-            < saved(first[0], rule.decision)
-            == pytest.approx(max(saved(t, rule.decision) for t in tests))
-        )
+    candidates = Candidates(table, np.ones(len(table.classes)))
+    search = BeamSearch(candidates, max_length=1, price_share=0.6)
+    for label in set(labels):
+        found = search.best_rule(candidates.all_rows, np.bincount(labels), label)
+        most = max(saved(test, label) for test in tests)
+        assert (found.saving if found else 0) == pytest.approx(most, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -250,7 +254,9 @@ def test_a_small_clean_table_gets_short_rules_that_fit_it(table):
 def test_ordered_rules_display_as_ordered():
     rules = rk.short_rules(rk.datasets.load("iris"))
     assert rules.to_frame()["clause"].tolist() == ["if", *["else if"] * (len(rules) - 2), "else"]
-    assert "among the 98 rows left" in str(rules).splitlines()[1]
+    iris = rk.datasets.load("iris")
+    rows_left = len(iris) - len(rules.rows(iris, 0))
+    assert f"among the {rows_left} rows left" in str(rules).splitlines()[1]
     assert "Read them in order" in rules._repr_html_()
 
 
@@ -264,11 +270,66 @@ def test_short_rules_find_a_planted_rule_under_noise_and_none_in_noise_alone():
     rules = rk.short_rules(table := from_frame(frame.assign(d=truth ^ wrong)))
     assert (rules.predict(table) == truth).all()
     assert rules.to_frame()["length"].sum() == 2
-    assert [line.split(" then")[0] for line in str(rules).splitlines()][:2] == [
-        "if x ≤ 2.75",
-        "else if colour = g",
-    ]
+    assert rules.to_frame()["conditions"].tolist() == ["x > 2.75 and colour ≠ g", "otherwise"]
     assert str(rk.short_rules(from_frame(frame.assign(d=wrong)))).startswith("always d = False")
+
+
+def machines(usual_class):
+    """4,000 rows. The faults are three in ten of one group, and there are none elsewhere."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice(list("pqrs"), size=(4000, 6)), columns=list("abcdef"))
+    in_group = (X["a"] == "p") & (X["b"] == "q")
+    is_fault = in_group & (rng.random(len(X)) < 0.3)
+    return X, np.where(is_fault, "fault", usual_class(X)), in_group
+
+
+@pytest.mark.parametrize(
+    "usual_class",
+    [
+        lambda X: "ok",
+        lambda X: np.where(X["a"] == "p", "idle", "ok"),
+        lambda X: np.where(X["a"] == "s", "idle", "ok"),
+        lambda X: np.where(X["c"] == "s", "idle", "ok"),
+    ],
+)
+def test_a_rule_says_where_a_rare_class_lives_though_it_is_a_minority_there(usual_class):
+    X, y, in_group = machines(usual_class)
+    model = rk.CoveringRuleClassifier().fit(X, y)
+    chance_of_fault = model.predict_proba(X)[:, 0]
+    assert (model.predict(X) == usual_class(X)).all()
+    assert chance_of_fault[in_group].min() > 0.15
+    assert chance_of_fault[~in_group].max() == 0
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {"fault": 10}])
+def test_class_weights_change_the_decision_and_leave_the_figures_plain(class_weight):
+    X, y, in_group = machines(lambda X: "ok")
+    model = rk.CoveringRuleClassifier(class_weight=class_weight).fit(X, y)
+    faults = (y == "fault").sum()
+    assert ((model.predict(X) == "fault") == in_group).all()
+    assert model.rules_["conditions"].tolist() == ["a = p and b = q", "otherwise"]
+    assert model.rules_["support"].tolist() == [faults, (~in_group).sum()]
+    assert model.rules_["confidence"].tolist() == [faults / in_group.sum(), 1]
+
+
+def test_equal_class_weights_change_nothing_however_large():
+    table = rk.datasets.load("wine")
+    weights = dict.fromkeys(table.classes, 1000)
+    assert str(rk.short_rules(table, class_weight=weights)) == str(rk.short_rules(table))
+
+
+def test_lem2_refuses_class_weights():
+    with pytest.raises(ValueError, match="lem2 does not support class_weight"):
+        rk.CoveringRuleClassifier("lem2", class_weight="balanced").fit([[0], [1]], [0, 1])
+
+
+def test_a_hundred_classes_each_get_their_rule():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(10, size=(3000, 4)), columns=list("abcd"))
+    table = from_frame(frame.assign(y=10 * frame["a"] + frame["b"]), numeric=[])
+    rules = rk.short_rules(table)
+    assert (rules.predict(table) == table.decision_codes).all()
+    assert len(rules) == 100
 
 
 @pytest.mark.parametrize(
