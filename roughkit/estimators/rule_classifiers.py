@@ -65,8 +65,8 @@ class CoveringRuleClassifier(RuleClassifier):
     max_length : int, optional
         The most conditions in one short rule. By default 6.
     class_weight : "balanced" or dict of numbers, optional
-        What a row of each class counts for in short rules. "balanced" gives every class the same
-        total, so that a rare one is predicted more often.
+        What a row of each class counts for. "balanced" gives every class the same total, so that a
+        rare one is predicted more often. LEM2's rules stay the same, and only their votes change.
     discretize : {"mdl", "quantile", "uniform", "discernibility"} or None
         How measurements are binned for LEM2. None takes each distinct number as a category.
     numeric : list of names or positions, optional
@@ -89,12 +89,11 @@ class CoveringRuleClassifier(RuleClassifier):
             )
             self.cuts_ = dict(self._model.header.cuts)
             return
-        for name, value in [("max_length", self.max_length), ("class_weight", self.class_weight)]:
-            if value is not None:
-                raise ValueError(
-                    f"lem2 does not support {name}, as its rules must be exact; use method='short'"
-                )
-        self._model = lem2_rules(self._binned(table))
+        if self.max_length is not None:
+            raise ValueError(
+                "lem2 does not support max_length, as its rules must be exact; use method='short'"
+            )
+        self._model = lem2_rules(self._binned(table), class_weight=self.class_weight)
 
 
 class ReductRuleClassifier(RuleClassifier, ReductEstimator):

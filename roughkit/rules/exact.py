@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._weights import ClassWeight, class_weights
 from ..kernels.lem2 import WORD, RowIndex, as_words, grow_rule, mark_covered, rows_of_rule
 from ..kernels.patterns import ANY, matching, shorten
 from ..table import DecisionTable, Names, require_binned, require_decision
@@ -102,7 +103,9 @@ def reduct_rules(table: DecisionTable, attributes: Names) -> Rules:
     return _as_rules(table, class_counts)
 
 
-def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
+def lem2_rules(
+    table: DecisionTable, attributes: Names | None = None, *, class_weight: ClassWeight = None
+) -> Rules:
     """Grzymala-Busse's LEM2 (1992): certain rules that cover each class's lower approximation.
 
     A rule grows by the condition that matches most of the rows still to cover; on a tie the one
@@ -115,6 +118,8 @@ def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
         A table of categories. Bin its measurements first.
     attributes : list of names, optional
         The attributes that rules may test; a `Reduct` will do. By default all.
+    class_weight : "balanced" or dict of numbers, optional
+        What a row of each class counts for when the rules vote. The rules stay the same.
 
     Examples
     --------
@@ -124,6 +129,7 @@ def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
     """
     require_decision(table)
     require_binned(table if attributes is None else table.select(attributes))
+    weights = class_weights(table, class_weight)
     columns = sorted(table.columns(attributes))
     n_classes = len(table.classes)
     rows = _sorted_rows(table, columns)
@@ -145,7 +151,7 @@ def lem2_rules(table: DecisionTable, attributes: Names | None = None) -> Rules:
         for rule in certain_rules + possible_rules:
             conditions = tuple(map(condition, sorted(rule.slots)))
             class_counts[conditions] = np.bincount(rows.labels[rule.rows], minlength=n_classes)
-    return _as_rules(table, class_counts)
+    return _as_rules(table, class_counts, weights)
 
 
 def _sorted_rows(table: DecisionTable, columns: list[int]) -> SortedRows:
@@ -167,10 +173,15 @@ def _longest_runs_first(rows: SortedRows) -> list[int]:
     return rows.run_starts[order].tolist()
 
 
-def _as_rules(table: DecisionTable, class_counts: dict[Conditions, np.ndarray]) -> Rules:
+def _as_rules(
+    table: DecisionTable,
+    class_counts: dict[Conditions, np.ndarray],
+    weights: np.ndarray | None = None,
+) -> Rules:
     """`class_counts` gives, for each rule, how many rows of each class it matches."""
     class_sizes = np.bincount(table.decision_codes, minlength=len(table.classes))
-    return Rules(table, list(class_counts), np.array(list(class_counts.values())), class_sizes)
+    counts = np.array(list(class_counts.values()))
+    return Rules(table, list(class_counts), counts, class_sizes, weights=weights)
 
 
 def _approximations(rows: SortedRows, n_classes: int) -> Approximations:
