@@ -264,5 +264,9 @@ def _certain_about(
     That is the positive region of a table whose only decision is being a member or not.
     """
     refuse_dominance(relation)
-    two_classes = replace(table, decision_codes=members, classes=pd.Index([False, True]))
-    return positive_region(two_classes, attributes, relation=relation)
+    return positive_region(with_two_classes(table, members), attributes, relation=relation)
+
+
+def with_two_classes(table: DecisionTable, members: np.ndarray) -> DecisionTable:
+    """The table in which the members have the class True, and all other rows False."""
+    return replace(table, decision_codes=members, classes=pd.Index([False, True]))

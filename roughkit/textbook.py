@@ -14,11 +14,21 @@ import numpy as np
 import pandas as pd
 
 from ._checks import listed, number, one_of
-from .approximations import partition
-from .objectives import objective
+from .approximations import partition, with_two_classes
+from .objectives import Tolerances, objective
 from .objectives.degrees import degrees_for
+from .objectives.distances import Distances
 from .objectives.dominance import sides
-from .relations import Dominance, Relation, Tolerance, refuse_dominance, require_dominance
+from .relations import (
+    Dominance,
+    Neighbourhood,
+    Relation,
+    Tolerance,
+    is_tolerance,
+    refuse_dominance,
+    require_dominance,
+    require_relation,
+)
 from .table import DecisionTable, Names, require_table
 
 # The limits of a discernibility matrix.
@@ -126,7 +136,7 @@ def approximate(
         The attributes to compare rows by. By default, all of them.
     relation : Relation, optional
         Which rows make up a row's block. By default, those that agree with it wherever both are
-        known. It must not be fuzzy. With a relation or missing cells, time grows with the square of
+        known. It must not be fuzzy. Under a relation of your own, time grows with the square of
         the rows.
     alpha : float in (0, 1], default 1
         A row is in `lower` when at least this share of its block is in the target.
@@ -150,6 +160,8 @@ def approximate(
         raise ValueError(
             f"alpha must be greater than beta, but alpha is {alpha} and beta is {beta}"
         )
+    if relation is not None:
+        require_relation(relation)
     members = _members(table, target)
     shares = _shares(table, members, table.columns(attributes), relation)
     lower = shares >= alpha * (1 - ROUNDING)
@@ -330,16 +342,22 @@ def _shares(
     table: DecisionTable, members: np.ndarray, columns: list[int], relation: Relation | None
 ) -> np.ndarray:
     """For each row, the share of its block that are members."""
+    names = [table.attributes[column] for column in columns]
+    chosen = with_two_classes(table.select(names), members)
     if relation is None:
-        if (table.codes[:, columns] >= 0).all():
-            # With no cell missing, blocks do not overlap, and each can be counted once.
-            block = partition(table, [table.attributes[column] for column in columns])
-            share_in_block = np.bincount(block, weights=members) / np.bincount(block)
-            return share_in_block[block]
         relation = Tolerance()
+    if is_tolerance(relation) and chosen.complete:
+        # With no cell missing, blocks do not overlap, and each can be counted once.
+        block = partition(chosen)
+        share_in_block = np.bincount(block, weights=members) / np.bincount(block)
+        return share_in_block[block]
+    if columns and (is_tolerance(relation) or type(relation) is Neighbourhood):
+        # Their scorers find each row's block without meeting most of the other rows.
+        scorer = cast("Tolerances | Distances", objective(chosen, relation=relation).scorer)
+        counts = scorer.class_counts(scorer.all)
+        return counts[:, 1] / counts.sum(axis=1)
 
-    # Otherwise each row has a block of its own. The matrix of which rows are alike is made for a
-    # few rows at a time, so that it is never all in memory.
+    # The matrix of which rows are alike is made for a few rows at a time, to save memory.
     degrees = degrees_for(table, relation)
     shares = []
     for some_rows in degrees.blocks:

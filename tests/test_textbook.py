@@ -135,3 +135,25 @@ def test_significance_by_another_measure():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        rk.Tolerance(),
+        rk.VariablePrecisionTolerance(0.7),
+        rk.Neighbourhood(0.3),
+        rk.Neighbourhood(0, 1),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("columns", [slice(0), slice(1, 4), slice(None)], ids=str)
+def test_three_way_regions_follow_each_rows_own_block(relation, columns):
+    table = rk.datasets.load("hepatitis")
+    names = table.attributes[columns]
+    members = table.decision_codes == 0
+    blocks = [relation.related(table, names, row) for row in range(len(table))]
+    shares = pd.Series([members[block].mean() for block in blocks], table.index)
+    found = rk.approximate(table, table.classes[0], names, relation=relation, alpha=0.61, beta=0.21)
+    assert found.lower == set(table.index[shares >= 0.61])
+    assert found.negative == set(table.index[shares <= 0.21])

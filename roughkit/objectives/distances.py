@@ -83,6 +83,16 @@ class Distances(Scorer):
         counts = np.tile(sizes, (len(labels), 1))
         return float(self.measure.of_counts(counts, labels) @ sizes[labels]) / self.n
 
+    def class_counts(self, columns: Columns) -> Floats:
+        """[row, class]: how many rows of that class are related to the row, on some columns."""
+        all_counts = np.empty((self.n, self.space.classes))
+
+        def store(counts: Floats, rows: Rows) -> None:
+            all_counts[rows] = counts[:, :, 0]
+
+        self._neighbours(columns, self.all_rows).count_classes([], False, store)
+        return all_counts
+
     def keeps(self, columns: Columns, slack: float, dropped: int | None = None) -> bool | None:
         """Whether the columns are within the slack. One enemy that is too near ends the search."""
         if not (self.by_region and columns):

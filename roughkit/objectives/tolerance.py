@@ -81,6 +81,10 @@ class Tolerances(Scorer):
 
     def measured(self, columns: Columns) -> float:
         """The loss by any measure but dependency, from the class counts around each row."""
+        return float(self.measure.of_counts(self.class_counts(columns), self.decision).mean())
+
+    def class_counts(self, columns: Columns) -> Floats:
+        """[row, class]: how many rows of that class are related to the row."""
         join = self._join(columns)
         counts = np.zeros((self.n, len(self.table.classes)))
 
@@ -88,7 +92,7 @@ class Tolerances(Scorer):
             tolerance.class_counts(join, queries.copy(), self.all_rows.copy(), counts)
 
         self._on_shares(self.all_rows, count_for)
-        return float(self.measure.of_counts(counts, self.decision).mean())
+        return counts
 
     def missed(self, columns: Columns, slack: float) -> Words | None:
         """Where no row may be lost: for some conflicts, the attributes that would end each."""
