@@ -1,4 +1,4 @@
-"""Six models from the literature. They are our reconstructions, not their authors' formulas.
+"""Five models from the literature. They are our reconstructions, not their authors' formulas.
 
 Name one by file, such as `relation: "models.py:gaussian"`. A *relation* gives the degree, from 0
 to 1, to which two rows are alike. A *measure* turns that into a loss, which a reduct keeps low.
@@ -49,17 +49,6 @@ def nearest_neighbours(
     near = related >= least_degree  # the row itself, k more, and any ties
     enemies = near & (own != labels)
     return enemies.sum(axis=1) / (near.sum(axis=1) - 1)
-
-
-def dominance() -> rk.Pairwise:
-    """Row x is related to each row y that is at least as high on every attribute."""
-    return rk.Pairwise(lambda x, y: y >= x, combine="min")
-
-
-@rk.row_loss(monotone=True)
-def lower_class(related: np.ndarray, own: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Under dominance: 1 for a row that is dominated by one of a lower class, and else 0."""
-    return (related * (labels < own)).max(axis=1)
 
 
 @rk.subset_loss(monotone=False)

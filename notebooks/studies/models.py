@@ -33,13 +33,23 @@ def load_models() -> ModuleType:
 def units(
     tables: Mapping[str, rk.DecisionTable], goals: Mapping[str, Goal], ordered: Collection[str]
 ) -> list[dict[str, Any]]:
-    """Each model on each table; but dominance only on the tables named in `ordered`."""
-    return [
-        {"dataset": dataset, "table": table, "model": model, "goal": goal}
-        for dataset, table in tables.items()
-        for model, goal in goals.items()
-        if model != "dominance" or dataset in ordered
-    ]
+    """Each model on each table, and dominance on the tables named in `ordered`."""
+    all_units = []
+    for dataset, table in tables.items():
+        own_goals = dict(goals)
+        if dataset in ordered:
+            own_goals["dominance"] = {"relation": _dominance_for(table)}
+        for model, goal in own_goals.items():
+            all_units.append({"dataset": dataset, "table": table, "model": model, "goal": goal})
+    return all_units
+
+
+def _dominance_for(table: rk.DecisionTable) -> rk.Dominance:
+    """Where the table knows no order, numbers go up, text has none, and classes go by name."""
+    numbers = table.with_numbers().numeric
+    orders: dict[str, Any] = {name: "none" for name in table.attributes if name not in numbers}
+    orders[table.decision] = table.classes.tolist()
+    return rk.Dominance(orders | dict(table.orders))
 
 
 def searches(
@@ -77,7 +87,7 @@ def show_sizes(run: Run, runs: pd.DataFrame) -> None:
         runs, x="size", y="model", hue="search", panel="dataset", xlabel="attributes in the reduct"
     )
     caption = (
-        "The size of each model's reduct. "
+        f"The size of each model's reduct, at ε = {run.parameters.epsilon:g}. "
         "Where the two marks differ, forward selection missed the optimum."
     )
     run.figure("sizes", figure, caption, main=True)
@@ -94,14 +104,15 @@ def show_reducts(runs: pd.DataFrame, model: str) -> None:
     show(rows[["dataset", "search", "size", "proven", "attributes"]])
 
 
-def summary(runs: pd.DataFrame) -> str:
+def summary(runs: pd.DataFrame, epsilon: float) -> str:
     """How often the optimum was proven, and how often forward selection missed it."""
     sizes = runs.pivot(index=["dataset", "model"], columns="search", values="size")
     extra = sizes[FORWARD] - sizes[OPTIMUM]
     proven = runs.loc[runs["search"] == OPTIMUM, "proven"]
     text = (
-        "Each model here is one or two short functions. "
-        f"The exact search proved the optimum in {proven.sum()} of {len(proven)} cases. "
+        "A model of your own is one or two short functions. "
+        f"At ε = {epsilon:g}, the exact search proved the optimum in {proven.sum()} of "
+        f"{len(proven)} cases. "
         f"In {(extra > 0).sum()} of them, forward selection chose a larger set"
     )
     if extra.any():

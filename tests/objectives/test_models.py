@@ -30,7 +30,7 @@ def triangle(x, y):
     return np.maximum(0, 1 - abs(x - y) / (2 * np.nanstd(y) + 1e-12))
 
 
-def dominance(x, y):
+def not_lower(x, y):
     return y >= x
 
 
@@ -57,7 +57,7 @@ def erratic(table, attributes):
 
 PAIRWISE = st.builds(
     rk.Pairwise,
-    st.sampled_from([gauss, triangle, dominance]),
+    st.sampled_from([gauss, triangle, not_lower]),
     st.sampled_from(["min", "product", "lukasiewicz"]),
 )
 EPSILONS = st.sampled_from([0, 0, 0.1, 0.4])
