@@ -16,7 +16,7 @@ from ._columns import Order
 from .table import DecisionTable, require_decision
 
 DIRECTIONS = ("up", "down", "none")
-SELF_ORDERED = ("boolean", "interval", "datetime64", "date", "timedelta64")  # as pandas infers them
+SELF_ORDERED = ("boolean", "interval")  # besides numbers; as pandas infers them
 
 
 class Scale(NamedTuple):
@@ -137,8 +137,8 @@ def _ranked_column(
     if order is not None and numbers.notna().all():  # digits that were read as text
         return _by_size(Coded(column.codes, numbers), direction)
     raise ValueError(
-        f"column {name!r} holds text with no order: {listed(values)}. Give Dominance a list of "
-        "its values from worst to best, or 'none' for an attribute that has no order"
+        f"column {name!r} has no order, and holds {listed(values)}. Give Dominance a list of its "
+        "values from worst to best, or 'none' for an attribute that has no order"
     )
 
 

@@ -157,7 +157,8 @@ def digest(table: DecisionTable | pd.DataFrame) -> str:
     values = [column.tolist() for column in (*table.categories, table.classes)]
     description = (table.attributes, table.decision, table.numeric, values)
     checksum = hashlib.sha256(repr(description).encode())
-    if table.orders:
+    # Stored runs on a bundled table have its checksum without the catalog's orders.
+    if table.orders and not datasets.has_orders(table.orders):
         checksum.update(repr(dict(table.orders)).encode())
     for array in (table.codes.T, table.decision_codes, table.costs):
         checksum.update(array.tobytes())
