@@ -1,6 +1,7 @@
 """DataFrames of every library and dtype give the same table, also to the estimators."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -133,6 +134,12 @@ def test_orders_stay_with_their_columns():
     assert table.drop("size").orders == {"grade": ("poor", "good")}
     unordered = in_pandas().astype({"size": pd.CategoricalDtype(SIZES, ordered=False)})
     assert digest(from_frame(unordered)) != digest(table)
+
+
+def test_only_orders_other_than_the_catalogs_change_a_bundled_tables_checksum():
+    car = rk.datasets.load("car")
+    assert digest(car) == digest(replace(car, orders={}))
+    assert digest(car) != digest(replace(car, orders={**car.orders, "doors": "none"}))
 
 
 def test_a_notebook_shows_both_ends_of_a_wide_table():
