@@ -5,8 +5,6 @@ Only between rounds do they share answers and branches, in a fixed order. So nei
 threads nor their timing changes anything that is found.
 """
 
-from collections.abc import Callable
-
 from ..kernels import EXHAUSTED, FOUND, PAUSED, SLICE, spread
 from ..objectives import Objective, Partitions, Tolerances
 from .branch_and_bound import HittingSearch
@@ -14,7 +12,10 @@ from .local_search import LocalSearch
 
 TREE_SEARCHES = 3  # with the local search they are four, which keeps two or four cores busy
 EFFORT_PER_ROUND = 2 * SLICE
+EARLY_EFFORT = 500_000_000  # the local search gains most in this much, a few tenths of a second
 SETS_TO_SHARE = 256  # of the smallest, which the local search hands to the tree
+
+Member = LocalSearch | HittingSearch
 
 
 def suits_team(objective: Objective) -> bool:
@@ -67,10 +68,11 @@ class Team:
     def advance(self) -> int:
         """Work for one round. Returns FOUND, PAUSED or EXHAUSTED, as `Search.advance` does."""
         self._share_branches()
-        busy = [search.search_on for search in self.searches if not search.is_exhausted]
+        busy = [search for search in self.searches if not search.is_exhausted]
         if not busy:
             return EXHAUSTED
-        answers = spread(_work_for_a_round, [self.local.search_on, *busy], threaded=True)
+        members: list[Member] = [self.local, *busy]
+        answers = spread(self._work_for_a_round, members, threaded=True)
         found = [columns for columns in answers if columns is not None]
         if not found:
             return PAUSED
@@ -84,13 +86,15 @@ class Team:
         """Always True, since whichever search found it has tested it on the table."""
         return True
 
+    def _work_for_a_round(self, member: Member) -> list[int] | None:
+        """At first the local search works as much as all the others together."""
+        if member is self.local and member.effort < EARLY_EFFORT:
+            return member.search_on(TREE_SEARCHES * EFFORT_PER_ROUND)
+        return member.search_on(EFFORT_PER_ROUND)
+
     def _share_branches(self) -> None:
         """Each idle search takes branches from the one that has some nearest to the root."""
         for search in self.searches:
             if search.is_exhausted:
                 giver = min(self.searches, key=HittingSearch.first_open_depth)
                 search.take_branches_from(giver)
-
-
-def _work_for_a_round(search_on: Callable[[int], list[int] | None]) -> list[int] | None:
-    return search_on(EFFORT_PER_ROUND)

@@ -129,7 +129,7 @@ def test_an_easy_table_never_calls_the_local_search(name, monkeypatch):
 
 
 def test_the_seed_and_the_steps():
-    table = random_table(0, 130, 500, costs=(10, 14))
+    table = random_table(0, 130, 500, costs=(10, 100))
     costs = [rk.local_search_reduct(table, steps=steps).cost for steps in (0, 30, 3000)]
     assert costs == sorted(costs, reverse=True)
     assert costs[-1] < costs[0]
