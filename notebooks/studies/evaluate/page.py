@@ -265,14 +265,12 @@ class Page:
             chosen = tables.most_chosen(selections, label)
             if chosen.empty:  # the method failed everywhere
                 continue
-            is_first = place == min(choosers)
-            self.paper.table(
-                "attributes" if is_first else f"attributes_{place}",
-                chosen,
-                caption("most_chosen", method=label),
-                shown_rows=SHOWN_ROWS if is_first else 0,
-                printed=tables.most_chosen(selections, label, tables.LINE_LETTERS),
-            )
+            text = caption("most_chosen", method=label)
+            short = tables.most_chosen(selections, label, tables.LINE_LETTERS)
+            if place == min(choosers):
+                self.paper.table("attributes", chosen, text, printed=short)
+            else:
+                self.paper.table(f"attributes_{place}", chosen, text, shown_rows=0, printed=short)
 
     def _choosers(self) -> dict[int, str]:
         """The methods' labels by their place from 1, without `all`, which chooses nothing."""

@@ -68,11 +68,16 @@ class Paper:
 
         If its cells are too long for a page, the paper gets the shorter ones of `printed`.
         """
+        folded = caption.title
+        notes = caption.notes
+        if unfolded:
+            folded = ""
+            notes = _whole(caption)
         self.run.table(
             name,
             frame,
-            folded="" if unfolded else caption.title,
-            notes=_whole(caption) if unfolded else caption.notes,
+            folded=folded,
+            notes=notes,
             rows=shown_rows,
             bold=bold,
             timings=timings,

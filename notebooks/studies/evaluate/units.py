@@ -123,7 +123,7 @@ class Trial:
 
     def test(self, choice: dict[str, Any], fold: Fold) -> Rows:
         """A row with `COLUMNS` for each classifier, which learns from the chosen attributes."""
-        shared = dict.fromkeys(COLUMNS, np.nan) | choice
+        shared: dict[str, Any] = dict.fromkeys(COLUMNS, np.nan) | choice
         rows = [shared | {"classifier": name} for name in self.classifiers]
         if choice["status"] != "ok":
             return rows
