@@ -39,8 +39,8 @@ def test_the_summary_follows_the_runs():
 
 @pytest.mark.parametrize("case", races.cases(0), ids=str)
 def test_plain_numpy_gives_the_same_answers(case):
-    [race] = races.against_numpy(**case, repeats=1, seed=0)
-    assert race["size"] == race["rival size"]
+    _, rules = races.against_numpy(**case, repeats=1, seed=0)  # it checks the region itself
+    assert rules["size"] == rules["rival size"]
 
 
 @pytest.mark.slow

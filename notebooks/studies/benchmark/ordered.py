@@ -4,7 +4,7 @@ The rival compares each row with all rows at once, and grows each rule from arra
 tables are whole numbers, in which more is better, with no cell missing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -30,11 +30,8 @@ Rule = dict[int, int]  # for each column that it tests, the least value that it 
 def cases(largest_rows: int) -> list[dict[str, str | int]]:
     """`largest_rows` is the size of the whole benchmark, so a small run is quick."""
     rows = min(5_000, max(largest_rows // 20, 200))
-    return [
-        {"dataset": dataset, "task": task, "rows": rows}
-        for task in (REGION, RULES)
-        for dataset in ("car", f"grades, {rows:,} × {COLUMNS}")
-    ]
+    names = ["car", f"grades, {rows:,} × {COLUMNS}"]
+    return [{"dataset": name, "rows": rows} for name in names]
 
 
 def grades(rows: int, seed: int) -> rk.DecisionTable:
@@ -46,36 +43,36 @@ def grades(rows: int, seed: int) -> rk.DecisionTable:
     return rk.DecisionTable.from_frame(pd.DataFrame(values).add_prefix("g").assign(d=classes))
 
 
-def against_numpy(dataset: str, task: str, rows: int, repeats: int, seed: int) -> Rows:
+def against_numpy(dataset: str, rows: int, repeats: int, seed: int) -> Rows:
     """We start from a table, and the rival from its ranks. Size counts rows or rules."""
     table = rk.datasets.load("car") if dataset == "car" else grades(rows, seed)
-    better = rk.Dominance()
-    ranked = better.ranked(table)
-    points = ranked.ranks.T
-    ours: Callable[[], Any]
-    theirs: Callable[[], Any]
-    if task == REGION:
-        ours = partial(rk.positive_region, table, relation=better)
-        theirs = partial(plain_region, points, ranked.class_ranks)
-    else:
-        ours = partial(rk.dominance_rules, table)
-        theirs = partial(plain_rules, points, ranked.class_ranks)
-
-    ours()  # compiles the kernels
+    ranked = rk.Dominance().ranked(table)
+    rk.dominance_rules(table)  # compiles the kernels
     races = []
     for repeat in rounds(repeats):
-        their_seconds, their_answer = timed(theirs, LEAST_SECONDS)
-        seconds, answer = timed(ours, LEAST_SECONDS)
-        if task == REGION:
-            require((answer == their_answer).all(), "the two regions differ")
-            size = int(answer.sum())
-            their_size = size
-        else:
-            _check_rules(table, answer)
-            size = len(answer)
-            their_size = len(their_answer)
-        races.append(race_row(task, repeat, Side(seconds, size), Side(their_seconds, their_size)))
+        races.append(_region_race(table, ranked.ranks.T, ranked.class_ranks, repeat))
+        races.append(_rules_race(table, ranked.ranks.T, ranked.class_ranks, repeat))
     return races
+
+
+def _region_race(
+    table: rk.DecisionTable, points: np.ndarray, classes: np.ndarray, repeat: int
+) -> dict[str, Any]:
+    their_seconds, theirs = timed(partial(plain_region, points, classes), LEAST_SECONDS)
+    our_region = partial(rk.positive_region, table, relation=rk.Dominance())
+    seconds, ours = timed(our_region, LEAST_SECONDS)
+    require(np.array_equal(ours, theirs), "the two regions differ")
+    size = int(ours.sum())
+    return race_row(REGION, repeat, Side(seconds, size), Side(their_seconds, size))
+
+
+def _rules_race(
+    table: rk.DecisionTable, points: np.ndarray, classes: np.ndarray, repeat: int
+) -> dict[str, Any]:
+    their_seconds, theirs = timed(partial(plain_rules, points, classes), LEAST_SECONDS)
+    seconds, ours = timed(partial(rk.dominance_rules, table), LEAST_SECONDS)
+    _check_rules(table, ours)
+    return race_row(RULES, repeat, Side(seconds, len(ours)), Side(their_seconds, len(theirs)))
 
 
 def _check_rules(table: rk.DecisionTable, rules: rk.Rules) -> None:
