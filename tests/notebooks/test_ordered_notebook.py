@@ -45,9 +45,9 @@ def test_plain_numpy_gives_the_same_answers(case):
 
 @pytest.mark.slow
 def test_wrong_labels_ruin_certain_rules_and_consistency_helps(tmp_path):
-    results = run("ordered", tmp_path, label_noise=[0, 0.1], consistencies=[0, 0.1])
+    results = run("ordered", tmp_path, label_noise=[0, 0.1], consistencies=[0, 0.02])
     accuracy = results.table("runs").groupby(["label_noise", "method"])["accuracy"].mean()
     assert accuracy[0, ordered.label_of(0)] > 90
-    assert accuracy[0.1, ordered.label_of(0.1)] > accuracy[0.1, ordered.label_of(0)] + 10
+    assert accuracy[0.1, ordered.label_of(0.02)] > accuracy[0.1, ordered.label_of(0)] + 10
     assert f"{accuracy[0.1, ordered.SHORT]:.1f}%" in results.summary
     assert (results.folder / "cones.png").exists()

@@ -20,7 +20,7 @@ from studies.benchmark.timing import LEAST_SECONDS, require, rounds
 COLUMNS = 10
 GRADES = 10
 CLASSES = 4
-NOISE = 0.3  # in the score that decides the class, in standard deviations of the score
+NOISE = 1.0  # in the score that decides the class, in standard deviations of the score
 REGION = "dominance: rows in no clash"
 RULES = "dominance: certain rules"
 
