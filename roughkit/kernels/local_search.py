@@ -11,13 +11,13 @@ once, so both are summed anew at each use, and nothing has to be kept up to date
 Indices are cast to unsigned types, which spares Numba its test for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy import uint64 as u64
 
-from . import EXHAUSTED, FOUND, PAUSED, inline_helper, non_allocating_kernel
+from . import EXHAUSTED, FOUND, PAUSED, helper, inline_helper, non_allocating_kernel
 from .arrays import Floats, Ints, Words
 
 # The places in `Walk.cursor`.
@@ -52,6 +52,15 @@ class Walk(NamedTuple):
     gains: Ints  # that of attribute a is gains[a // 64, a % 64]
 
 
+_trailing_zeros: Any = numbers.trailing_zeros  # the processor's own instruction
+
+
+@helper
+def _first_place(w: int, word: np.uint64) -> np.uint64:
+    """The place of the word's lowest 1 bit, in a row of bits of which it is word number w."""
+    return u64(64 * w) + u64(_trailing_zeros(word))
+
+
 @non_allocating_kernel
 def index_sets(members: Words, hit_by: Words, low: int, high: int) -> None:
     """Enter the sets members[low:high] in `hit_by`, whose bits for them must be 0."""
@@ -59,7 +68,7 @@ def index_sets(members: Words, hit_by: Words, low: int, high: int) -> None:
         for s in range(low, high):
             word = members[s, w]
             while word:
-                hit_by[u64(64 * w) + trailing_zeros(word), u64(s >> 6)] |= u64(1) << u64(s & 63)
+                hit_by[_first_place(w, word), u64(s >> 6)] |= u64(1) << u64(s & 63)
                 word &= word - u64(1)  # clears the lowest 1 bit
 
 
@@ -114,7 +123,7 @@ def _best_to_add(sets: Sets, walk: Walk, budget_left: float) -> int:
     for w in range(_words_in_use(sets)):
         word = walk.unhit[w]
         while word:
-            s = u64(64 * w) + trailing_zeros(word)
+            s = _first_place(w, word)
             _add_to_gains(gains, sets.members[s], sets.weights[s])
             walk.cursor[WORK] += WORK_PER_GAIN * (len(gains) + 1)
             word &= word - u64(1)
@@ -144,7 +153,7 @@ def _loss(sets: Sets, walk: Walk, a: int) -> int:
     for w in range(_words_in_use(sets)):
         word = sets.hit_by[a, w] & ~walk.hit_twice[w]
         while word:
-            loss += sets.weights[u64(64 * w) + trailing_zeros(word)]
+            loss += sets.weights[_first_place(w, word)]
             walk.cursor[WORK] += 4
             word &= word - u64(1)
     walk.cursor[WORK] += 2 * _words_in_use(sets)
@@ -177,7 +186,7 @@ def _raise_unhit_weights(sets: Sets, walk: Walk) -> None:
     for w in range(_words_in_use(sets)):
         word = walk.unhit[w]
         while word:
-            sets.weights[u64(64 * w) + trailing_zeros(word)] += 1
+            sets.weights[_first_place(w, word)] += 1
             word &= word - u64(1)
 
 
@@ -252,7 +261,7 @@ def _is_dominated(sets: Sets, costs: Floats, a: int, others: Words, rivals: Word
     for h in range(_words_in_use(sets)):
         word = sets.hit_by[a, h]
         while word and sets_read < SETS_FOR_RIVALS:
-            members = sets.members[u64(64 * h) + trailing_zeros(word)]
+            members = sets.members[_first_place(h, word)]
             for w in range(len(rivals)):
                 rivals[w] &= members[w]
             sets_read += 1
@@ -261,7 +270,7 @@ def _is_dominated(sets: Sets, costs: Floats, a: int, others: Words, rivals: Word
     for w in range(len(rivals)):
         word = rivals[w]
         while word:
-            rival = u64(64 * w) + trailing_zeros(word)
+            rival = _first_place(w, word)
             if costs[rival] <= costs[a] and _is_within(sets.hit_by[a], sets.hit_by[rival]):
                 return True
             word &= word - u64(1)

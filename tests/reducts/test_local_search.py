@@ -129,8 +129,9 @@ def test_an_easy_table_never_calls_the_local_search(name, monkeypatch):
 
 
 def test_the_seed_and_the_steps():
-    table = random_table(0, 130, 500, costs=(10, 100))
-    costs = [rk.local_search_reduct(table, steps=steps).cost for steps in (0, 30, 3000)]
+    cells = np.random.default_rng(0).integers(2, size=(60, 1001))
+    table = rk.DecisionTable.from_frame(pd.DataFrame(cells))
+    costs = [rk.local_search_reduct(table, steps=steps).cost for steps in (0, 30, 10_000)]
     assert costs == sorted(costs, reverse=True)
     assert costs[-1] < costs[0]
     answers = [rk.find_reduct(table, "local_search", steps=300, seed=seed) for seed in range(4)]
