@@ -1,7 +1,5 @@
 """The notebook on a user's table, run small."""
 
-import time
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,8 +7,7 @@ from small_runs import attempt, run
 
 import roughkit as rk
 
-from studies.your_data import goals, prediction, searches
-from studies.your_data.progress import progress
+from studies.your_data import classes, goals, prediction, searches
 
 
 @pytest.mark.slow
@@ -125,11 +122,38 @@ def test_methods_are_left_out_with_their_reasons():
     }
 
 
-def test_a_step_shows_progress_only_once_it_is_slow(capsys):
-    with progress("quick", after=60):
-        pass
-    with progress("slow", after=0.1):
-        time.sleep(1.5)
-    shown = capsys.readouterr().err
-    assert "slow: 00:0" in shown
-    assert "quick" not in shown
+def rare_faults():
+    """About a tenth of the rows have a == b == 0. All faults are there, but as a minority."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 3, (900, 3)), columns=list("abc"))
+    is_fault = (frame["a"] == 0) & (frame["b"] == 0) & (rng.random(900) < 0.3)
+    return frame.assign(state=np.where(is_fault, "fault", "ok"))
+
+
+def test_the_figures_of_the_classes_agree_with_the_accuracy():
+    table = rk.DecisionTable.from_frame(rare_faults())
+    goal = goals.Goal(rk.Tolerance())
+    rows = prediction.cross_validation("faults", table, 0, 3, 1, goal, class_weight="balanced")
+    folded = prediction.with_mean_recall(table, pd.DataFrame(rows).assign(repeat=0))
+    for model, of_model in folded.groupby("model"):
+        counts = prediction.confusion(table, of_model)
+        assert counts.sum(axis=1).tolist() == np.bincount(table.decision_codes).tolist()
+        assert counts.trace() / 9 == pytest.approx(of_model["accuracy"].mean())
+        recall = classes.class_figures(table, folded, model)["recall (%)"]
+        assert recall.mean() == pytest.approx(of_model["mean recall"].mean())
+    guessing = classes.class_figures(table, folded, prediction.MAJORITY)
+    assert guessing["recall (%)"].tolist() == [0, 100]
+    assert prediction.beats_majority(folded, "mean recall")
+    assert not prediction.beats_majority(folded)
+
+
+@pytest.mark.slow
+def test_class_weights_find_a_rare_class(tmp_path):
+    rare_faults().to_csv(tmp_path / "faults.csv", index=False)
+    results = run("your_data", tmp_path, datasets="faults.csv", class_weight="balanced")
+    assert results.table("classes").loc["fault", "recall (%)"] > 90
+    assert results.table("classes").loc["fault", "precision (%)"] < 50
+    assert results.table("confusion").to_numpy().sum() == 900
+    in_rules = results.table("chosen")["folds with it in the short rules"]
+    assert in_rules[["a", "b"]].tolist() == [2, 2]
+    assert "mean recall" in results.summary

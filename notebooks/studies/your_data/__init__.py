@@ -5,7 +5,7 @@ searches     which methods suit the table, and their reducts
 prediction   cross-validation of trees and rules
 page         what is shown of the table and its reducts
 conclusions  what is shown of the predictions, the tree and the rules
-progress     a sign of life from slow steps
+classes      what is shown of each class, and of the attributes that the folds chose
 """
 
 from studies.your_data.prediction import cross_validation

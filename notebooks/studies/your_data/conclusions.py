@@ -1,7 +1,8 @@
 """What the notebook shows of the predictions, the tree and the rules, and what it concludes.
 
 `raw` is the table as read, and `best` the exact search's reduct. `folded` holds the rows of
-`prediction.cross_validation`: one for each round, fold and model.
+`prediction.cross_validation`: one for each round, fold and model. `score` is its column by which
+models are judged: "accuracy", or "mean recall" where classes are weighted.
 """
 
 from typing import Any
@@ -16,6 +17,7 @@ from studies.your_data.prediction import (
     FEWEST_ROWS,
     MAJORITY,
     NOISY_PER_CENT,
+    SHORT_RULES,
     beats_majority,
     looks_noisy,
 )
@@ -23,8 +25,8 @@ from studies.your_data.prediction import (
 SHOWN_RULES = 10  # of the reduct's rules, which may be as many as the rows
 
 
-def _mean_accuracy(folded: pd.DataFrame) -> pd.Series:
-    return folded.groupby("model", sort=False)["accuracy"].mean()
+def _means(folded: pd.DataFrame, score: str) -> pd.Series:
+    return folded.groupby("model", sort=False)[score].mean()
 
 
 def show_accuracy(run: Run, raw: rk.DecisionTable, folded: pd.DataFrame) -> None:
@@ -33,6 +35,7 @@ def show_accuracy(run: Run, raw: rk.DecisionTable, folded: pd.DataFrame) -> None
     columns = {
         "accuracy (%)": models["accuracy"].mean(),
         "standard deviation (points)": models["accuracy"].std(),
+        "mean recall (%)": models["mean recall"].mean(),
         "attributes offered": models["attributes"].mean(),
         "rules or leaves": models["rules"].mean(),
     }
@@ -40,6 +43,10 @@ def show_accuracy(run: Run, raw: rk.DecisionTable, folded: pd.DataFrame) -> None
 
     rounds = counted(run.parameters.repeats, "round")
     sentences = [f"These are means over {rounds} of {folded['fold'].nunique()} folds."]
+    sentences.append(
+        f"Always guessing the largest class is right {columns['accuracy (%)'][MAJORITY]:.1f}% "
+        "of the time."
+    )
     if not folded["proven"].all():
         sentences.append("In some folds, time ran out before the reduct was proven cheapest.")
     repeated = raw.to_frame().duplicated().sum()
@@ -115,26 +122,32 @@ def _numbers_clause(raw: rk.DecisionTable, binning: str, goal: Goal) -> str:
     return f", with {binning} binning"
 
 
-def accuracy_text(folded: pd.DataFrame) -> str:
+def accuracy_text(folded: pd.DataFrame, score: str) -> str:
     """The rest of the summary: the trees' accuracy, beside that of guessing."""
-    accuracy = _mean_accuracy(folded)
+    accuracy = _means(folded, "accuracy")
     text = (
         f"On new rows, a tree is right {accuracy['tree, reduct']:.1f}% of the time with a reduct, "
         f"and {accuracy['tree, all attributes']:.1f}% with all attributes. "
         f"Always guessing the largest class is right {accuracy[MAJORITY]:.1f}% of the time"
     )
-    if beats_majority(folded):
+    if score != "accuracy":
+        means = _means(folded, score)
+        text += (
+            f". With these class weights, the short rules have a {score} of "
+            f"{means[SHORT_RULES]:.1f}%. Guessing has {means[MAJORITY]:.1f}%"
+        )
+    if beats_majority(folded, score):
         return f"{text}."
     return f"{text}, and no model is clearly better."
 
 
-def say_advice(raw: rk.DecisionTable, best: rk.Reduct, goal: Goal, folded: pd.DataFrame) -> None:
+def say_advice(
+    raw: rk.DecisionTable, best: rk.Reduct, goal: Goal, folded: pd.DataFrame, score: str
+) -> None:
     """Name the best model, and the parameters that are worth changing."""
-    accuracy = _mean_accuracy(folded)
-    sentences = [
-        f"The most accurate model here is “{accuracy.idxmax()}”, at {accuracy.max():.1f}%."
-    ]
-    if not beats_majority(folded):
+    means = _means(folded, score)
+    sentences = [f"By {score}, the best model here is “{means.idxmax()}”, at {means.max():.1f}%."]
+    if not beats_majority(folded, score):
         sentences.append("That is not clearly better than guessing, so these rules may be chance.")
     if looks_noisy(raw, folded) and goal.epsilon == 0:
         sentences.append(

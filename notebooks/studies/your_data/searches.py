@@ -19,11 +19,14 @@ LABELS = {
     "backtracking": "Backtracking",
     "genetic": "Genetic algorithm",
     "ant_colony": "Ant colony",
+    "local_search": "Local search",
 }
-RANDOM_METHODS = ["genetic", "ant_colony"]
+POPULATION_METHODS = ["genetic", "ant_colony"]  # each tries thousands of sets on the whole table
+RANDOM_METHODS = [*POPULATION_METHODS, "local_search"]
 MOST_FOR_BACKTRACKING = 22  # attributes; it may try every subset of them
+MOST_ROWS_FOR_BACKTRACKING = 20_000  # with more, it would only use up the time limit
 MOST_FOR_WHOLE_TABLE = 2 * 10**8  # rows × attributes²
-MOST_FOR_RANDOM_METHODS = 10**7  # the same, or rows² × attributes where that is the larger work
+MOST_FOR_POPULATIONS = 10**7  # the same, or rows² × attributes where that is the larger work
 
 
 def left_out(table: rk.DecisionTable, goal: Goal) -> dict[str, str]:
@@ -38,14 +41,16 @@ def _too_slow(table: rk.DecisionTable, goal: Goal) -> dict[str, str]:
     reasons = {}
     if attributes > MOST_FOR_BACKTRACKING:
         reasons["backtracking"] = "too slow on so many attributes"
+    elif rows > MOST_ROWS_FOR_BACKTRACKING:
+        reasons["backtracking"] = "too slow on so large a table"
     work = rows * attributes**2
     if work > MOST_FOR_WHOLE_TABLE:
         reasons["whole_table"] = "too slow on so large a table"
     compares_pairs_of_rows = goal.takes_numbers or not table.complete
     if compares_pairs_of_rows:
         work = max(work, rows**2 * attributes)
-    if work > MOST_FOR_RANDOM_METHODS:
-        for method in RANDOM_METHODS:
+    if work > MOST_FOR_POPULATIONS:
+        for method in POPULATION_METHODS:
             reasons[method] = "too slow on so large a table"
     return reasons
 
