@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .._version import __version__
-from . import notebooks, reduct
+from . import notebooks, predict, reduct, rules
 
 FAILED = 1
 BAD_INPUT = 2
@@ -34,6 +34,12 @@ COMMANDS = {
         notebooks.run,
     ),
     "reduct": ("find a reduct of a table", reduct.add_options, reduct.reduct),
+    "rules": (
+        "learn short rules from a table, test them on new rows, and save them",
+        rules.add_options,
+        rules.rules,
+    ),
+    "predict": ("decide each row of a file by saved rules", predict.add_options, predict.predict),
     "new": (
         "write a small working paper, NAME.ipynb and NAME.py, to make your own",
         notebooks.new_options,

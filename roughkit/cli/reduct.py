@@ -7,8 +7,6 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from .._checks import one_of
@@ -18,6 +16,7 @@ from ..reducts import METHODS, find_within
 from ..reducts.frontier import budget_reduct
 from ..reducts.result import Reduct
 from ..relations import (
+    Dominance,
     FuzzySimilarity,
     Neighbourhood,
     Relation,
@@ -25,24 +24,21 @@ from ..relations import (
     wants_numbers,
 )
 from ..rules import Rules, reduct_rules, short_rules
-from ..sources import READER_OPTIONS, load_table, with_costs
+from ..rules.dominance import dominance_rules
+from ..rules.model import RuleList
+from ..sources import with_costs
 from ..table import DecisionTable
+from . import inputs
+from .inputs import SEVERAL, AddArgument
 
 DEFAULT_SECONDS = 10  # for an exact search
 JSON_FORMAT = 1
-
-AddArgument = Callable[..., argparse.Action]  # a parser's `add_argument`
-SEVERAL = {"action": "extend", "nargs": "+"}  # takes several values, and may be repeated
+SHOWN_RULES = 20
 
 
 def add_options(add: AddArgument) -> None:
     """Declare the command's arguments, in the order in which `--help` lists them."""
-    add(
-        "file",
-        metavar="FILE",
-        help="CSV or other text, ARFF, a workbook, .mat, or a bundled table's name",
-    )
-    add("--decision", metavar="NAME", help="the decision column (default: the last)")
+    inputs.add_table(add)
     add("--costs", metavar="FILE", help="two columns, attribute and cost (default: 1 each)")
     add(
         "--budget",
@@ -69,11 +65,14 @@ def add_options(add: AddArgument) -> None:
         metavar="S",
         help=f"seconds for an exact search (default: {DEFAULT_SECONDS})",
     )
-    add("--rules", action="store_true", help="also give the reduct's rules")
+    add("--seed", type=int, metavar="N", help="for a method that draws at random (default: 0)")
+    add("--steps", type=int, metavar="N", help="how long local_search goes on")
+    add("--rules", action="store_true", help=f"also give its {SHOWN_RULES} best supported rules")
+    add("--all-rules", action="store_true", help="also give all its rules")
     add(
         "--json", action="store_true", help="print one JSON object; all else goes to standard error"
     )
-    _add_reader_options(add)
+    inputs.add_reader_options(add)
 
 
 def _add_goal_options(add: AddArgument) -> None:
@@ -97,6 +96,7 @@ def _add_goal_options(add: AddArgument) -> None:
         metavar="lukasiewicz|min",
         help="the fuzzy similarity's t-norm (default: lukasiewicz)",
     )
+    inputs.add_dominance_options(add)
     add(
         "--measure",
         default="dependency",
@@ -111,28 +111,6 @@ def _add_goal_options(add: AddArgument) -> None:
         help="the share of what all attributes know that may be lost",
     )
     add("--include", **SEVERAL, metavar="COLUMN", help="force these into the reduct")
-
-
-def _add_reader_options(add: AddArgument) -> None:
-    """The options that say how to read the file."""
-    add(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="whether the first row names the columns",
-    )
-    add("--sep", metavar="CHAR", help="the separator; also 'tab' or 'space'")
-    add("--decimal", metavar="CHAR", help="the decimal mark")
-    add("--sheet", metavar="NAME", help="the worksheet, or a .mat file's arrays, as X,Y")
-    add("--encoding", metavar="NAME", help="the text encoding")
-    add("--missing", **SEVERAL, metavar="TEXT", help="also means missing")
-    add(
-        "--numeric",
-        **SEVERAL,
-        metavar="COLUMN",
-        help="take only these as measurements; 'all' for all numbers",
-    )
-    add("--drop", **SEVERAL, metavar="COLUMN", help="leave these out")
-    add("--keep", **SEVERAL, metavar="COLUMN", help="keep these, though they look like identifiers")
 
 
 def reduct(options: argparse.Namespace) -> None:
@@ -151,18 +129,23 @@ def reduct(options: argparse.Namespace) -> None:
     for note in explain(raw, table, found, options.on_missing):
         print(f"note: {note}", file=stream)
 
-    rules = _rules(table, relation, found) if options.rules else None
+    rules = None
+    if options.rules or options.all_rules:
+        rules = _rules(table, relation, found)
     if options.json:
         print(json.dumps(_json_object(table, found, rules)))
     elif rules:
-        print(f"\n{rules}")
+        print(f"\n{_rules_text(rules, options.all_rules)}")
 
 
 def _relation(options: argparse.Namespace) -> Relation | None:
     """The relation that the options choose, or None for the default."""
-    chosen = [options.alpha is not None, options.radius is not None, options.fuzzy]
-    if sum(chosen) > 1:
-        raise ValueError("--alpha, --radius and --fuzzy each choose a relation; give only one")
+    dominance = inputs.dominance(options)
+    given = [options.alpha, options.radius, dominance]
+    if sum(option is not None for option in given) + options.fuzzy > 1:
+        raise ValueError(
+            "--alpha, --radius, --fuzzy and --dominance each choose a relation; give only one"
+        )
     stray_p = options.p is not None and options.radius is None
     stray_t_norm = options.t_norm and not options.fuzzy
     if stray_p or stray_t_norm:
@@ -174,7 +157,7 @@ def _relation(options: argparse.Namespace) -> Relation | None:
         return FuzzySimilarity(options.t_norm or "lukasiewicz")
     if options.alpha is not None:
         return VariablePrecisionTolerance(options.alpha)
-    return None
+    return dominance
 
 
 def _binning(options: argparse.Namespace, relation: Relation | None) -> str:
@@ -184,7 +167,7 @@ def _binning(options: argparse.Namespace, relation: Relation | None) -> str:
     changes_numbers = binning != "none" or options.on_missing == "value"
     if wants_numbers(relation) and changes_numbers:
         raise ValueError(
-            "--radius and --fuzzy take numbers as they are; "
+            "--dominance, --radius and --fuzzy take numbers as they are; "
             "leave out --discretize and --on-missing value"
         )
     return binning
@@ -192,10 +175,7 @@ def _binning(options: argparse.Namespace, relation: Relation | None) -> str:
 
 def _read_table(options: argparse.Namespace) -> DecisionTable:
     """The raw table, with its costs."""
-    source = options.file
-    if Path(source).is_file():
-        source = Path(source)  # so that it wins over a bundled table of the same name
-    table = load_table(source, {name: getattr(options, name) for name in READER_OPTIONS})
+    table = inputs.read_table(options)
     if options.costs:
         return with_costs(table, options.costs, options.drop)
     return table
@@ -216,14 +196,18 @@ def _search(table: DecisionTable, relation: Relation | None, options: argparse.N
     # A method without a time limit refuses one that the user gives, but ignores the default.
     if options.time_limit is not None:
         keywords["time_limit"] = options.time_limit
+    for name in ("seed", "steps"):
+        if getattr(options, name) is not None:
+            keywords[name] = getattr(options, name)
     if options.budget is None:
         return find_within(
             table, options.method, relation, DEFAULT_SECONDS, epsilon=options.epsilon, **keywords
         )
-    if options.epsilon or options.method != "optimal":
+    is_random = "seed" in keywords or "steps" in keywords
+    if options.epsilon or options.method != "optimal" or is_random:
         raise ValueError(
             "--budget has its own search, and finds the least loss; "
-            "leave out --method and --epsilon"
+            "leave out --method and --epsilon, and any --seed or --steps"
         )
     keywords.setdefault("time_limit", DEFAULT_SECONDS)
     return budget_reduct(table, options.budget, relation=relation, **keywords)
@@ -256,10 +240,25 @@ def _measure_as_typed(found: Reduct) -> str:
 
 
 def _rules(table: DecisionTable, relation: Relation | None, found: Reduct) -> Rules:
+    if isinstance(relation, Dominance):
+        return dominance_rules(table, relation, found)
     if wants_numbers(relation):
         # A rule for each distinct measurement would cover one row, so these get thresholds.
         return short_rules(table.with_numbers(), found)
     return reduct_rules(table, found)
+
+
+def _rules_text(rules: Rules, show_all: bool) -> str:
+    """The best supported rules. An ordered list makes sense only as a whole."""
+    if show_all or len(rules) <= SHOWN_RULES or isinstance(rules, RuleList):
+        return str(rules)
+    lines = rules.lines()
+    best = rules.to_frame()["support"].nlargest(SHOWN_RULES).index
+    note = (
+        f"These are the {SHOWN_RULES} best supported of {len(rules):,} rules. "
+        "For the rest, add --all-rules. For a few that predict well, use roughkit rules."
+    )
+    return "\n".join([*(lines[place] for place in best), note])
 
 
 def _json_object(table: DecisionTable, found: Reduct, rules: Rules | None) -> dict[str, Any]:
@@ -278,7 +277,8 @@ def _json_object(table: DecisionTable, found: Reduct, rules: Rules | None) -> di
         "rows": len(table),
         "decision": table.decision,
         "left_out": table.left_out,
+        "spellings": {name: dict(merged) for name, merged in table.spellings.items()},
     }
-    if rules:
+    if rules is not None:
         answer["rules"] = rules.to_frame().to_dict("records")
     return answer

@@ -5,7 +5,7 @@ import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -93,6 +93,21 @@ class Grid:
     lines: np.ndarray
     store: Store
     format: Format
+    empty_lines: tuple[int, ...] = ()  # of the rows that have all their cells, and all empty
+
+    def with_empty_rows(self, below: int) -> "Grid":
+        """The grid with its empty rows put back, as far as they are below this line."""
+        lines = [line for line in self.empty_lines if line > below]
+        width = self.lengths.max()
+        places = self.lines.searchsorted(lines)
+        return replace(
+            self,
+            codes=np.pad(self.codes, (0, width)),  # they all share these empty cells
+            starts=np.insert(self.starts, places, len(self.codes)),
+            lengths=np.insert(self.lengths, places, width),
+            lines=np.insert(self.lines, places, lines),
+            empty_lines=(),
+        )
 
     def row_codes(self, r: int) -> np.ndarray:
         start = self.starts[r]
@@ -129,7 +144,8 @@ def collect(form: Format, rows: Rows) -> Grid:
     starts = np.cumsum(lengths) - lengths
     filled = np.maximum.reduceat(codes, starts) > 0  # by each row's greatest code
     store = Store(written, values, numbers)
-    return Grid(codes, starts[filled], lengths[filled], lines[filled], store, form)
+    empty_lines = tuple(lines[~filled & (lengths >= lengths[filled].max())].tolist())
+    return Grid(codes, starts[filled], lengths[filled], lines[filled], store, form, empty_lines)
 
 
 def _code_cells(rows: Iterator[Row]) -> CodedRows:

@@ -44,7 +44,7 @@ def read_new_rows(
     names = list(names)
     path = Path(path).expanduser()
     with errors_naming(path):
-        body = _read_body(path, like, options)
+        body = _read_body(path, like, options, keep_empty_rows=True)
         meanings = _interpret(_wanted_columns(body, like, names))
     values = {name: pd.Categorical.from_codes(*meanings.columns[str(name)]) for name in names}
     index = pd.RangeIndex(len(body.lines))
@@ -80,11 +80,17 @@ def read_test_table(
 # The file's columns and their names
 
 
-def _read_body(path: Path, like: DecisionTable, options: Mapping[str, Any]) -> Body:
+def _read_body(
+    path: Path, like: DecisionTable, options: Mapping[str, Any], keep_empty_rows: bool = False
+) -> Body:
     """All the file's columns under their names, in the notation of `like` or of the options."""
     learnt = Notation(**like.notation)
     grid = read_grid(path, options.get("sep"), options.get("sheet"), options.get("encoding"))
     body = find_cells(grid)
+    if keep_empty_rows and grid.format.separator and grid.empty_lines:
+        # A line such as ",," is a row of which nothing is known.
+        grid = grid.with_empty_rows(below=body.lines[0])
+        body = find_cells(grid)
     skipped = np.setdiff1d(grid.lines, body.lines, assume_unique=True).tolist()
     if skipped:
         warn(f"{path.name}: left out line {listed(skipped)}, as titles or notes")
@@ -201,5 +207,6 @@ def _as_written(body: Body) -> pd.DataFrame:
     texts = body.store.written
     if body.format.separator is None:
         texts = np.array([as_text(cell) for cell in texts], object)
-    cells = np.column_stack([texts[column.cells] for column in body.columns])
-    return pd.DataFrame(cells, columns=[column.name for column in body.columns], dtype=object)
+    cells = texts[np.array([column.cells for column in body.columns])]
+    names = [column.name for column in body.columns]
+    return pd.DataFrame(cells.T, columns=names, dtype=object, copy=False)

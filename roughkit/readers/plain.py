@@ -22,7 +22,7 @@ def read_plain_columns(body: Body) -> dict[str, Coded]:
     if not _usual_mark_holds(body):
         return {}
     candidates = [column for column in body.columns if column.heading.kind != "nominal"]
-    readable = _is_number_or_gap(body)
+    readable = _is_number_or_gap(body, candidates)
     width = max(1, CELLS_PER_BLOCK // len(body.lines))
     plain: dict[str, Coded] = {}
     for start in range(0, len(candidates), width):
@@ -51,12 +51,19 @@ def _usual_mark_holds(body: Body) -> bool:
     return not fractions or marks_that_fit(fractions) == [form.usual_mark]
 
 
-def _is_number_or_gap(body: Body) -> np.ndarray:
-    """Which of the store's cells are plain numbers, or missing in any column of numbers."""
+def _is_number_or_gap(body: Body, columns: list[Column]) -> np.ndarray:
+    """Which of the store's cells are plain numbers, or missing in any column of numbers.
+
+    Only the cells of these columns are looked at, since another may hold a million names.
+    """
     readable = ~np.isnan(body.store.numbers)
-    others = body.store.values[~readable]
+    is_other = np.zeros(len(readable), bool)
+    for column in columns:
+        is_other[column.cells] = True
+    is_other &= ~readable
+    others = body.store.values[is_other]
     listed = np.array([cell in body.format.missing for cell in others], bool)
-    readable[~readable] = listed | is_among(others, MISSING_AMONG_NUMBERS)
+    readable[is_other] = listed | is_among(others, MISSING_AMONG_NUMBERS)
     return readable
 
 

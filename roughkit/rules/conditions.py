@@ -56,10 +56,6 @@ def rows_meeting(cells: np.ndarray, conditions: Conditions, rows: np.ndarray) ->
     return rows
 
 
-def without(conditions: Conditions, dropped: Condition) -> Conditions:
-    return tuple(condition for condition in conditions if condition != dropped)
-
-
 def condition_text(table: DecisionTable, condition: Condition) -> str:
     """A condition in the table's names and values: `outlook = sunny`, or `2.5 < width ≤ 4`."""
     name = table.attributes[condition.column]

@@ -129,11 +129,11 @@ class Rules:
         return texts
 
     def __str__(self) -> str:
-        return "\n".join(self._lines())
+        return "\n".join(self.lines())
 
     __repr__ = __str__
 
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         """Each row of `to_frame()` as text."""
         return [self._sentence(rule) for rule in self.to_frame().to_dict("records")]
 
@@ -215,8 +215,8 @@ class Rules:
                 "wrap it in pd.DataFrame(...)"
             )
         cells = new_rows.cells_of_columns(columns, len(rows), self.header, self.header.numeric)
-        new_rows.warn_unseen(columns, cells, self.header)
         poll = self.poll(cells)
+        new_rows.warn_unseen(columns, cells, self.header)
         decided = {
             "predicted": self.header.classes[poll.votes.argmax(axis=1)].array,
             "confidence": poll.confidence,
@@ -364,7 +364,7 @@ class RuleList(Rules):
         frame["rows_left"] = taken.sum() - taken_earlier
         return frame
 
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         """Each row of `to_frame()` as text. After the first, it says how many rows are left."""
         lines = []
         for place, rule in enumerate(self.to_frame().to_dict("records")):

@@ -18,11 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._checks import listed
 from .._coding import find_values
 from ..table import DecisionTable
 from .conditions import MISSING, Condition, Conditions, rows_meeting
 from .model import NO_RULE, Listing, Poll, Rules
-from .new_rows import cells_of_table
+from .new_rows import UNSEEN, cells_of_table
 from .saving import Contents
 
 AT_LEAST = "at least"
@@ -205,6 +206,7 @@ class UnionRules(Rules):
         cells : array of int
             Rows in the columns and codes of `header`.
         """
+        self._refuse_unordered_values(cells)
         support, _ = self._support_and_class_sizes()
         lower = self._limit(cells, AT_LEAST, support)
         upper = self._limit(cells, AT_MOST, support)
@@ -218,6 +220,20 @@ class UnionRules(Rules):
         rule_confidence = np.append(support / self._counts.sum(axis=1), 1)
         open_classes = np.abs(upper.ranks - lower.ranks) + 1
         return Poll(votes, deciding, rule_confidence[deciding] / open_classes)
+
+    def _refuse_unordered_values(self, cells: np.ndarray) -> None:
+        """A value that its order lacks, such as a mistyped one, is neither better nor worse."""
+        compared = set()
+        for conditions in self._premises:
+            compared.update(column for column, _, sign in conditions if sign != "=")
+        for column in sorted(compared):
+            rows = np.flatnonzero(cells[:, column] == UNSEEN)
+            if len(rows) > 0:
+                raise ValueError(
+                    f"column {self.header.attributes[column]!r} holds a value that its order "
+                    f"lacks, first in row {rows[0] + 1} of {len(cells)}; "
+                    f"the order is {listed(self.header.categories[column], 20)}"
+                )
 
     def _limit(self, cells: np.ndarray, bound: str, support: np.ndarray) -> Limit:
         """Of the rules that say equally much, the best supported is the strongest."""

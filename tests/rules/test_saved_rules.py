@@ -146,6 +146,8 @@ def test_dominance_rules_hold_for_values_that_training_lacked(tmp_path):
     assert decided["predicted"].tolist() == ["good", "fair", "fair", "bad", "fair", "bad"]
     assert decided["rule"].tolist() == [0, 1, 1, 2, -1, 2]
     assert decided["confidence"].tolist() == [1, 1 / 2, 1, 1, 1 / 3, 1 / 2]
+    with pytest.raises(ValueError, match="'safety' holds a value that its order lacks.* row 3 "):
+        rules.apply(new.replace("med", "mid"))
 
     rules.save(tmp_path / "rules.json")
     loaded = load_rules(tmp_path / "rules.json")
@@ -201,3 +203,11 @@ def test_the_file_holds_only_what_the_rules_test(tmp_path):
     rk.reduct_rules(table, ["smoker"]).save(tmp_path / "rules.json")
     saved = json.loads((tmp_path / "rules.json").read_bytes())
     assert saved["attributes"] == [{"name": "smoker", "values": [False, True]}]
+
+
+@pytest.mark.parametrize("kind", ["list", "voting", "dominance"])
+def test_a_released_file_still_decides_as_it_did(kind):
+    """Never rewrite these samples: users hold files like them."""
+    decided = load_rules(RELEASED / f"{kind}.json").apply(pd.read_csv(RELEASED / "rows.csv"))
+    expected = pd.read_csv(RELEASED / f"{kind}.csv", keep_default_na=False)
+    pd.testing.assert_frame_equal(decided, expected, check_dtype=False)
