@@ -5,7 +5,8 @@ A *race* is a unit in which the kit and a rival take turns on the same data.
 
 Each section of the notebook has a module, with its cases, its units and what it shows:
 
-    reducts  keys  approximate  own_model  frontiers  proofs  growth  rules  command  conclusion
+    reducts  keys  approximate  own_model  ordered  prediction  frontiers  proofs  wide_search
+    growth  rules  command  wide_files  deciding  conclusion
 
 The other modules serve them all:
 
