@@ -35,7 +35,7 @@ class Candidates:
         self.weights = weights
         self.labels = table.decision_codes
         self.all_rows = np.arange(len(table), dtype=np.uint32)
-        self._cuts = {j: quantile_cuts(table, j, BINS) for j in table.columns(table.numeric)}
+        self._cuts = _candidate_cuts(table)
 
         # Only the codes are binned here. Intervals are slow to build, and rules use few of them.
         cells = table.codes.copy(order="F")
@@ -114,6 +114,18 @@ class Candidates:
 
 def without(rule: Rule, dropped: int | None) -> Rule:
     return tuple(candidate for candidate in rule if candidate != dropped)
+
+
+def _candidate_cuts(table: DecisionTable) -> dict[int, list[float]]:
+    """Each measurement's cuts: at its quantiles, and where the classes clearly change.
+
+    Quantiles alone would miss a sharp border, and a rare class at one end of the scale.
+    """
+    borders = discretize(table, method="mdl").cuts
+    return {
+        column: sorted({*quantile_cuts(table, column, BINS), *borders[table.attributes[column]]})
+        for column in table.columns(table.numeric)
+    }
 
 
 def _conditions_on(column: int, codes: np.ndarray, is_ordered: bool) -> list[Condition]:

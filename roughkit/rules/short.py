@@ -42,7 +42,7 @@ def short_rules(
     """An ordered list with a default, in the manner of Clark and Niblett's CN2 (1989).
 
     The first rule that a row meets decides it. Conditions are `=` and `≠` on categories, and `≤`
-    and `>` at up to 31 quantiles of a numeric column, or at a binned one's cuts.
+    and `>` on a numeric column, or at a binned one's cuts.
 
     A beam search finds each class's rule that saves most bits in saying which of the remaining rows
     have that class, less a price for its conditions. The best of these rules joins the list, until

@@ -327,6 +327,13 @@ def test_class_weights_change_only_the_votes_of_lem2():
     assert weighted.predict(table).tolist() == [1, 1, 1, 0, 0, 0]
 
 
+def test_a_sharp_border_is_found_though_no_quantile_lies_near_it():
+    frame = pd.DataFrame({"x": np.arange(1000) / 10})
+    rules = rk.short_rules(from_frame(frame.assign(y=frame["x"] >= 99)))
+    assert sorted(rules.to_frame()["support"]) == [10, 990]
+    assert rules.header.cuts["x"] == (98.95,)
+
+
 def test_a_hundred_classes_each_get_their_rule():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(10, size=(3000, 4)), columns=list("abcd"))

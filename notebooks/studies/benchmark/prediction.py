@@ -50,7 +50,7 @@ def rule_accuracy(dataset: str, seed: int) -> Rows:
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(X, y)
     for fold, (train, test) in enumerate(folds):
         short = rk.CoveringRuleClassifier().fit(X.iloc[train], y.iloc[train])
-        reduct = rk.ReductRuleClassifier("optimal").fit(X.iloc[train], y.iloc[train])
+        reduct = rk.ReductRuleClassifier(method="optimal").fit(X.iloc[train], y.iloc[train])
         for learner, model in [(SHORT_RULES, short), (REDUCT_RULES, reduct)]:
             accuracy = model.score(X.iloc[test], y.iloc[test])
             rows.append(_accuracy_row(learner, fold, accuracy, len(model.rules_)))
