@@ -122,7 +122,7 @@ def _cover(search: BeamSearch, rows: Rows, labels: Iterable[int], merit: Merit) 
     """
     candidates = search.candidates
     last_merit = dict.fromkeys(labels, math.inf)  # so that the first step searches every class
-    steps = []
+    steps: list[Step] = []
     while True:
         counts = candidates.counts(rows)
         found: dict[int, Found] = {}

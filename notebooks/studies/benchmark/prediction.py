@@ -43,6 +43,7 @@ LEAST_FIT = 0.7  # of its rows, which a timed list must decide rightly
 def rule_accuracy(dataset: str, seed: int) -> Rows:
     """Each learner's accuracy on each held-out fold, and its number of rules or leaves."""
     frame = rk.datasets.load(dataset).to_frame()
+    frame = frame.dropna(subset=frame.columns[:-1], how="all")  # our estimators would warn of these
     X = frame.iloc[:, :-1]
     y = frame.iloc[:, -1].astype(str)
     numbers = pd.get_dummies(X, dtype=float)  # the tree takes no categories
