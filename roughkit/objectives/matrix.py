@@ -10,6 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from .._checks import warn
 from ..kernels import spread
 from ..kernels.arrays import Floats
 from ..kernels.degrees import MIN, greatest_to_enemy
@@ -22,12 +23,18 @@ from .sets import Columns
 
 # Pairs of rows, over all the sets scored at once. Below this, threads cost more than they save.
 THREADED_PAIRS = 10**6
+MANY_ROWS = 20_000  # with more, one pass over the matrix takes seconds for each attribute
 
 
 class Matrix(Scorer):
     def __init__(self, table: DecisionTable, relation: Relation, measure: Loss) -> None:
         super().__init__(table, relation, measure)
         self.degrees = degrees_for(table, relation)
+        if self.n > MANY_ROWS:
+            warn(
+                f"this model compares every pair of the {self.n:,} rows, which can take minutes "
+                "for each set of attributes; a sample of the rows is much quicker"
+            )
 
     def measured(self, columns: Columns) -> float:
         """The loss by any measure but dependency: the mean of the rows' losses."""

@@ -113,7 +113,8 @@ def find_reduct(
         "ant_colony", "local_search", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     time_limit : float, optional
         Seconds for the search. By default there is no limit.
     **options
@@ -152,7 +153,8 @@ def find_within(
         "ant_colony", "local_search", "optimal" or "backtracking".
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     seconds : float or None
         The time limit, for a method that takes one.
     **options

@@ -54,7 +54,8 @@ def greedy_reduct(
         The data. Bin its measurements first, unless the relation takes numbers.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
         `Ziarko(beta)`, or your own.
@@ -95,7 +96,8 @@ def cost_sensitive_reduct(
         The data. Bin its measurements first, unless the relation takes numbers.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     thetas : list of float, default 0, -0.5, ..., -5
         The exponents of cost to try. Each is at most 0, and 0 ignores costs.
     score : function, optional

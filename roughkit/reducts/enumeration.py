@@ -47,7 +47,8 @@ def all_reducts(
         The data.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     limit : int, optional
         The most reducts to give.
     measure : str or callable, default "dependency"
@@ -158,7 +159,8 @@ def core(
         The data.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
         `Ziarko(beta)`, or your own.

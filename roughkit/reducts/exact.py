@@ -15,8 +15,8 @@ from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
 from .proof import Proof
-from .result import Reduct, begin, result
-from .time_limit import GRACE, TimeLimit
+from .result import Reduct, begin, result, unmeasured_result
+from .time_limit import GRACE, TimeLimit, finds_first_loss
 
 PROVEN = math.inf  # as a lower bound: `result` lowers it to the answer's own cost
 
@@ -44,7 +44,8 @@ def optimal_reduct(
         The data, with the cost of each attribute.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     time_limit : float, optional
         Seconds. When they are up you get the `lower_bound` so far, and the best set that the search
         or any greedy method has found. The greedy methods may take one more second. If they too are
@@ -67,6 +68,8 @@ def optimal_reduct(
     """
     began = clock()
     objective = begin(table, relation, measure, epsilon, include)
+    if not finds_first_loss(objective, began, time_limit):
+        return unmeasured_result(objective, "optimal")
     limit = TimeLimit(objective, began, time_limit)
     if objective.keeps(objective.include):
         return result(objective, sorted(objective.include), "optimal", lower_bound=PROVEN)
@@ -107,7 +110,8 @@ def backtracking_reduct(
         The data, with the cost of each attribute.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     time_limit : float, optional
         Seconds. When they are up you get the best set that the search or any greedy method has
         found, and `optimal` is False. The greedy methods may take one more second.
@@ -125,6 +129,8 @@ def backtracking_reduct(
     """
     began = clock()
     objective = begin(table, relation, measure, epsilon)
+    if not finds_first_loss(objective, began, time_limit):
+        return unmeasured_result(objective, "backtracking")
     limit = TimeLimit(objective, began, time_limit)
     if objective.keeps([]):
         return result(objective, [], "backtracking", lower_bound=PROVEN)

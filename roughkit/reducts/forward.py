@@ -79,7 +79,8 @@ def forward_reduct(
         Whether to drop, at the end, each chosen attribute that is not needed.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         What the attributes must keep: "dependency", "pairs", "gini", "entropy", "majority",
         `Ziarko(beta)`, or your own.

@@ -49,7 +49,8 @@ def frontier(
         Attributes that every set must have.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         The loss: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your own.
 
@@ -123,7 +124,8 @@ def budget_reduct(
         Attributes that the set must have.
     relation : Relation, optional
         Which rows count as alike: `Tolerance()` by default, `VariablePrecisionTolerance(alpha)`,
-        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Pairwise(alike)`, or your own.
+        `Neighbourhood(radius)`, `FuzzySimilarity()`, `Dominance(orders)`, `Pairwise(alike)`, or
+        your own.
     measure : str or callable, default "dependency"
         The loss: "dependency", "pairs", "gini", "entropy", "majority", `Ziarko(beta)`, or your own.
 

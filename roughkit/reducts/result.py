@@ -4,6 +4,7 @@ A method makes its `Objective` with `begin`, searches on column numbers, and tur
 it chose into a `Reduct` with `result`. A set *keeps* the objective when its loss is low enough.
 """
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -138,6 +139,24 @@ def result(
         epsilon=objective.epsilon,
         binning=objective.table.binning,
         optimal=bool(lower_bound >= cost),
+    )
+
+
+def unmeasured_result(objective: Objective, method: str) -> Reduct:
+    """All attributes, which keep any objective, when there was no time to measure them."""
+    return Reduct(
+        attributes=objective.table.attributes,
+        cost=objective.cost(objective.all),
+        dependency=math.nan,
+        method=method,
+        relation=objective.relation,
+        evaluated=0,
+        lower_bound=objective.cost(objective.include),
+        _steps=(),
+        loss=math.nan,
+        measure=objective.measure,
+        epsilon=objective.epsilon,
+        binning=objective.table.binning,
     )
 
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from .._checks import number, warn
 from ..kernels import clock
 from ..objectives import Objective, OutOfTime, Partitions
+from ..objectives.matrix import Matrix
 from ..relations import wants_numbers
 from .cost_sensitive import THETAS, fused_runs
 from .decomposition import decompose
@@ -82,6 +83,29 @@ class TimeLimit:
                 "so the answer may have many attributes to spare; raise the limit"
             )
         return min(found, key=objective.cost, default=objective.all)
+
+
+def finds_first_loss(objective: Objective, began: float, seconds: float | None) -> bool:
+    """Whether the loss under all attributes is found within the limit and its grace.
+
+    That takes minutes on a long table if the relation compares every pair of rows. Under any
+    other, it is quick, and is always found.
+    """
+    if seconds in (None, math.inf) or not isinstance(objective.scorer, Matrix):
+        return True
+    objective.scorer.deadline = began + number("time_limit", seconds, 0) + GRACE
+    try:
+        _seconds_to_first_loss(objective, began)
+    except OutOfTime:
+        warn(
+            f"time_limit={seconds:g} is too short to compare all pairs of {objective.n:,} rows "
+            "even once, so the answer is all attributes, and its dependency is unknown; raise the "
+            "limit, or search on a sample of the rows"
+        )
+        return False
+    finally:
+        objective.scorer.deadline = math.inf
+    return True
 
 
 def _seconds_to_first_loss(objective: Objective, began: float) -> float:

@@ -156,3 +156,23 @@ def test_a_real_limit_on_a_hard_table():
 
 def test_a_small_budget_does_not_wait_for_the_cheapest_reduct():
     assert rk.budget_reduct(rk.datasets.load("splice"), 2, measure="entropy").optimal
+
+
+@pytest.mark.parametrize("search", [rk.optimal_reduct, rk.backtracking_reduct])
+def test_a_pass_over_all_pairs_stops_at_the_limit(search):
+    values = np.random.default_rng(0).random((30_000, 3))
+    table = rk.DecisionTable.from_frame(pd.DataFrame(values).assign(d=values[:, 0] > 0.5))
+    compared = []
+
+    def alike(x, y):
+        compared.append(len(x))
+        return abs(x - y) < 0.1
+
+    with ticking(0.1), pytest.warns(UserWarning) as caught:
+        found = search(table, relation=rk.Pairwise(alike), time_limit=1)
+    assert "every pair of the 30,000 rows" in str(caught[0].message)
+    assert "too short to compare all pairs" in str(caught[-1].message)
+    assert sum(compared) < 1000
+    assert found.attributes == table.attributes
+    assert math.isnan(found.dependency)
+    assert not found.optimal
