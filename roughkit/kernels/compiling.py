@@ -28,6 +28,9 @@ class _OptionalCache(FunctionCache):
 
     def load_overload(self, sig: object, target_context: BaseContext) -> CompileResult | None:
         try:
+            # Numba takes half a second to get ready before it looks, which would delay the notice.
+            if not Path(self._cache_file._index_path).exists():
+                return None
             return super().load_overload(sig, target_context)
         except Exception:  # unpickling a damaged file can raise nearly anything
             self._forget()
