@@ -79,6 +79,8 @@ def test_predict_keeps_every_row_and_its_text_and_reads_it_as_in_training(cli, s
         ("smoker,dose\nYes,15.5\n", ["ill"]),
         ("smoker,dose\nYes,15.5\n,\nYes,15.5\n", ["ill", "well", "ill"]),
         ("smoker,dose,note\nYes,15.5,a\nYes,15.5,b\n,,Total\n", ["ill", "ill", "well"]),
+        ("Ward list,\n,\nsmoker,dose\nYes,15.5\n,\n", ["ill", "well"]),
+        ("Ward list,\n,\nsmoker,dose\nYes,15.5\nNo,1\n", ["ill", "well"]),
         ("smoker,dose,ill\nYes,15.5,\nNo,1,?\n", ["ill", "well"]),
     ],
 )
@@ -87,6 +89,13 @@ def test_predict_drops_no_row(cli, saved, text, predicted):
     code, out, errors = cli("predict", "r.json", "new.csv")
     assert code == 0, errors
     assert [row["predicted"] for row in csv.DictReader(out.splitlines())] == predicted
+
+
+def test_predict_reads_a_workbook(cli, saved):
+    pd.DataFrame({"dose": [15.5, 2], "smoker": "Yes"}).to_excel("new.xlsx", index=False)
+    _, out, _ = cli("predict", "r.json", "new.xlsx")
+    rows = [line.split(",")[:3] for line in out.splitlines()[1:]]
+    assert rows == [["15.5", "Yes", "ill"], ["2", "Yes", "well"]]
 
 
 def test_predict_keeps_a_column_that_has_the_name_of_one_of_its_own(cli, saved):

@@ -4,7 +4,7 @@ In a *confusion* table, `confusion[true, predicted]` counts the test rows of all
 """
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -98,7 +98,7 @@ def _class_weight(words: list[str] | None) -> ClassWeight:
         return None
     if words == ["balanced"]:
         return "balanced"
-    weights = {}
+    weights: dict[Hashable, float] = {}
     for word in words:
         label, _, weight = word.rpartition("=")  # a class may be called <=50K
         try:

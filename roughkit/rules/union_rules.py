@@ -75,8 +75,8 @@ def union_rules(table: DecisionTable, found: Sequence[UnionRule]) -> Rules:
     cells = np.asfortranarray(cells_of_table(table, header, tested))
     all_rows = np.arange(len(table))
     counts = np.zeros((len(found), len(table.classes)), np.int64)
-    for place, conditions in enumerate(premises):
-        labels = table.decision_codes[rows_meeting(cells, conditions, all_rows)]
+    for place, premise in enumerate(premises):
+        labels = table.decision_codes[rows_meeting(cells, premise, all_rows)]
         counts[place] = np.bincount(labels, minlength=len(table.classes))
     return UnionRules(
         header,
@@ -223,7 +223,7 @@ class UnionRules(Rules):
 
     def _refuse_unordered_values(self, cells: np.ndarray) -> None:
         """A value that its order lacks, such as a mistyped one, is neither better nor worse."""
-        compared = set()
+        compared: set[int] = set()
         for conditions in self._premises:
             compared.update(column for column, _, sign in conditions if sign != "=")
         for column in sorted(compared):
