@@ -146,11 +146,13 @@ def _as_list(candidates: Candidates, rules: list[Rule], fewest_right: int) -> li
     rows_left = candidates.all_rows
     for rule in rules:
         taken = candidates.meeting(rule, rows_left)
-        counts = candidates.counts(taken)
-        if counts[candidates.decision(counts)] >= fewest_right and len(taken) < len(rows_left):
+        if _support(candidates, taken) >= fewest_right and len(taken) < len(rows_left):
             steps.append(Step(rule, taken))
             rows_left = candidates.rest(rows_left, taken)
 
+    # The default also decides new rows with gaps, so a few stray rows may not choose its class.
+    if steps and _support(candidates, rows_left) < fewest_right:
+        rows_left = np.append(rows_left, steps.pop().rows)
     # A last rule that agrees with the default changes no prediction, so it joins the default.
     while steps and _decision(candidates, steps[-1].rows) == _decision(candidates, rows_left):
         rows_left = np.append(rows_left, steps.pop().rows)
@@ -195,6 +197,12 @@ def _tidied(candidates: Candidates, steps: list[Step]) -> list[Step]:
 
 def _decision(candidates: Candidates, rows: Rows) -> int:
     return candidates.decision(candidates.counts(rows))
+
+
+def _support(candidates: Candidates, rows: Rows) -> int:
+    """How many of a rule's rows have its decision."""
+    counts = candidates.counts(rows)
+    return int(counts[candidates.decision(counts)])
 
 
 def _weighed_counts(candidates: Candidates, steps: list[Step]) -> np.ndarray:

@@ -334,6 +334,11 @@ def test_a_sharp_border_is_found_though_no_quantile_lies_near_it():
     assert rules.header.cuts["x"] == (98.95,)
 
 
+def test_two_stray_rows_do_not_choose_the_default():
+    rules = rk.short_rules(typed("0>p " * 40 + "1>q " * 30 + "?>r " * 2))
+    assert rules.to_frame()["decision"].iloc[-1] != "r"
+
+
 def test_a_hundred_classes_each_get_their_rule():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(10, size=(3000, 4)), columns=list("abcd"))
