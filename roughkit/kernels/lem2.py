@@ -133,7 +133,7 @@ def _members(rows: Words) -> Ints:
     for w in range(len(rows)):
         word = rows[w]
         while word:
-            lowest_bit = trailing_zeros(word)  # type: ignore[call-arg]
+            lowest_bit: int = trailing_zeros(word)  # type: ignore[call-arg]
             found[size] = WORD * w + np.int64(lowest_bit)
             size += 1
             word &= word - np.uint64(1)
