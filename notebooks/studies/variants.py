@@ -30,13 +30,13 @@ if TYPE_CHECKING:  # workers import this file, and start faster without `Run`
 LISTING = "listing"  # in `variants`, this word stands for the notebook's listing
 ON_TIME = (
     "A variant's time in Python does not compare with that of the kit's compiled code. "
-    "Compare it with another variant, such as the unchanged listing."
+    "To time the unchanged listing too, see “Your own variant” at the end of the page."
 )
 
 
 def label(name: str) -> str:
     """A variant's name in figures and tables. No method of a paper can have it."""
-    return f"{name} (variant)"
+    return f"{name} (yours)"
 
 
 def with_listing(
@@ -52,6 +52,7 @@ def with_listing(
     asked = list(given) if isinstance(given, list | tuple) else [given]
     entries = [entry for entry in asked if entry != LISTING]
     differing = [name for name, same in agrees.items() if not same]
+    experiments.say(f"The check has its own tables, whatever datasets holds: {', '.join(agrees)}.")
     if differing:
         experiments.say(
             f"The listing differs from the kit's fast version on {', '.join(differing)}.",
@@ -59,7 +60,7 @@ def with_listing(
             f"Run the cells below, and it appears as “{label(LISTING)}” beside the paper's method.",
         )
     else:
-        experiments.say(f"The listing agrees with the kit's fast version on {', '.join(agrees)}.")
+        experiments.say("The listing agrees with the kit's fast version on all of them.")
     if differing or LISTING in asked:
         entries.append({"function": listing, "label": LISTING})
     return entries

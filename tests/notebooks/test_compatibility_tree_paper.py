@@ -9,7 +9,7 @@ import roughkit as rk
 from roughkit.experiments import cross_validate
 from roughkit.trees import CRITERIA, grow_tree, score_counts
 
-from studies.compatibility_tree import experiment, verdicts
+from studies.compatibility_tree import experiment, page, verdicts
 
 
 @pytest.mark.parametrize(
@@ -28,9 +28,22 @@ def test_a_bias_toward_any_attribute_counts(wins, verdict):
     }
     wide = pd.DataFrame({"values": [2, 5, 10, 20, 50], **shares})
     bias = wide.melt("values", var_name="criterion", value_name="wins")
-    found = verdicts.free_of_bias(bias.assign(rows=200, classes=2, tables=9))
+    found = verdicts.free_of_bias(bias.assign(rows=200, classes=2, tables=1000))
     assert found.verdict == verdict
     assert "Formula 2: reproduced" in found.note
+    assert verdicts.free_of_bias(bias.assign(rows=200, classes=2, tables=999)).verdict == "not run"
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ([1, 2, 3], "The best score in this run is a"),
+        ([1, 1, 3], "These scores tie as the best: a; b"),
+        ([1, 1, 1], "All scores tie as the best"),
+    ],
+)
+def test_a_tie_has_no_single_winner(values, words):
+    assert page.winners(pd.Series(values, index=list("abc")), 1, "best") == words
 
 
 @pytest.mark.parametrize("criterion", [name for name in CRITERIA if name != "significance"])
@@ -67,8 +80,7 @@ def test_compatibility_tree_on_a_users_table(tmp_path):
     small = {"repeats": 1, "folds": 3, "bias_tables": 40}
     done = run_paper("compatibility_tree", tmp_path, datasets=[entry], **small)
     assert done.verdicts["T1"] == "fitted"
-    assert done.verdicts["T3"] == "not reproduced"
-    assert "not run" not in set(done.verdicts)
+    assert done.verdicts.index[done.verdicts == "not run"].tolist() == ["T3"]
     assert "not the paper's" in done.table("claims")["note"]["T2"]
     assert "given for mine play no part" in done.prose
     assert len(done.table("accuracy")) == 14

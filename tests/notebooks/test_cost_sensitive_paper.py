@@ -9,6 +9,7 @@ import roughkit as rk
 
 from studies import cost_sensitive as paper
 from studies.cost_sensitive import page, summaries, verdicts
+from studies.wording import from_to
 
 THETAS = [0, -0.5, -5]
 ALGORITHMS = paper.algorithms(THETAS, time_limit=60)
@@ -34,7 +35,7 @@ def test_work_is_judged_on_every_table_with_the_clock_beside_it(more_work_on, ve
 
     found = verdicts.less_work_than_backtracking(tables, runs, times)
     assert found.verdict == verdict
-    assert "mostly slower than Algorithm 2: in 4 of 4 settings" in found.measured
+    assert "is slower than Algorithm 2 in 4 of 4 settings" in found.measured
 
 
 def test_a_tables_own_costs_are_not_drawn_over():
@@ -66,6 +67,20 @@ def test_a_further_algorithm_is_scored_with_the_heuristics():
     rows = paper.cost_grid(**setting, alphas=[0.5], algorithms=algorithms)
     scores = summaries.score_heuristics(pd.DataFrame(rows).assign(setting="weather"))
     assert scores.loc["weather"].index.tolist() == ["Algorithm 1", "Algorithm 3", "forward"]
+
+
+@pytest.mark.parametrize(("draws", "described"), [([0], False), ([0, 1], True)])
+def test_a_caption_describes_only_error_bars_that_are_drawn(draws, described):
+    runs = pd.DataFrame({"draw": draws})
+    runs = runs.assign(dataset="zoo", algorithm="optimal", alpha=1, dependency=1, cost=5)
+    assert ("standard error" in page.alpha_caption(runs)) == described
+
+
+def test_one_setting_reads_as_one():
+    assert summaries.tally(pd.Series([True])) == "in the only setting"
+    assert summaries.tally(pd.Series([False])) == "in no setting"
+    assert from_to(pd.Series([5.01, 5.02]), "{:.1f}%") == "5.0%"
+    assert from_to(pd.Series([7, 5]), "{:.1f}%") == "from 5.0% to 7.0%"
 
 
 def test_whiskers_leave_out_what_the_algorithms_share():

@@ -20,7 +20,7 @@ from studies.cost_sensitive import variants as cost_variants
 from studies.decomposition import experiment
 from studies.decomposition import variants as decomposition_variants
 
-LISTING = "listing (variant)"
+LISTING = "listing (yours)"
 
 
 def cells_of(notebook):
@@ -122,8 +122,9 @@ def test_variants_of_the_decomposition(tmp_path):
     sizes = table("reduct_sizes")
     # By gain alone, it chooses as the baseline does.
     assert sizes[f"{LISTING} (attributes)"].equals(sizes["baseline (attributes)"])
-    assert sizes["by_gini (variant) is a reduct"].all()
-    assert table("runtimes")[[f"{LISTING} (ms)", "by_gini (variant) (ms)"]].notna().all(axis=None)
+    assert sizes["by_gini (yours) is a reduct"].all()
+    assert table("runtimes")[[f"{LISTING} (ms)", "by_gini (yours) (ms)"]].notna().all(axis=None)
+    assert table("runtimes").columns[5] == "speed-up (baseline ÷ decomposition)"
     assert f"“{LISTING}” chooses fewer attributes than the paper's method on 1 of 2" in summary
 
 
@@ -133,7 +134,7 @@ def test_variants_of_the_compatibility(tmp_path):
     new = "strict = (largest - second).sum() / sizes.sum()"
     small = {"datasets": ["house-votes-84"], "repeats": 1, "folds": 2, "bias_tables": 5}
     table, summary = follow_the_page("compatibility_tree", tmp_path, old, new, **small)
-    for name in [LISTING, "majority (variant)"]:
+    for name in [LISTING, "majority (yours)"]:
         assert name in set(table("accuracy")["criterion"])
         assert name in set(table("bias")["criterion"])
         assert f"With “{name}”, pruned trees are right" in summary
@@ -146,7 +147,7 @@ def test_variants_of_the_compatibility(tmp_path):
 def test_variants_of_algorithm_3(tmp_path):
     small = {"datasets": ["bridges"], "alphas": [0.2, 1], "thetas": [0, -1], "repeats": 1}
     table, summary = follow_the_page("cost_sensitive", tmp_path, "0.1 *", "10 *", **small)
-    for name in [LISTING, "product (variant)"]:
+    for name in [LISTING, "product (yours)"]:
         assert (table("heuristics")["algorithm"] == name).sum() == 2
         assert f"time of {name} ÷ time of Algorithm 2" in table("subsets_evaluated")
         assert f"“{name}” pays" in summary
@@ -173,6 +174,6 @@ def test_variants_from_a_file_are_checked(notebook, small, tmp_path):
     given = ["mine.py:nothing", "mine.py:everything"]
     done = run_paper(notebook, tmp_path, datasets=["zoo"], repeats=1, variants=given, **small)
     assert "The listing agrees" in done.prose
-    assert done.table("variant_failures")["status"].to_dict() == {"nothing (variant)": "invalid"}
-    assert "“nothing (variant)” failed" in done.record["summary"]
+    assert done.table("variant_failures")["status"].to_dict() == {"nothing (yours)": "invalid"}
+    assert "“nothing (yours)” failed" in done.record["summary"]
     assert re.search(r"“everything \(variant\)” (pays|chooses)", done.record["summary"])

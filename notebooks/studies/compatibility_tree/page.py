@@ -33,10 +33,13 @@ from studies.compatibility_tree.experiment import (
     typical_seconds,
     usual_wins,
 )
+from studies.compatibility_tree.verdicts import LEAST_BIAS_TABLES, can_judge
 from studies.variants import ON_TIME
+from studies.wording import from_to
 
 # Seven curves of bias would hide each other, so these rivals are only in the table.
 WITHOUT_A_CURVE = ("coordination", "roughness", "significance")
+TOO_FEW_TABLES = f"To judge bias, set bias_tables to {LEAST_BIAS_TABLES} or more."
 
 
 def label(criterion: str) -> str:
@@ -162,7 +165,7 @@ def show_bias_against(run: Run, favourites: pd.DataFrame, varied: str, log: str)
     wins = favourites.loc[favourites["criterion"] == FORMULA_1, "wins"]
     caption = (
         f"Bias as the {varied} increase; a fair score would lie on the grey line. "
-        f"The first formula picks its favourite {wins.min():.0f}% to {wins.max():.0f}% of the time."
+        f"The first formula picks its favourite {from_to(wins, '{:.0f}%')} of the time."
     )
     run.figure(f"bias_against_{varied}", figure, caption)
 
@@ -188,32 +191,56 @@ def show_scoring_time(run: Run, times: pd.DataFrame) -> None:
     run.figure("scoring_time", figure, caption)
 
 
+def bias_of_formula_1(bias: pd.DataFrame) -> str:
+    if not can_judge(bias):
+        return TOO_FEW_TABLES
+    wins = usual_wins(bias).loc[FORMULA_1]
+    return (
+        f"Among five useless attributes it picks the one with {wins.idxmax()} values "
+        f"{wins.max():.0f}% of the time, where a fair score would give {FAIR_SHARE:.0f}%."
+    )
+
+
 def summary(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> str:
     """The page's three opening sentences, on formula 1, and one for each variant."""
     accuracy = pruned_accuracy(tested)
-    wins = usual_wins(bias).loc[FORMULA_1]
     seconds = typical_seconds(times)
     findings = (
         "With our reconstruction of the paper's score, "
         f"trees are right {accuracy[FORMULA_1]:.1f}% of the time, "
         f"against {accuracy[ID3]:.1f}% for ID3. "
-        f"Among five useless attributes it picks the one with {wins.idxmax()} values "
-        f"{wins.max():.0f}% of the time, where a fair score would give {FAIR_SHARE:.0f}%. "
+        f"{bias_of_formula_1(bias)} "
         f"It takes {seconds[FORMULA_1] / seconds[ID3]:.0%} of the time that information gain takes."
     )
     return " ".join([findings, *how_variants_fared(tested)])
 
 
+def winners(values: pd.Series, best: float, quality: str) -> str:
+    """In words, which criteria have the `best` of the `values`. All that tie are named."""
+    names = [label(name) for name in values.index[np.isclose(values, best)]]
+    if len(names) == len(values):
+        return f"All scores tie as the {quality}"
+    if len(names) == 1:
+        return f"The {quality} score in this run is {names[0]}"
+    return f"These scores tie as the {quality}: {'; '.join(names)}"
+
+
+def least_biased(bias: pd.DataFrame) -> str:
+    if not can_judge(bias):
+        return TOO_FEW_TABLES
+    favourite_wins = usual_wins(bias).max(axis=1)
+    least = favourite_wins.min()
+    return (
+        f"{winners(favourite_wins, least, 'least biased')}. "
+        f"The favourite attribute is then picked {least:.0f}% of the time, "
+        f"where {FAIR_SHARE:.0f}% would be fair."
+    )
+
+
 def show_conclusion(tested: pd.DataFrame, bias: pd.DataFrame) -> None:
     accuracy = pruned_accuracy(tested)
-    wins = usual_wins(bias)
-    fairest = wins.max(axis=1).idxmin()  # it picks its favourite attribute least often
-    its_wins = wins.loc[fairest]
     say(
-        f"The most accurate score in this run is {label(accuracy.idxmax())},",
-        f"at {accuracy.max():.1f}%.",
-        f"The least biased is {label(fairest)}.",
-        f"It picks the attribute with {its_wins.idxmax()} values",
-        f"{its_wins.max():.0f}% of the time, where {FAIR_SHARE:.0f}% would be fair.",
+        f"{winners(accuracy, accuracy.max(), 'most accurate')}, at {accuracy.max():.1f}%.",
+        least_biased(bias),
         "These results judge our two formulas; the authors' own may differ.",
     )

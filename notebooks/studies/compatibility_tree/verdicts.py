@@ -15,7 +15,16 @@ from collections.abc import Callable
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Claim, Finding, claim, counted, interval, judged_on, resample
+from roughkit.experiments import (
+    Claim,
+    Finding,
+    NotRun,
+    claim,
+    counted,
+    interval,
+    judged_on,
+    resample,
+)
 from roughkit.trees import best_attribute
 
 from studies.compatibility_tree.experiment import (
@@ -27,7 +36,9 @@ from studies.compatibility_tree.experiment import (
     pruned_accuracy,
     usual_wins,
 )
+from studies.wording import how_many
 
+LEAST_BIAS_TABLES = 1000  # the two limits below are set for so many random tables
 GREATEST_UNBIASED_SHARE = 30  # per cent of the tables in which one attribute may be picked
 LESS_BIASED = 0.9  # at most so many times the share of ID3's favourite attribute
 
@@ -35,6 +46,11 @@ LESS_BIASED = 0.9  # at most so many times the share of ID3's favourite attribut
 def claims(tested: pd.DataFrame, bias: pd.DataFrame, times: pd.DataFrame) -> list[Claim]:
     """The verdicts, from the frames of `against_id3`, `root_choices` and `scoring_round`."""
     return [picks_humidity(), more_accurate(tested), free_of_bias(bias), cheaper_to_compute(times)]
+
+
+def can_judge(bias: pd.DataFrame) -> bool:
+    """Whether there are enough random tables to judge a criterion's bias."""
+    return bool(bias["tables"].iloc[0] >= LEAST_BIAS_TABLES)
 
 
 def for_both_formulas(judge: Callable[[str], Finding]) -> Finding:
@@ -84,7 +100,7 @@ def more_accurate(tested: pd.DataFrame) -> Finding:
         worse = (outcomes == "worse").sum()
         return Finding(
             f"It is right {accuracy[criterion]:.2f}% of the time, and ID3 {accuracy[ID3]:.2f}%. "
-            f"It is significantly better on {better} of {counted(len(names), 'table')}, "
+            f"It is significantly better on {how_many(outcomes == 'better', 'table')}, "
             f"and worse on {worse}.",
             holds=better > 0 and worse == 0,
             weaker_holds=accuracy[criterion] > accuracy[ID3],
@@ -101,6 +117,8 @@ def more_accurate(tested: pd.DataFrame) -> Finding:
     published="It says so in words.",
 )
 def free_of_bias(bias: pd.DataFrame) -> Finding:
+    if not can_judge(bias):
+        raise NotRun(f"{LEAST_BIAS_TABLES} or more in bias_tables")
     wins = usual_wins(bias)  # in per cent, with a column for each attribute's number of values
     id3 = wins.loc[ID3]
     tables = counted(bias["tables"].iloc[0], "random table")

@@ -125,10 +125,18 @@ def alpha_caption(runs: pd.DataFrame) -> str:
         )
     else:
         effect = f"α moves the least cost by up to {moved.max():.0f}%"
-    return (
-        f"The reduct's mean cost; lower is better. {effect}. "
-        "Each vertical bar shows the standard error of the extra cost over the cheapest reduct."
-    )
+    caption = f"The reduct's mean cost; lower is better. {effect}."
+    if has_error_bars(runs):
+        caption += (
+            " Each vertical bar shows the standard error "
+            "of the extra cost over the cheapest reduct."
+        )
+    return caption
+
+
+def has_error_bars(runs: pd.DataFrame) -> bool:
+    """A standard error needs two draws of costs or more."""
+    return runs["draw"].nunique() > 1
 
 
 def show_neighbours(table: rk.DecisionTable, alphas: Sequence[float]) -> None:
@@ -192,14 +200,16 @@ def show_cost_against_theta(run: Run, by_theta: pd.DataFrame, of_variants: pd.Da
         ylabel="cost",
     )
     cost = by_theta.groupby("theta")["cost"].mean()
-    if cost.max() > cost.min():
+    if len(cost) == 1:
+        finding = f"θ = {cost.index[0]:g} costs {cost.iloc[0]:.1f}"
+    elif cost.max() > cost.min():
         finding = f"θ = {cost.idxmin():g} is cheapest and θ = {cost.idxmax():g} is most expensive"
     else:
         finding = "every θ gives the same cost"
-    caption = (
-        "The reduct's mean cost when Algorithm 3 tries only one θ, "
-        f"with the standard error over the draws. On average, {finding}."
-    )
+    caption = "The reduct's mean cost when Algorithm 3 tries only one θ"
+    if has_error_bars(by_theta):
+        caption += ", with the standard error over the draws"
+    caption += f". On average, {finding}."
     if len(of_variants):
         caption += " A variant that takes no thetas has a level line."
     run.figure("cost_against_theta", figure, caption)

@@ -8,9 +8,10 @@ the `seconds` of each algorithm in each setting and round.
 
 import pandas as pd
 
-from roughkit.experiments import Finding, counted, excess, resample
+from roughkit.experiments import Finding, excess, resample
 
 from studies.cost_sensitive.experiment import BACKTRACKING, EXACT, OPTIMAL, WEIGHTED
+from studies.wording import how_many
 
 BINNING_NAMES = {"none": "unbinned", "mdl": "MDL bins", "uniform": "equal-width bins"}
 
@@ -89,7 +90,7 @@ def movement(runs: pd.DataFrame, by: str = "setting") -> pd.DataFrame:
 
 def tally(holds: pd.Series) -> str:
     """A truth value for each setting, in words: "in 3 of 8 settings"."""
-    return f"in {holds.sum()} of {counted(len(holds), 'setting')}"
+    return f"in {how_many(holds, 'setting')}"
 
 
 def clock_ratios(times: pd.DataFrame) -> pd.DataFrame:
@@ -110,6 +111,12 @@ def clock_sentence(times: pd.DataFrame) -> str:
     verdicts = pd.Series([Finding("", holds=ratios[setting] < 1).verdict for setting in ratios])
     faster = verdicts == "reproduced"
     slower = verdicts == "not reproduced"
+    if slower.all():
+        return f"By the clock, Algorithm 3 is slower than Algorithm 2 {tally(slower)}."
+    if faster.all():
+        return f"By the clock, Algorithm 3 is clearly faster than Algorithm 2 {tally(faster)}."
+    if not (faster | slower).any():
+        return "By the clock, neither Algorithm 3 nor Algorithm 2 is clearly faster."
     if slower.mean() > 0.5:
         return f"By the clock, Algorithm 3 is mostly slower than Algorithm 2: {tally(slower)}."
     return (

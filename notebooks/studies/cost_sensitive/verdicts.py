@@ -20,6 +20,7 @@ from roughkit.experiments import Claim, Finding, claim, judged_on, need
 
 from studies.cost_sensitive.experiment import BACKTRACKING, GREEDY, OPTIMAL, WEIGHTED, Tables
 from studies.cost_sensitive.summaries import above_zero, binning_name, clock_sentence, tally
+from studies.wording import from_to
 
 
 class Size(NamedTuple):
@@ -86,8 +87,7 @@ def cheaper_than_greedy(runs: pd.DataFrame) -> Finding:
     saving = saving.fillna(0)  # where both cost nothing
     cheaper = saving > ROUNDING_ERROR
     return Finding(
-        f"It is cheaper {tally(cheaper)}. "
-        f"It saves from {saving.min():.1f}% to {saving.max():.1f}%.",
+        f"It is cheaper {tally(cheaper)}. It saves {from_to(saving, '{:.1f}%')}.",
         holds=cheaper.all(),
         weaker_holds=on_most(cheaper),
         note="It cannot be more expensive while it tries θ = 0, which is Algorithm 1. "
@@ -109,7 +109,7 @@ def close_to_minimum(runs: pd.DataFrame) -> Finding:
         note += " Some optima are unproven, so these are upper bounds."
     return Finding(
         f"It is within {CLOSE}% of the least cost {tally(close)}. "
-        f"It pays from {excess.min():.1f}% to {excess.max():.1f}% more.",
+        f"It pays {from_to(excess, '{:.1f}%')} more.",
         holds=close.all(),
         weaker_holds=on_most(close),
         note=note,

@@ -41,7 +41,7 @@ LABELS = {
     DECOMPOSITION: "Decomposition: the paper's method",
     BASELINE: "Baseline: whole table, by entropy",
     "control": "Control: whole table, by rows decided",
-    "decomposition, batched": "Decomposition, all candidates in one pass",
+    "decomposition, batched": "Decomposition, batched: candidates together",
 }
 SHORTEST_TIMING = 0.01  # seconds; a quicker call is repeated for so long, and its median counts
 

@@ -29,33 +29,50 @@ from studies.decomposition.experiment import (
     speed_ups,
     steps_of,
 )
-from studies.decomposition.variants import how_variants_fared, valid_answers
+from studies.decomposition.variants import how_variants_fared, sizes_in_words, valid_answers
 from studies.variants import ON_TIME, beside, show_failures, without_failures
+from studies.wording import from_to, how_many
 
 
-def show_runtime_bars(run: Run, times: pd.DataFrame, tries: pd.DataFrame) -> None:
+def show_runtime_bars(run: Run, tables: Tables, times: pd.DataFrame, tries: pd.DataFrame) -> None:
     times = beside(times, without_failures(tries, ["dataset", "method"]))
     in_milliseconds = times.assign(ms=1000 * times["seconds"])
     figure = bars(in_milliseconds, x="ms", y="dataset", hue="method", xlabel="time (ms)")
-    rounds = counted(times["repeat"].nunique(), "round")
     speed_up = speed_ups(times, "dataset")
+    factor = f"{speed_up.min():.1f} times"
+    if f"{speed_up.max():.1f} times" != factor:
+        factor = (
+            f"from {factor} ({speed_up.idxmin()}) "
+            f"to {speed_up.max():.1f} times ({speed_up.idxmax()})"
+        )
     caption = (
-        f"Median time and range over {rounds}; a shorter bar is faster. "
-        f"The decomposition is from {speed_up.min():.1f} times ({speed_up.idxmin()}) "
-        f"to {speed_up.max():.1f} times ({speed_up.idxmax()}) as fast as the baseline."
+        f"{what_is_timed(times)}; a shorter bar is faster. "
+        f"The decomposition is {factor} as fast as the baseline."
     )
     if len(tries):
         caption += f" {ON_TIME}"
     run.figure("runtime_bars", figure, caption, main=True)
+    for sentence in sizes_in_words(tables, tries):
+        say(sentence)
     show_failures(run, "variant_failures", tries)
+
+
+def what_is_timed(times: pd.DataFrame) -> str:
+    """A caption's first words. One round has no range."""
+    rounds = times["repeat"].nunique()
+    if rounds == 1:
+        return "Time in one round"
+    return f"Median time and range over {rounds} rounds"
 
 
 def show_runtime_table(run: Run, times: pd.DataFrame, tries: pd.DataFrame) -> None:
     """Each method's median time on each table, and the speed-up with its 95% interval."""
-    times = beside(times, without_failures(tries, ["dataset", "method"]))
-    milliseconds = 1000 * median_seconds(times, "dataset")
+    with_variants = beside(times, without_failures(tries, ["dataset", "method"]))
+    milliseconds = 1000 * median_seconds(with_variants, "dataset")
     table = milliseconds.add_suffix(" (ms)").rename_axis("table")
-    table["speed-up"] = resampled_speed_ups(times, "dataset").apply(interval, form="{:.1f}×")
+    speed_up = resampled_speed_ups(times, "dataset").apply(interval, form="{:.1f}×")
+    before_variants = times["method"].nunique()
+    table.insert(before_variants, "speed-up (baseline ÷ decomposition)", speed_up)
     run.table("runtimes", table, timings=table.columns)
 
 
@@ -176,37 +193,40 @@ def show_growth(
         timings=True,
     )
     speed_up = speed_ups(timings, varied)
-    caption = (
-        "Median time and range; parallel lines mean a steady speed-up. "
-        f"It is {speed_up.iloc[0]:.1f} with the fewest {label}, "
-        f"and {speed_up.iloc[-1]:.1f} with the most."
-    )
+    caption = what_is_timed(timings)
+    if len(speed_up) == 1:
+        caption += f". With one number of {label}, the speed-up is {speed_up.iloc[0]:.1f}."
+    else:
+        caption += (
+            "; parallel lines mean a steady speed-up. "
+            f"It is {speed_up.iloc[0]:.1f} with the fewest {label}, "
+            f"and {speed_up.iloc[-1]:.1f} with the most."
+        )
     run.figure(f"time_against_{varied}", figure, caption)
 
 
 def summary(sizes: pd.DataFrame, times: pd.DataFrame, tries: pd.DataFrame) -> str:
     """The page's three opening sentences, and one for each variant."""
     speed_up = speed_ups(times, "dataset")
-    same_size = (sizes[DECOMPOSITION] == sizes[BASELINE]).sum()
-    with_spare = (~sizes["is a reduct"]).sum()
-    if with_spare == 0:
-        with_spare = "none"
+    same_size = how_many(sizes[DECOMPOSITION] == sizes[BASELINE], "table")
+    has_spare = ~sizes["is a reduct"]
+    on_spares = "Every attribute that it keeps is needed."
+    if has_spare.any():
+        on_spares = f"On {how_many(has_spare, 'table')}, it keeps an attribute that is not needed."
     findings = (
-        f"The paper's method is {speed_up.min():.1f} to {speed_up.max():.1f} times as fast as a "
+        f"The paper's method is {from_to(speed_up, '{:.1f}')} times as fast as a "
         "search on the whole table. "
-        f"It chooses the same number of attributes on {same_size} of "
-        f"{counted(len(sizes), 'table')}. "
-        f"On {with_spare} of the {len(sizes)}, it keeps an attribute that is not needed."
+        f"It chooses the same number of attributes on {same_size}. {on_spares}"
     )
     return " ".join([findings, *how_variants_fared(sizes, tries)])
 
 
 def show_conclusion(sizes: pd.DataFrame, times: pd.DataFrame) -> None:
-    faster = (speed_ups(times, "dataset") > 1).sum()
-    smallest = (sizes[DECOMPOSITION] == sizes["optimum"]).sum()
-    smallest_if_pruned = (sizes["pruned"] == sizes["optimum"]).sum()
+    faster = how_many(speed_ups(times, "dataset") > 1, "table")
+    smallest = how_many(sizes[DECOMPOSITION] == sizes["optimum"], "table")
+    smallest_if_pruned = how_many(sizes["pruned"] == sizes["optimum"], "table")
     say(
-        f"Splitting the table saves time on {faster} of {counted(len(sizes), 'table')}.",
-        f"Its answer is as small as the exact search's on {smallest} of them,",
-        f"and on {smallest_if_pruned} after pruning.",
+        f"Splitting the table saves time on {faster}.",
+        f"Its answer is as small as the exact search's on {smallest}.",
+        f"After pruning, that holds on {smallest_if_pruned}.",
     )

@@ -87,6 +87,20 @@ def variant_traces(tables: Tables, tries: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def sizes_in_words(tables: Tables, tries: pd.DataFrame) -> list[str]:
+    """A sentence for each variant: its number of attributes on each table, and the paper's."""
+    sentences = []
+    for name, answers in valid_answers(tries).groupby("method", sort=False):
+        pairs = []
+        for dataset, size in zip(answers["dataset"], answers["size"], strict=True):
+            papers = rk.decomposition_reduct(tables[dataset], prune=False).attributes
+            pairs.append(f"{size:.0f} against {len(papers)} on {dataset}")
+        sentences.append(
+            f"Attributes chosen by “{name}”, against the paper's method: {', '.join(pairs)}."
+        )
+    return sentences
+
+
 def how_variants_fared(sizes: pd.DataFrame, tries: pd.DataFrame) -> list[str]:
     """A sentence for each variant."""
     if tries.empty:
@@ -100,6 +114,12 @@ def how_variants_fared(sizes: pd.DataFrame, tries: pd.DataFrame) -> list[str]:
         failed = len(sizes) - len(extra)
         if extra.empty:
             sentences.append(f"“{name}” failed on every table.")
+            continue
+        if len(sizes) == 1:
+            sentences.append(
+                f"“{name}” chooses {counted(int(own_sizes.iloc[0]), 'attribute')}, "
+                f"and the paper's method {papers_sizes.iloc[0]}."
+            )
             continue
         sentence = (
             f"“{name}” chooses fewer attributes than the paper's method on {(extra < 0).sum()} of "

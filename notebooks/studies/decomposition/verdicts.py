@@ -17,10 +17,11 @@ import numpy as np
 import pandas as pd
 
 import roughkit as rk
-from roughkit.experiments import Claim, Finding, NotRun, claim, counted, interval, need, resample
+from roughkit.experiments import Claim, Finding, NotRun, claim, interval, need, resample
 
 from studies.decomposition.experiment import BASELINE, DECOMPOSITION, Tables, resampled_speed_ups
 from studies.synthetic import DECIDING
+from studies.wording import how_many
 
 PAPER_TABLES = ("mushroom", "kr-vs-kp")  # our copy names only these two of its eight
 LEAST_LINEAR_POWER = 0.8  # below it, fixed costs hide how the time grows
@@ -143,7 +144,7 @@ def faster_than_baseline(times: pd.DataFrame) -> Finding:
     if "mushroom" not in resampled:
         note += " Without mushroom, only the weaker rule can hold."
     return Finding(
-        f"It is faster on {(measured > 1).sum()} of {counted(len(measured), 'table')}. "
+        f"It is faster on {how_many(measured > 1, 'table')}. "
         f"It gains most on {measured.idxmax()}, where it is {measured.max():.1f} times as fast.",
         holds=faster_everywhere & most_on_mushroom,
         weaker_holds=faster_everywhere,
@@ -187,7 +188,7 @@ def gain_breaks_ties_better(sizes: pd.DataFrame) -> Finding:
 @claim("D8", "The output is a reduct", published="Its definition 4 allows no spare attribute.")
 def output_is_a_reduct(sizes: pd.DataFrame) -> Finding:
     is_reduct = sizes["is a reduct"]
-    measured = f"It is a reduct on {is_reduct.sum()} of {counted(len(sizes), 'table')}."
+    measured = f"It is a reduct on {how_many(is_reduct, 'table')}."
     if not is_reduct.all():
         measured += f" It keeps a spare attribute on {', '.join(sizes.index[~is_reduct])}."
     return Finding(
@@ -240,10 +241,9 @@ def speed_up_grows(grown: pd.DataFrame) -> Finding:
 
 def sizes_against(sizes: pd.DataFrame, rival: str) -> str:
     """In words: on how many tables its size equals the rival's, and both sizes on the others."""
-    unequal = sizes[sizes[DECOMPOSITION] != sizes[rival]]
-    equal_count = len(sizes) - len(unequal)
-    sentences = [f"The sizes are equal on {equal_count} of {counted(len(sizes), 'table')}."]
-    for name, row in unequal.iterrows():
+    is_equal = sizes[DECOMPOSITION] == sizes[rival]
+    sentences = [f"The sizes are equal on {how_many(is_equal, 'table')}."]
+    for name, row in sizes[~is_equal].iterrows():
         sentences.append(f"On {name} it has {row[DECOMPOSITION]} against {row[rival]}.")
     return " ".join(sentences)
 

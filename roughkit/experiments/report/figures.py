@@ -191,7 +191,8 @@ def curves(
         for axis in log:
             use_log_scale(ax, axis)
         if "x" not in log and part[x].dtype.kind == "i":
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
+            # By default it wants two ticks, and takes fractions if there is only one value.
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6, min_n_ticks=1))
     add_legend(figure, hue)
     return figure
 
