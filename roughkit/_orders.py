@@ -138,7 +138,8 @@ def _ranked_column(
         return _by_size(Coded(column.codes, numbers), direction)
     raise ValueError(
         f"column {name!r} has no order, and holds {listed(values)}. Give Dominance a list of its "
-        "values from worst to best, or 'none' for an attribute that has no order"
+        "values from worst to best, or 'none' for an attribute that has no order (on the "
+        "command line, in the file of --order)"
     )
 
 

@@ -187,3 +187,13 @@ def test_reduct_by_local_search(cli):
     )
     found = rk.local_search_reduct(rk.datasets.load("zoo"), steps=200, seed=3)
     assert json.loads(out)["attributes"] == list(found.attributes)
+
+
+def test_predict_keeps_the_spaces_around_a_cell_and_apply_reads_the_file_alike(saved, cli):
+    Path("new.csv").write_text("smoker;note;dose\n yes; padded ;15,5\nYes;None;-9\n")
+    assert cli("predict", "r.json", "new.csv", "--out", "out.csv")[0] == 0
+    _, first, second = rows_of("out.csv", ";")
+    assert first[:4] == [" yes", " padded ", "15,5", "ill"]
+    decided = load_rules("r.json").apply("new.csv")
+    assert decided["predicted"].tolist() == [first[3], second[3]]
+    assert decided["unknown"].tolist() == ["", "dose"]

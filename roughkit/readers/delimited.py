@@ -168,12 +168,13 @@ def _with_na_as_missing(lines: Iterable[str], sep: str) -> Iterator[str]:
 def _parse(text: TextIO, sep: str, from_r: bool) -> Iterator[TextRow]:
     """Each row's first line and its cells. An empty line gives one empty cell."""
     quote = _guess_quote(text, sep)
+    skip_spaces = sep == " " or _spaces_follow_separators(text, sep, quote)
     lines: Iterable[str] = text
     if sep == " ":
         lines = (content.replace("\t", " ").strip() + "\n" for content in lines)
     if from_r:
         lines = _with_na_as_missing(lines, sep)
-    reader = csv.reader(lines, delimiter=sep, quotechar=quote, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=sep, quotechar=quote, skipinitialspace=skip_spaces)
     long_rows = []
     line = 1
     try:
@@ -191,6 +192,17 @@ def _parse(text: TextIO, sep: str, from_r: bool) -> Iterator[TextRow]:
         all_lines = text.readlines()
         for row in long_rows:
             _check_long_row(row, all_lines, sep, quote)
+
+
+def _spaces_follow_separators(text: TextIO, sep: str, quote: str) -> bool:
+    """Whether the file is written as `a, b` or `a, "b"`. In any other, a space is its cell's own.
+
+    Values are trimmed either way, but `roughkit predict` writes each cell back as it was.
+    """
+    first_line = text.readline()
+    text.seek(0)
+    spaces_before_quote = re.compile(rf"(?m)(^|{re.escape(sep)}) +{quote}")
+    return f"{sep} " in first_line or _occurs(text, f" {quote}", spaces_before_quote)
 
 
 def _check_long_row(row: LongRow, all_lines: list[str], sep: str, quote: str) -> None:

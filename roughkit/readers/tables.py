@@ -169,7 +169,7 @@ def _note_on_codes(table: DecisionTable, body: Body) -> list[str]:
         texts = values.tolist()
         if all(map(str.isdecimal, texts)) and are_codes(texts):
             names.append(name)
-    return [f"digits kept as text in {listed(names)} (see numeric)"] if names else []
+    return [f"digits kept as text in {listed(names)} (see the option numeric)"] if names else []
 
 
 def _note_on_missing(table: DecisionTable, body: Body, meanings: Meanings) -> list[str]:

@@ -345,6 +345,6 @@ def _numbers_under_best_mark(column: Column, figures: np.ndarray) -> tuple[str, 
 def _not_a_number(column: Column, stray: np.ndarray, body: Body, remedy: str) -> ValueError:
     line, text = body.first_cell(column, among=stray)
     return ValueError(
-        f"line {line}: column {column.name!r} holds numbers, but {text!r} is none; "
+        f"line {line}: column {column.name!r} holds numbers, but {text!r} is not one; "
         f"correct it, or {remedy}"
     )

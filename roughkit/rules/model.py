@@ -21,6 +21,7 @@ import pandas as pd
 from .._checks import number
 from .._columns import as_pandas
 from ..kernels.voting import BATCH, Tally, Voters, prefix_tree, vote
+from ..readers import read_new_rows
 from ..table import DecisionTable, html_block
 from . import new_rows
 from .conditions import Conditions, condition_text, rows_meeting
@@ -184,7 +185,7 @@ class Rules:
 
     # Applying them to a table
 
-    def apply(self, frame: pd.DataFrame | DecisionTable) -> pd.DataFrame:
+    def apply(self, frame: pd.DataFrame | DecisionTable | str | PathLike[str]) -> pd.DataFrame:
         """Decide each row. The result has the rows' index, and four columns.
 
         `predicted` is the class. `confidence` is its share of the training rows behind the
@@ -193,8 +194,9 @@ class Rules:
 
         Parameters
         ----------
-        frame : DataFrame or DecisionTable
-            The columns that the rules test are found by name, and the others are ignored.
+        frame : DataFrame, DecisionTable or a file's path
+            The columns that the rules test are found by name, and the others are ignored. A file
+            is read in the terms of the table learnt from, as by `roughkit predict`.
 
         Examples
         --------
@@ -203,15 +205,18 @@ class Rules:
         >>> rules.apply(pd.DataFrame({"outlook": ["overcast", None]}))["unknown"].tolist()
         ['', 'outlook']
         """
-        rows = as_pandas(frame)
         tested = sorted(self.tested_columns)
+        if isinstance(frame, str | PathLike):
+            names = [self.header.attributes[column] for column in tested]
+            frame = read_new_rows(frame, self.header, names).values
+        rows = as_pandas(frame)
         if isinstance(rows, DecisionTable):
             columns = new_rows.columns_of_table(rows, self.header, tested)
         elif isinstance(rows, pd.DataFrame):
             columns = new_rows.columns_of_frame(rows, self.header, tested)
         else:
             raise ValueError(
-                f"expected a DataFrame or a DecisionTable, not {type(rows).__name__}; "
+                f"expected a DataFrame, a DecisionTable or a path, not {type(rows).__name__}; "
                 "wrap it in pd.DataFrame(...)"
             )
         cells = new_rows.cells_of_columns(columns, len(rows), self.header, self.header.numeric)

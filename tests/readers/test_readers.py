@@ -243,7 +243,7 @@ def test_identifiers_and_rows_without_a_decision_are_left_out(cli, here):
         ("p,y,n\nq,n,?\np,y,y\nq,n,n\n", "missing in 1 of 4", {"decision": "a1"}),
         ("1,0,1\n2,1,0\n3,1,1\n" * 2, "'a1' looks like a class", {"decision": "class"}),
         ("a,b,d\n" + "x,1,1\nx,2,2\n" * 10, "'b' repeats the decision", {"keep": "b"}),
-        ("a,d\n0.5,p\n<0.1,q\n0.7,p\n0.5,q\n", "line 3: .* '<0.1' is none", {"keep": "a"}),
+        ("a,d\n0.5,p\n<0.1,q\n0.7,p\n0.5,q\n", "line 3: .* '<0.1' is not one", {"keep": "a"}),
         (
             "a,d\n" + "".join(f"{k}.5 mg,{k % 2}\n" for k in range(6)),
             "measurements within text",
