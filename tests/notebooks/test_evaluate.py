@@ -753,7 +753,7 @@ def test_dominance_and_local_search_choose_in_each_fold_and_have_their_words(her
     worked = found.runs[found.runs["method"] != "forward"]
     # On three bins, income and debt would leave clashes.
     assert [set(order) for order in worked["order"]] == [{"income", "debt"}] * 6
-    assert "'rating' holds text with no order" in tables.failures(found.runs)["note"].item()
+    assert "'rating' has no order" in tables.failures(found.runs)["note"].item()
     text = protocol_text(found.design)
     assert "under the dominance relation (Greco, Matarazzo and Słowiński, 2001)" in text
     assert text.count("the orders (debt: down; rating: (bad, good))") == 2

@@ -176,4 +176,4 @@ def test_variants_from_a_file_are_checked(notebook, small, tmp_path):
     assert "The listing agrees" in done.prose
     assert done.table("variant_failures")["status"].to_dict() == {"nothing (yours)": "invalid"}
     assert "“nothing (yours)” failed" in done.record["summary"]
-    assert re.search(r"“everything \(variant\)” (pays|chooses)", done.record["summary"])
+    assert re.search(r"“everything \(yours\)” (pays|chooses)", done.record["summary"])
