@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._coding import (
+    MOST_ROWS_TO_SORT,
     Coded,
     Name,
     are_numbers,
@@ -30,7 +31,17 @@ class FrameColumns(NamedTuple):
 
 
 def code_columns(frame: pd.DataFrame) -> FrameColumns:
-    """Code every column. Those of plain numbers are coded together, for a frame may be wide."""
+    """Code every column.
+
+    In a short frame, which may be wide, those of plain numbers are coded together. That takes a
+    copy of them, which a long frame is spared.
+    """
+    found = FrameColumns(coded={}, numbers=set(), grades=set(), orders={})
+    if len(frame) > MOST_ROWS_TO_SORT:
+        for name, column in frame.items():
+            _add_column(found, name, with_plain_dtype(column))
+        return found
+
     names = frame.columns.tolist()
     places_by_dtype = defaultdict(list)
     other_places = []
@@ -40,7 +51,6 @@ def code_columns(frame: pd.DataFrame) -> FrameColumns:
         else:
             other_places.append(place)
 
-    found = FrameColumns(coded={}, numbers=set(), grades=set(), orders={})
     for places in places_by_dtype.values():
         numbers = frame.take(places, axis=1).to_numpy()
         for place, coded in zip(places, encode_numbers(numbers), strict=True):
