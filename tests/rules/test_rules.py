@@ -199,7 +199,8 @@ def test_a_short_list_does_what_it_prints(table, cap, class_weight):
         assert (rules.deciding_rule(table)[met] == rule.Index).all()
         assert (table.classes[rules.predict(table)[met]] == rule.decision).all()
         if tests:
-            assert right >= 3 or len(table) <= 30
+            # Under weights, a rule found for one class may go to a heavier one with fewer rows.
+            assert max(counts.values()) >= 3 or len(table) <= 30
             assert len(tests) <= (cap or 6)
         for test in tests:
             others = [other for other in tests if other != test]

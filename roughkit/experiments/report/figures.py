@@ -90,13 +90,13 @@ def _draw_bars(
 
     `summary` has the "min", "median" and "max" of each group, and `places` its height on the axis.
     """
-    medians = summary["median"]
+    lows, medians, highs = summary[["min", "median", "max"]].to_numpy().T
     colour = look_of(name).colour
     ax.barh(
         places,
         medians,
         thickness,
-        xerr=[medians - summary["min"], summary["max"] - medians],
+        xerr=[medians - lows, highs - medians],
         facecolor=colour,
         edgecolor=colour,
         label=label_of(name),
