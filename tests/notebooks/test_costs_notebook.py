@@ -111,6 +111,7 @@ def test_costs_takes_the_cost_papers_parameters_and_a_users_costs(tmp_path):
         "folds": 2,
         "n_jobs": 1,
     }
+    del record["parameters"]["variants"]  # which only the papers take
     done = run_paper("costs", tmp_path, **(record["parameters"] | small))
     frontier = done.table("frontier")
     assert frontier["proven"].all()

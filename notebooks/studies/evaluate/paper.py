@@ -28,7 +28,7 @@ PARTS = [PROTOCOL, RESULTS, TESTS, ATTRIBUTES, NOISE, ALL_ROWS]
 APPENDIX = "appendix"
 
 SHOWN_ROWS = 60  # of a table on the notebook's page
-PRINTED_ROWS = 40  # that fit a page of the paper
+PRINTED_ROWS = 36  # that fit a page of the paper
 WAITING_FLOATS = 24  # LaTeX holds only so many that wait for a page
 # A wider table or figure would be illegible in one column of two, so it spans both.
 WIDEST_TABLE_POINTS = 315

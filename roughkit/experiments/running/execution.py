@@ -109,13 +109,7 @@ def _start_kernel(settings: Settings, socket: Path) -> AsyncKernelManager:
         "--log-level=CRITICAL",  # or it reports the interrupt that begins its own shutdown
         f"--IPKernelApp.code_to_run=__import__('sys').path.append({beside!r})",
     ]
-    environment = {
-        **os.environ,
-        **settings.as_environment(),
-        "MPLBACKEND": "agg",
-        QUIET: "1",
-        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or the debugger of an old ipykernel warns
-    }
+    environment = {**os.environ, **settings.as_environment(), "MPLBACKEND": "agg", QUIET: "1"}
     run_sync(manager.start_kernel)(extra_arguments=arguments, env=environment)
     return manager
 

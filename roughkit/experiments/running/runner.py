@@ -67,6 +67,8 @@ def _prepare(path: Path, out: Path | None, given: Mapping[str, Any], fresh: bool
 
 def _carry_out(job: Job, out: Path | None) -> Path:
     """Execute the notebook, write its page, and publish both. Returns their folder."""
+    # An old ipykernel loads a debugger, here and in the kernel, which warns unless it is told this.
+    os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     # Jupyter's libraries take seconds to import, which bad input need not wait for.
     import nbformat
     from papermill import PapermillExecutionError
