@@ -12,9 +12,10 @@ Indices are cast to unsigned types, which spares Numba its test for negative one
 comparison often serves as the number 0 or 1 in place of an `if`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe import numbers
 from numpy import uint32 as u32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
@@ -33,11 +34,14 @@ SMALL_XLOGX = xlogx(np.arange(4096))  # to look up is faster than to take a loga
 LOWEST_BIT_OF_EACH_BYTE = u64(0x0101010101010101)
 VECTOR = 16  # words that the compiled loop of `_count_bits` adds in one turn
 BATCH = 240  # rows: whole vectors, and few enough for their count to fit a byte
+STRIDE = 16  # places between two rows of a block, as `entropies` orders them
 
 # Rough times for `score`, in units of the time to count one cell by `_score_by_values`.
 ROW_BY_WORDS = 1.5  # for one word of one row
 RUN_BY_WORDS = 40  # a run of one decision costs as much as so many more rows
 RUN_BY_VALUES = 4
+
+_trailing_zeros: Any = numbers.trailing_zeros  # the processor's own instruction
 
 
 class Formula(NamedTuple):
@@ -340,45 +344,64 @@ def _count_bits(
 
 @kernel
 def entropies(
-    codes: Codes, most_values: int, decision: Codes, columns: Ints, rows: Rows, starts: Places
+    table: PackedTable, most_values: int, columns: Ints, rows: Rows, starts: Places
 ) -> Floats:
-    """For each column, the entropy loss of the parts. Faster than `score` where blocks are small.
+    """For each one-hot column, the entropy loss of the parts. Beats `score` on small blocks.
 
     A part's loss is xlogx(its size) less the sum of xlogx over the sizes of its classes. It is
     built up row by row: a row makes one part and one class larger by 1. Each block and each run has
     its own counter for each value, so the loop over the rows has no branch. Counters have 16 bits,
     so there must be fewer than 2¹⁶ rows.
+
+    The rows may come in any order. Those of one block are set STRIDE places apart, since a
+    processor must wait when it raises the same counter twice in a row.
     """
-    block_counters = np.empty(len(rows), u32)  # for each row, where its block's counters begin
+    mixed_rows = np.empty(len(rows), u32)
+    block_counters = np.empty(len(rows), u32)  # for each of them, where its block's counters begin
     run_counters = np.empty(len(rows), u32)  # and where its run's do
-    run_count = 0
+    counter_count = len(starts) * most_values  # the blocks' counters come first
     longest = np.int64(0)
+    place = 0
     for b in range(len(starts) - 1):
         longest = max(longest, np.int64(starts[b + 1]) - np.int64(starts[b]))
+        last_decision = -1
         for i in range(starts[b], starts[b + 1]):
-            if i == starts[b] or decision[rows[i]] != decision[rows[i - 1]]:
-                run_count += 1
-            block_counters[i] = b * most_values
-            run_counters[i] = (run_count - 1) * most_values
+            decision = table.decision[rows[i]]
+            counter_count += most_values * (decision != last_decision)
+            last_decision = decision
+            mixed_rows[u32(place)] = rows[i]
+            block_counters[u32(place)] = b * most_values
+            run_counters[u32(place)] = counter_count - most_values
+            place += STRIDE
+            if place >= len(rows):
+                place = place % STRIDE + 1
     rise = np.empty(longest)  # of xlogx, when a count goes from k to k + 1
     for k in range(longest):
         rise[k] = _xlogx(k + 1) - _xlogx(k)
 
     losses = np.empty(len(columns))
-    values = np.empty(len(rows), u32)
+    counters = np.empty(counter_count, np.uint16)
+    row_words = np.empty(len(rows), u64)  # each row's word w, which serves several columns
+    w = -1
     for c in range(len(columns)):
-        column = codes[columns[c]]
-        for i in range(len(rows)):
-            values[i] = column[rows[i]]
-        in_block = np.zeros(len(starts) * most_values, np.uint16)
-        in_run = np.zeros(run_count * most_values, np.uint16)
+        field = table.layout[columns[c]]
+        if field["word"] != w:
+            w = field["word"]
+            for i in range(len(rows)):
+                row_words[i] = table.words[u64(w), mixed_rows[i]]
+        for k in range(counter_count):
+            counters[k] = 0
+        first_bit = u64(field["first_bit"])
         loss = 0.0
         for i in range(len(rows)):
-            part = u32(block_counters[i] + values[i])
-            part_class = u32(run_counters[i] + values[i])
-            loss += rise[in_block[part]] - rise[in_run[part_class]]
-            in_block[part] += 1
-            in_run[part_class] += 1
+            value = u64(_trailing_zeros(row_words[i] >> first_bit))
+            part = block_counters[i] + value
+            part_class = run_counters[i] + value
+            part_size = counters[part]
+            class_size = counters[part_class]
+            loss += rise[part_size] - rise[class_size]
+            counters[part] = part_size + 1
+            counters[part_class] = class_size + 1
         losses[c] = loss
     return losses
 

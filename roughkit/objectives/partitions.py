@@ -179,9 +179,7 @@ class Partitions(Scorer):
             return None
         parts = self.sub_tables(columns)
         if self._suits_entropies(parts):
-            losses = blocks.entropies(
-                self._packed.codes, self._most_values, self.decision, as_array(candidates), *parts
-            )
+            losses = blocks.entropies(self._packed, self._most_values, as_array(candidates), *parts)
             return losses / self.n
         scores = self.score(parts, candidates)
         if self.by_region:
