@@ -13,7 +13,7 @@ import numpy as np
 
 from .._orders import Ranked
 from ..kernels import dominance, spread
-from ..kernels.arrays import Flags, Ints, Words
+from ..kernels.arrays import Flags, Floats, Ints, Words
 from ..measures import MEASURES, TIE, Loss
 from ..relations import Dominance
 from ..table import DecisionTable
@@ -44,14 +44,20 @@ class Union(NamedTuple):
 
 
 class Side:
-    """A ranked table, in which we look upwards from each row."""
+    """A ranked table, in which we look upwards from each row.
 
-    def __init__(self, ranked: Ranked) -> None:
+    If `among` flags some rows, then no other row takes part in a clash.
+    """
+
+    def __init__(self, ranked: Ranked, among: Flags | None = None) -> None:
         self.ranked = ranked
         self.table = dominance.Columns(ranked.ranks, ranked.sizes, ranked.is_criterion)
         self.n = len(ranked.class_ranks)
         self._by_class = ranked.class_ranks.argsort(kind="stable")
-        self._class_starts = [0, *np.bincount(ranked.class_ranks).cumsum().tolist()]
+        if among is not None:
+            self._by_class = self._by_class[among[self._by_class]]
+        class_sizes = np.bincount(ranked.class_ranks[self._by_class], minlength=len(ranked.labels))
+        self._class_starts = [0, *class_sizes.cumsum().tolist()]
 
     def clashes(self, columns: Columns, wanted: Flags) -> Iterator[Clashes]:
         """All clashes of the `wanted` rows, by blocks. The caller may clear flags on the way."""
@@ -119,6 +125,19 @@ class Cones(Scorer):
 
     def region(self, columns: Columns) -> Flags:
         """The rows in no clash."""
+        return self._in_no_clash(self._sides, columns, threaded=self.n > THREADED_ROWS)
+
+    def adding(self, columns: Columns, candidates: Columns) -> Floats | None:
+        """The loss with each candidate added. Only rows that clash without it can clash with it."""
+        if not self.by_region:
+            return None
+        clashing = ~self.region(columns)
+        few_rows = [Side(side.ranked, among=clashing) for side in self._sides]
+        threaded = np.count_nonzero(clashing) > THREADED_ROWS
+        regions = (self._in_no_clash(few_rows, [*columns, a], threaded) for a in candidates)
+        return np.array([self.outside(region) for region in regions])
+
+    def _in_no_clash(self, both_sides: list[Side], columns: Columns, threaded: bool) -> Flags:
         # Both sides only ever clear flags, so threads may share them.
         in_no_clash = np.ones(self.n, bool)
 
@@ -127,7 +146,7 @@ class Cones(Scorer):
                 self.check_time()
                 in_no_clash[found.rows[found.counts() > 0]] = False
 
-        spread(clear, self._sides, threaded=self.n > THREADED_ROWS)
+        spread(clear, both_sides, threaded)
         return in_no_clash
 
     def measured(self, columns: Columns) -> float:

@@ -223,6 +223,14 @@ def test_no_condition_of_a_rule_can_go():
             assert (~meets & (conditions_failed == 1)).any()
 
 
+@given(cases(), st.data())
+def test_adding_gives_the_loss_of_each_set(case, data):
+    objective = rk.objective(case.table, relation=case.relation)
+    chosen = [a for a in objective.all if data.draw(st.booleans())]
+    losses = [objective.loss({*chosen, a}) for a in objective.all]
+    assert objective.adding(chosen, objective.all).tolist() == losses
+
+
 def test_many_blocks_threads_and_over_64_columns_give_what_the_matrix_gives():
     rng = np.random.default_rng(0)
     values = rng.integers(1000, size=(5200, 2))
