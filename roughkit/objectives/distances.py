@@ -29,6 +29,9 @@ from .scorer import Scorer
 from .sets import Columns, no_sets, smallest_sets, words_for
 
 SORTED_AT_ONCE = 10**5  # values, of several attributes
+MANY_ROWS = 1000  # with fewer, comparing all pairs is as quick as a shortcut
+SUSPECT_SHARE = 1 / 4  # of the rows, at most, that `keeps` tries first
+MOST_COUNTS = 10**7  # rows times classes, for counting by sorting
 MOST_BLAMED = 128  # rows from which `missed` learns
 
 
@@ -56,6 +59,7 @@ class Distances(Scorer):
         )
         self._gap_power = 2 if relation.p == 2 else 1  # to which a gap is raised in a distance
         self._latest: Added | None = None
+        self._suspects = self.all_rows[:0]  # rows that kept a near enemy for longer than most
 
     @cached_property
     def positive(self) -> np.ndarray:
@@ -98,7 +102,10 @@ class Distances(Scorer):
         if not (self.by_region and columns):
             return None
         needed = self._needed_distances(slack)
+        suspects = self._suspects
         try:
+            if needed[suspects].any():  # a few rows, among which a failure usually shows
+                self._neighbours(columns, suspects).nearest_enemies(needed[suspects])
             enemies = self._neighbours(columns, self.all_rows).nearest_enemies(needed)
         except TooNear:
             return False
@@ -106,9 +113,13 @@ class Distances(Scorer):
 
     def adding(self, columns: Columns, candidates: Columns) -> Floats:
         """The loss with each candidate added to the columns."""
+        if not self.by_region and not columns and self._suits_sorting():
+            return np.array([self._loss_on_one(a) for a in candidates])
         if not self.by_region:
             return self._losses_from_counts(columns, candidates)
         rows = self._rows_at_risk(columns)
+        if self.n >= MANY_ROWS and len(self._suspects) < len(rows) <= SUSPECT_SHARE * self.n:
+            self._suspects = rows
         if not columns:
             nearest = self._nearest_on_each(candidates)
         elif len(rows):
@@ -220,6 +231,35 @@ class Distances(Scorer):
             distances.nearest_by_sorting(values, orders, self.decision, nearest[some])
         nearest **= self._gap_power
         return np.minimum(nearest, self.space.reach, out=nearest).T
+
+    def _suits_sorting(self) -> bool:
+        """Whether `_loss_on_one` is right, and quicker than a k-d tree that can skip no row."""
+        counts_fit = self.n * self.space.classes <= MOST_COUNTS
+        return not self.fuzzy and self.n >= MANY_ROWS and counts_fit
+
+    def _loss_on_one(self, column: int) -> float:
+        """The loss of one attribute alone, by a measure of the class counts around each row.
+
+        In the order of the values, a row's neighbours are one stretch of rows, and those at the end
+        that lack a value. So their counts are differences of running totals.
+        """
+        self.check_time()
+        order = self.space.points[:, column].argsort()  # NaN comes last
+        values = self.space.points[order, column]
+        labels = self.decision[order]
+        known = values[: np.count_nonzero(~np.isnan(values))]
+        before = np.zeros((self.n + 1, self.space.classes))  # [i, class]: among the first i rows
+        before[np.arange(1, self.n + 1), labels] = 1
+        before = before.cumsum(axis=0)
+
+        radius = self.space.reach ** (1 / self._gap_power)
+        starts = np.zeros(self.n, np.int64)  # a row that lacks the value is related to all
+        ends = np.full(self.n, len(known))
+        starts[: len(known)] = known.searchsorted(known - radius, side="left")
+        ends[: len(known)] = known.searchsorted(known + radius, side="right")
+        lacking = before[-1] - before[len(known)]
+        counts = before.take(ends, axis=0) - before.take(starts, axis=0) + lacking
+        return float(self.measure.of_counts(counts, labels).mean())
 
     def _losses_from_counts(self, columns: Columns, candidates: Columns) -> Floats:
         """The loss with each candidate added, by a measure of the class counts around each row.

@@ -16,7 +16,7 @@ from test_definitions import Plain, random_table
 
 import roughkit as rk
 from roughkit.kernels import blocks
-from roughkit.objectives import neighbours
+from roughkit.objectives import distances, neighbours
 
 MEASURES = [*rk.measures.MEASURES, rk.Ziarko(0.7)]
 MODELS = {
@@ -178,6 +178,31 @@ def test_columns_with_too_many_values_to_count_at_once(measure):
     assert sum(map(len, table.categories)) > blocks.SLOTS
     assert fast.adding([0], range(1, 261))[[0, -1]] == pytest.approx(slow.adding([0], [1, 260]))
     assert fast.loss([1, 2]) == pytest.approx(slow.loss([1, 2]))
+
+
+@pytest.mark.parametrize("measure", MEASURES, ids=str)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_the_shortcuts_for_long_numeric_tables(measure, data):
+    """Counting by sorting on the first step, and pruning that tries the suspects first."""
+    model = data.draw(st.sampled_from(["neighbourhood", "fuzzy"]))
+    table, goal = drawn(data, model, measure)
+    slow = Goal(table, **goal)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(distances, "MANY_ROWS", 0)
+        patch.setattr(distances, "SUSPECT_SHARE", 0.8)
+        first_losses = rk.objective(table, **goal).adding([], slow.all)
+        found = rk.forward_reduct(table, **goal)
+    assert first_losses == pytest.approx([slow.loss([a]) for a in slow.all])
+    assert found.attributes == slow.named(slow.prune(slow.forward_selection()))
+
+
+@pytest.mark.parametrize("relation", [rk.Neighbourhood(0.1), rk.FuzzySimilarity()], ids=str)
+def test_pruning_a_long_numeric_table_is_as_without_suspects(relation, monkeypatch):
+    table = measurements(1500, 14, missing=0.001)
+    found = rk.forward_reduct(table, relation=relation)
+    monkeypatch.setattr(distances, "MANY_ROWS", math.inf)
+    assert found.attributes == rk.forward_reduct(table, relation=relation).attributes
 
 
 def test_a_refused_set_leaves_no_arrays_behind():
