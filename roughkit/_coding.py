@@ -46,7 +46,7 @@ def with_plain_dtype(column: pd.Series) -> pd.Series:
         return with_plain_dtype(plain.set_axis(column.index).rename(column.name))
     if column.dtype == np.float16:
         return column.astype(np.float32)
-    if isinstance(column.array, pd.arrays.FloatingArray):
+    if isinstance(column.dtype, pd.Float32Dtype | pd.Float64Dtype):
         numbers = column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan)
         return pd.Series(numbers, index=column.index, name=column.name)
     return column

@@ -39,7 +39,7 @@ def code_columns(frame: pd.DataFrame) -> FrameColumns:
     found = FrameColumns(coded={}, numbers=set(), grades=set(), orders={})
     if len(frame) > MOST_ROWS_TO_SORT:
         for name, column in frame.items():
-            _add_column(found, name, with_plain_dtype(column))
+            _add_column(found, name, column)
         return found
 
     names = frame.columns.tolist()
@@ -58,11 +58,12 @@ def code_columns(frame: pd.DataFrame) -> FrameColumns:
             if holds_numbers(coded.values):
                 found.numbers.add(names[place])
     for name, column in frame.take(other_places, axis=1).items():
-        _add_column(found, name, with_plain_dtype(column))
+        _add_column(found, name, column)
     return found._replace(coded={name: found.coded[name] for name in names})
 
 
 def _add_column(found: FrameColumns, name: Name, column: pd.Series) -> None:
+    column = with_plain_dtype(column)  # so that Arrow's dictionaries count as categorical
     found.coded[name] = encode(column)
     if are_numbers(column, found.coded[name].values):
         found.numbers.add(name)

@@ -67,8 +67,10 @@ def _is_identifier(name: Name, column: Coded, comes_first: bool) -> bool:
     is_number = holds_numbers(values)
     if is_number and has_fraction(values):
         return False
+    known = np.count_nonzero(codes >= 0)
+    if known > MOST_ROWS_PER_KEY * len(values):  # the usual case, which needs no counts
+        return False
     rows_per_value = np.bincount(codes + 1)[1:]
-    known = rows_per_value.sum()
     distinct = np.count_nonzero(rows_per_value)  # a categorical can list values that no row has
     nearly_all_distinct = known >= 3 and distinct > IDENTIFIER_SHARE * known
     in_small_groups = distinct > MOST_CODED_LEVELS and known <= MOST_ROWS_PER_KEY * distinct

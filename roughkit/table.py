@@ -155,7 +155,7 @@ class DecisionTable:
             if undecided.any():
                 frame = frame[_decided_rows(undecided, decision)]
         columns = code_columns(frame)
-        table = table_of_columns(
+        return table_of_columns(
             columns.coded,
             frame.index,
             decision=decision,
@@ -163,11 +163,8 @@ class DecisionTable:
             grades=columns.grades,
             numeric=numeric,
             keep=keep,
+            orders=columns.orders,
         )
-        orders = {
-            name: order for name, order in columns.orders.items() if name not in table.left_out
-        }
-        return replace(table, orders=orders)
 
     def __len__(self) -> int:
         return len(self.decision_codes)
@@ -462,6 +459,7 @@ def table_of_columns(
     grades: Collection[Name] = (),
     numeric: Names | None = None,
     keep: Names | None = None,
+    orders: Mapping[Name, Order] = MappingProxyType({}),
 ) -> DecisionTable:
     """A table of coded columns, among which is the decision, unless that is None.
 
@@ -496,6 +494,7 @@ def table_of_columns(
         costs=np.ones(len(coded)),
         index=index,
         left_out=attributes.left_out,
+        orders={name: order for name, order in orders.items() if name not in attributes.left_out},
         _came_as_numbers=frozenset(attributes.numbers),
     )
 
