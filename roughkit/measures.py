@@ -238,14 +238,18 @@ def loss_of(measure: Measure) -> Loss:
     return Loss(name_of(measure), measure, sees, bool(monotone))
 
 
-def parse_measure(text: str) -> Measure:
-    """A measure as typed on a command line.
+def parse_measure(text: Measure | float) -> Measure:
+    """A measure as typed on a command line, or given as a notebook's parameter.
 
     Parameters
     ----------
-    text : str
-        A name in `MEASURES`, or Ziarko's beta as `ziarko:0.9` or just `0.9`.
+    text : str, float or callable
+        A name in `MEASURES`, or Ziarko's beta as `ziarko:0.9` or just `0.9`. A function is
+        returned as it is.
     """
+    if callable(text):
+        return text
+    text = str(text)
     beta_text = text.lower().removeprefix("ziarko").strip(":() ")
     try:
         beta = float(beta_text)

@@ -48,13 +48,6 @@ def check_shares(held_noise: float, held_epsilon: float) -> None:
         raise ValueError("held_noise must be from 0 to 1, and so must held_epsilon")
 
 
-def measure_of(parameter: Measure | float) -> Measure:
-    """The parameter `measure` as a search takes it. A number is Ziarko's beta."""
-    if callable(parameter):
-        return parameter
-    return rk.measures.parse_measure(str(parameter))
-
-
 def reducts(
     dataset: str,
     table: rk.DecisionTable,

@@ -41,10 +41,7 @@ def goal_of(
     relation: str | None, radius: float | None, measure: Measure | float, epsilon: float
 ) -> Goal:
     """The goal that the notebook's parameters name. A number as `measure` is Ziarko's beta."""
-    chosen_relation = _relation_of(relation, radius)
-    if not callable(measure):
-        measure = rk.measures.parse_measure(str(measure))
-    return Goal(chosen_relation, measure, epsilon)
+    return Goal(_relation_of(relation, radius), rk.measures.parse_measure(measure), epsilon)
 
 
 def _relation_of(name: str | None, radius: float | None) -> rk.Relation:

@@ -150,7 +150,7 @@ def _read_measure(function: Any, measure: Any) -> Any:
     if function == "whole_table":  # its `measure` has a meaning of its own
         return measure
     try:
-        return parse_measure(str(measure))
+        return parse_measure(measure)
     except ValueError:
         if isinstance(function, str):  # a built-in method
             raise
