@@ -69,7 +69,7 @@ def optimal_reduct(
     began = clock()
     objective = begin(table, relation, measure, epsilon, include)
     if not finds_first_loss(objective, began, time_limit):
-        return unmeasured_result(objective, "optimal")
+        return unmeasured_result(objective, objective.all, "optimal")
     limit = TimeLimit(objective, began, time_limit)
     if objective.keeps(objective.include):
         return result(objective, sorted(objective.include), "optimal", lower_bound=PROVEN)
@@ -130,7 +130,7 @@ def backtracking_reduct(
     began = clock()
     objective = begin(table, relation, measure, epsilon)
     if not finds_first_loss(objective, began, time_limit):
-        return unmeasured_result(objective, "backtracking")
+        return unmeasured_result(objective, objective.all, "backtracking")
     limit = TimeLimit(objective, began, time_limit)
     if objective.keeps([]):
         return result(objective, [], "backtracking", lower_bound=PROVEN)

@@ -17,11 +17,12 @@ from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
 from .branch_and_bound import CHEAPER
-from .result import Reduct, begin, names_of, unproven_result
+from .result import Reduct, begin, names_of, unmeasured_result, unproven_result
 from .staircase import Staircase
-from .time_limit import TimeLimit
+from .time_limit import TimeLimit, finds_first_loss
 
 BUDGET_GROWTH = 1.15  # from one search to the next, when a frontier is proven piece by piece
+COLUMNS = ["cost", "loss", "attributes", "optimal"]
 
 
 def frontier(
@@ -73,6 +74,8 @@ def frontier(
     """
     began = clock()
     objective = begin(table, relation, measure, epsilon=0, include=include)
+    if not finds_first_loss(objective, began, time_limit):
+        return _unmeasured_ends(objective)
     limit = TimeLimit(objective, began, time_limit)
     stairs = Staircase(objective, limit)
     with limit.running(share=1 / 2):
@@ -85,7 +88,16 @@ def frontier(
         (point.cost, point.loss, names_of(table, point.columns), stairs.is_proven(point))
         for point in stairs.points
     ]
-    return pd.DataFrame(rows, columns=["cost", "loss", "attributes", "optimal"])
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _unmeasured_ends(objective: Objective) -> pd.DataFrame:
+    """The least set and the whole, when there was no time to measure a loss."""
+    rows = [
+        (objective.cost(columns), math.nan, names_of(objective.table, sorted(columns)), False)
+        for columns in (objective.include, objective.all)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _next_budget(stairs: Staircase) -> float:
@@ -151,6 +163,8 @@ def budget_reduct(
             f"which is more than the budget of {budget:g}"
         )
 
+    if not finds_first_loss(objective, began, time_limit):
+        return unmeasured_result(objective, sorted(objective.include), "budget")
     limit = TimeLimit(objective, began, time_limit)
     stairs = Staircase(objective, limit, budget)
     if not stairs.is_proven(stairs.points[-1]):

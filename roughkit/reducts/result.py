@@ -142,11 +142,11 @@ def result(
     )
 
 
-def unmeasured_result(objective: Objective, method: str) -> Reduct:
-    """All attributes, which keep any objective, when there was no time to measure them."""
+def unmeasured_result(objective: Objective, columns: Sequence[int], method: str) -> Reduct:
+    """The `Reduct` of columns that there was no time to measure."""
     return Reduct(
-        attributes=objective.table.attributes,
-        cost=objective.cost(objective.all),
+        attributes=names_of(objective.table, columns),
+        cost=objective.cost(columns),
         dependency=math.nan,
         method=method,
         relation=objective.relation,

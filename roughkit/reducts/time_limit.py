@@ -99,7 +99,7 @@ def finds_first_loss(objective: Objective, began: float, seconds: float | None) 
     except OutOfTime:
         warn(
             f"time_limit={seconds:g} is too short to compare all pairs of {objective.n:,} rows "
-            "even once, so the answer is all attributes, and its dependency is unknown; raise the "
+            "even once, so nothing was searched, and the answer's loss is unknown; raise the "
             "limit, or search on a sample of the rows"
         )
         return False

@@ -158,8 +158,8 @@ def test_a_small_budget_does_not_wait_for_the_cheapest_reduct():
     assert rk.budget_reduct(rk.datasets.load("splice"), 2, measure="entropy").optimal
 
 
-@pytest.mark.parametrize("search", [rk.optimal_reduct, rk.backtracking_reduct])
-def test_a_pass_over_all_pairs_stops_at_the_limit(search):
+def stopped_in_its_first_pass(search, **options):
+    """What the search gives on attributes 0, 1 and 2, when one pass outlasts the limit."""
     values = np.random.default_rng(0).random((30_000, 3))
     table = rk.DecisionTable.from_frame(pd.DataFrame(values).assign(d=values[:, 0] > 0.5))
     compared = []
@@ -169,10 +169,31 @@ def test_a_pass_over_all_pairs_stops_at_the_limit(search):
         return abs(x - y) < 0.1
 
     with ticking(0.1), pytest.warns(UserWarning) as caught:
-        found = search(table, relation=rk.Pairwise(alike), time_limit=1)
+        found = search(table, relation=rk.Pairwise(alike), time_limit=1, **options)
     assert "every pair of the 30,000 rows" in str(caught[0].message)
     assert "too short to compare all pairs" in str(caught[-1].message)
     assert sum(compared) < 1000
-    assert found.attributes == table.attributes
+    return found
+
+
+@pytest.mark.parametrize(
+    ("search", "options", "attributes"),
+    [
+        (rk.optimal_reduct, {}, (0, 1, 2)),
+        (rk.backtracking_reduct, {}, (0, 1, 2)),
+        (rk.budget_reduct, {"budget": 2, "include": [1]}, (1,)),
+    ],
+)
+def test_a_pass_over_all_pairs_stops_at_the_limit(search, options, attributes):
+    found = stopped_in_its_first_pass(search, **options)
+    assert found.attributes == attributes
     assert math.isnan(found.dependency)
     assert not found.optimal
+
+
+def test_a_frontier_with_no_time_for_one_pass_gives_its_two_ends():
+    found = stopped_in_its_first_pass(rk.frontier, include=[1])
+    assert found["attributes"].tolist() == [(1,), (0, 1, 2)]
+    assert found["cost"].tolist() == [1, 3]
+    assert found["loss"].isna().all()
+    assert not found["optimal"].any()
