@@ -112,6 +112,8 @@ def _halfway_text(frontier: pd.DataFrame, priced: bool) -> str:
     if len(frontier) == 1:
         return "No attribute lowers the loss."
     losses = frontier["loss"]
+    if losses.isna().any():
+        return "The time ran out before any loss was measured. Raise time_limit."
     halfway_loss = (losses.iloc[0] + losses.iloc[-1]) / 2
     point = frontier[losses <= halfway_loss].iloc[0]
     if priced:
