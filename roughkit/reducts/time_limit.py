@@ -20,9 +20,9 @@ from .forward import by_least_loss
 
 GRACE = 1.0  # seconds past the time limit for which the heuristics may go on
 
-# The proof always gets the rest of the time first. An easy one then ends before the heuristics
-# are even compiled.
-MOST_SHARE_FOR_HEURISTICS = 0.95
+# The proof always gets the rest of the time first. On a long table it can be quicker than the
+# heuristics. So whichever of the two needs under half the limit will finish.
+MOST_SHARE_FOR_HEURISTICS = 0.5
 
 
 class TimeLimit:

@@ -72,6 +72,17 @@ def test_the_bound_is_true_wherever_the_search_stops(name, readings):
     assert rk.is_reduct(table, found, **goal)
 
 
+def test_a_proof_that_needs_under_half_the_limit_does_not_wait_for_the_greedy_methods():
+    """Each reading of this clock takes a second, so the greedy methods would use up the limit."""
+    table, goal = case("tolerance")
+    clock = count()
+    with use_clock(clock.__next__):
+        rk.optimal_reduct(table, time_limit=10**9, **goal)
+    proof_seconds = next(clock)
+    with ticking(1):
+        assert rk.optimal_reduct(table, time_limit=2.1 * proof_seconds, **goal).optimal
+
+
 @pytest.mark.parametrize("name", ["alpha", "entropy", "fuzzy"])
 def test_backtracking_falls_back_on_the_quick_answer(name):
     table, goal = case(name)
