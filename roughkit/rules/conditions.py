@@ -48,11 +48,12 @@ def rows_meeting(cells: np.ndarray, conditions: Conditions, rows: np.ndarray) ->
     for column, code, sign in conditions:
         codes = cells[rows, column]
         if sign == "=":
-            rows = rows[codes == code]
+            meets = codes == code
         elif sign == "≠":
-            rows = rows[(codes != code) & (codes != MISSING)]
+            meets = (codes != code) & (codes != MISSING)
         else:
-            rows = rows[ORDER_SIGNS[sign](codes, code) & (codes >= 0)]
+            meets = ORDER_SIGNS[sign](codes, code) & (codes >= 0)
+        rows = rows.compress(meets)  # faster than rows[meets]
     return rows
 
 
