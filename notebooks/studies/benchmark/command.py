@@ -1,4 +1,4 @@
-"""The whole command `roughkit reduct`: on a large file, and on its first call after installing."""
+"""Whole programs: `roughkit reduct` on a large file, and first calls after installing."""
 
 import json
 import tempfile
@@ -10,11 +10,18 @@ import roughkit as rk
 from roughkit.experiments import Rows, Run, say
 
 from studies.benchmark.inputs import SYNTHETIC_COLUMNS
-from studies.benchmark.processes import in_new_process
+from studies.benchmark.processes import first_message, in_new_process
 from studies.benchmark.timing import require, rounds
 from studies.synthetic import DECIDING, synthetic
 
 COLD_CASES = [{"dataset": "kr-vs-kp"}, {"dataset": "house-votes-84"}]
+FIRST_EXAMPLE = """
+import roughkit as rk
+table = rk.datasets.load("wine")
+rk.forward_reduct(table, relation=rk.Neighbourhood(0.15))
+rk.optimal_reduct(table, relation=rk.Neighbourhood(0.15))
+rk.short_rules(table)
+"""
 FILE_HEADINGS = {
     "seconds": "our time (s)",
     "megabytes": "our memory (MB)",
@@ -59,6 +66,22 @@ def cold_start(dataset: str) -> Rows:
     return rows
 
 
+def first_example() -> Rows:
+    """The README's first example, as `cold_start` times the command, and its notice."""
+    with tempfile.TemporaryDirectory() as cache:
+        notice = first_message(FIRST_EXAMPLE, NUMBA_CACHE_DIR=cache, ROUGHKIT_COMPILE_QUIETLY="")
+    require("compiling" in notice.text, "the example did not say that it compiles")
+    with tempfile.TemporaryDirectory() as cache:
+        empty = in_new_process(FIRST_EXAMPLE, NUMBA_CACHE_DIR=cache)
+        filled = in_new_process(FIRST_EXAMPLE, NUMBA_CACHE_DIR=cache)
+    row = {
+        "notice seconds": notice.seconds,
+        "empty seconds": empty.seconds,
+        "filled seconds": filled.seconds,
+    }
+    return [row]
+
+
 def _reduct_command(*arguments: str) -> str:
     """Python code that does what `roughkit reduct ARGUMENTS --json` does."""
     words = ["reduct", *arguments, "--json"]
@@ -80,3 +103,12 @@ def show_cold_start(run: Run, starts: pd.DataFrame) -> None:
     table = starts.drop(columns="cached")
     table = table.rename(columns={"dataset": "table", "seconds": "time (s)"})
     run.table("cold_start", table, timings=["time (s)"])
+
+
+def show_first_example(times: pd.DataFrame) -> None:
+    [row] = times.to_dict("records")
+    say(
+        f"With an empty compile cache, the README's first example takes {row['empty seconds']:.1f}",
+        f"s, and says after {row['notice seconds']:.1f} s that it is compiling.",
+        f"The next time it takes {row['filled seconds']:.1f} s.",
+    )
