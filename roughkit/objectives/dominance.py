@@ -133,7 +133,7 @@ class Cones(Scorer):
             return None
         clashing = ~self.region(columns)
         few_rows = [Side(side.ranked, among=clashing) for side in self._sides]
-        threaded = np.count_nonzero(clashing) > THREADED_ROWS
+        threaded = int(clashing.sum()) > THREADED_ROWS
         regions = (self._in_no_clash(few_rows, [*columns, a], threaded) for a in candidates)
         return np.array([self.outside(region) for region in regions])
 

@@ -169,6 +169,16 @@ def test_long_blocks_by_every_measure(measure, missing):
     assert fast.loss(range(6)) == pytest.approx(slow.loss(range(6)))
 
 
+@pytest.mark.parametrize("rows", [15, 16, 17, 400])
+def test_entropy_on_small_blocks_of_rows_that_fill_several_words(rows):
+    table = random_table(0, rows, [16, 9, 16, 2, 16, 16, 3, 16, 16, 5, 16, 16])
+    fast = rk.objective(table, measure="entropy")
+    slow = rk.objective(table, relation=Plain(rk.Tolerance()), measure="entropy")
+    candidates = [2, 3, 5, 6, 10, 11]
+    assert fast.adding([0, 9], candidates) == pytest.approx(slow.adding([0, 9], candidates))
+    assert fast.adding([1], candidates) == pytest.approx(slow.adding([1], candidates))
+
+
 @pytest.mark.parametrize("measure", ["dependency", "entropy", "majority"])
 def test_columns_with_too_many_values_to_count_at_once(measure):
     table = random_table(0, 500, [2, *[400] * 260], 0)
