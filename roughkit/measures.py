@@ -29,6 +29,7 @@ __all__ = ["MEASURES", "Measure", "Ziarko", "parse_measure"]
 Measure = str | Callable[..., Any]  # as a user gives it: a name in MEASURES, or a function
 Sees = Literal["counts", "relation", "subset"]
 TIE = 1e-9  # real-valued scores this close count as equal
+TIE_DIGITS = 9  # to which scores are rounded before sorting, for the same reason
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ import numpy as np
 
 from .._checks import number
 from ..kernels.arrays import Flags, Floats, Words
-from ..measures import MEASURES, TIE, Loss, Measure, loss_of
+from ..measures import MEASURES, TIE, TIE_DIGITS, Loss, Measure, loss_of
 from ..relations import (
     RELATIONS,
     Dominance,
@@ -322,7 +322,7 @@ class Objective:
             fails = ~self.accepts(losses)
             if not fails.any():
                 break
-            least_helpful = candidates[losses.argmax()]
+            least_helpful = candidates[losses.round(TIE_DIGITS).argmax()]
             failing.append(least_helpful)
             # A candidate that would make the set pass now would do so later too.
             candidates = [a for a, still in zip(candidates, fails, strict=True) if still]

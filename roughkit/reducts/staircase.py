@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..measures import TIE, Ziarko
+from ..measures import TIE, TIE_DIGITS, Ziarko
 from ..objectives import Objective
 from .branch_and_bound import CHEAPER
 from .proof import Proof
@@ -129,7 +129,7 @@ class Staircase:
 
         # The most helpful goes first. Its later siblings must do without it, which raises their
         # least loss. The last needs no node, since nothing is left to add to it.
-        losses = objective.adding(chosen, candidates)
+        losses = objective.adding(chosen, candidates).round(TIE_DIGITS)
         ranked = [candidates[k] for k in losses.argsort(kind="stable")]
         return [_Node([*chosen, a], ranked, k + 1, least_loss) for k, a in enumerate(ranked[:-1])]
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import number
-from ..measures import Measure
+from ..measures import TIE_DIGITS, Measure
 from ..relations import Relation
 from ..table import DecisionTable, Names
 from .forward import Choice, forward
@@ -87,7 +87,7 @@ def genetic_reduct(
     def rank(columns: tuple[int, ...]) -> _Rank:
         if objective.keeps(columns):
             return _Rank(fails=False, cost_or_loss=table.costs[list(columns)].sum())
-        return _Rank(fails=True, cost_or_loss=objective.loss(columns))
+        return _Rank(fails=True, cost_or_loss=round(objective.loss(columns), TIE_DIGITS))
 
     best = tuple(objective.include)
     if not rank(best).fails:

@@ -3,12 +3,15 @@
 import math
 from itertools import combinations
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from literal import Goal, mixed_tables, tables, typed
 
 import roughkit as rk
+from roughkit.objectives import Partitions
 
 MODELS = {
     "complete": (tables(complete=True), st.just(rk.Tolerance())),
@@ -107,3 +110,31 @@ def test_a_budgets_set_is_the_cheapest_reduct_at_its_own_epsilon():
 def test_a_bad_budget_is_refused(budget):
     with pytest.raises(ValueError, match="budget"):
         rk.budget_reduct(typed("11>0 12>1", [3, 7]), budget, include=["a"])
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 26])
+def test_rounding_in_a_loss_does_not_choose_among_equal_answers(seed, monkeypatch):
+    """Another processor, or another order of a sum, changes the last digits of an entropy."""
+    rng = np.random.default_rng(seed)
+    table = rk.DecisionTable.from_frame(pd.DataFrame(rng.integers(2, size=(16, 14))))
+    goal = {"measure": "entropy", "epsilon": 0.2}
+
+    def answers():
+        return [
+            rk.optimal_reduct(table, **goal).attributes,
+            rk.genetic_reduct(table, **goal).attributes,
+            rk.frontier(table, measure="entropy")["attributes"].tolist(),
+        ]
+
+    def blurred(method):
+        def blurred_method(*arguments):
+            losses = method(*arguments)
+            return losses * rng.normal(1, 1e-14, np.shape(losses))
+
+        return blurred_method
+
+    expected = answers()
+    monkeypatch.setattr(Partitions, "measured", blurred(Partitions.measured))
+    monkeypatch.setattr(Partitions, "adding", blurred(Partitions.adding))
+    for _ in range(3):
+        assert answers() == expected
