@@ -30,13 +30,16 @@ FONT_POINTS = 9
 LETTER_INCHES = 0.08
 LINE_INCHES = 0.4  # in a figure of our own
 LEAST_LINE_INCHES = 0.28  # in lower lines than this, the font shrinks
-MARGIN_WIDTH_INCHES = 2.4
-MARGIN_HEIGHT_INCHES = 0.8
+MARGIN_INCHES = 0.4  # above the lines, and below them for the note
 
 # How far before a node's x its branch bends, its branch's label starts, and a tip's box starts.
 BEND = 0.72
 BRANCH_LABEL = 0.7
 TIP_BOX = 0.15
+
+# How far the axes reach before the root's x, and after the last level's.
+BEFORE_ROOT = 0.3
+AFTER_TIPS = 0.5
 
 Path = tuple[Hashable, ...]  # the branches from the root to a node, which identify it
 
@@ -79,24 +82,29 @@ def draw_tree(nodes: Sequence[PlainNode], ax: Axes | None, max_depth: int | None
     if max_depth is None:
         max_depth = _legible_depth(nodes)
     layout = _lay_out(nodes, max_depth)
+    note = _note(nodes, layout)
     if ax is None:
-        ax = _new_axes(layout)
+        ax = _new_axes(layout, note)
     style = _text_style(ax, len(layout.tips))
     for node in layout.nodes:
         if node.path:
             _draw_branch(ax, node, layout, style)
         _draw_box(ax, node, layout, style)
 
-    leaves = [node.path for node in nodes if node.attribute is None]
-    if not layout.tips.issuperset(leaves):
-        note = (
-            f"The top of a tree of {len(leaves)} leaves; … marks a subtree, named by its majority."
-        )
-        ax.text(0, 0, note, transform=ax.transAxes, va="top", color="0.3", **style)
-    # The limits leave room for the boxes, and turn y downwards.
-    ax.set(xlim=(-0.3, layout.depth + 0.5), ylim=(len(layout.tips) - 0.4, -0.6))
+    if note:
+        ax.text(0.01, 0, note, transform=ax.transAxes, va="top", color="0.3", **style)
+    ax.set_xlim(-BEFORE_ROOT, layout.depth + AFTER_TIPS)
+    ax.set_ylim(len(layout.tips) - 0.4, -0.6)  # y runs downwards
     ax.set_axis_off()
     return cast(Figure, ax.figure)
+
+
+def _note(nodes: Sequence[PlainNode], layout: Layout) -> str:
+    """The line under a picture that is cut off. It is empty under a whole tree."""
+    leaves = [node.path for node in nodes if node.attribute is None]
+    if layout.tips.issuperset(leaves):
+        return ""
+    return f"The top of a tree of {len(leaves)} leaves; … marks a subtree, named by its majority."
 
 
 def _tips(nodes: Sequence[PlainNode], depth: int) -> list[Path]:
@@ -128,8 +136,8 @@ def _lay_out(nodes: Sequence[PlainNode], max_depth: int) -> Layout:
     return Layout(shown, y, set(tips), depth=max(len(tip) for tip in tips))
 
 
-def _new_axes(layout: Layout) -> Axes:
-    """Axes in a new figure of the size that the layout needs."""
+def _level_inches(layout: Layout) -> float:
+    """The width that one level needs for its names and labels."""
     # A leaf counts with the four letters of "None", which does no harm.
     longest_name = max(len(str(node.attribute)) for node in layout.nodes)
     name_letters = min(longest_name, ATTRIBUTE_LETTERS)
@@ -138,14 +146,28 @@ def _new_axes(layout: Layout) -> Axes:
     # only part of a level, which it shares with half of the next name.
     room_for_names = 2 * name_letters + 2
     room_for_branches = 1.6 * branch_letters + 0.5 * name_letters
-    level_inches = LETTER_INCHES * max(ATTRIBUTE_LETTERS, room_for_names, room_for_branches)
+    return LETTER_INCHES * max(ATTRIBUTE_LETTERS, room_for_names, room_for_branches)
 
-    width = MARGIN_WIDTH_INCHES + level_inches * layout.depth
-    height = MARGIN_HEIGHT_INCHES + LINE_INCHES * len(layout.tips)
-    figure = plt.figure(figsize=(width, height), layout="constrained", FigureClass=TrueTypeFigure)
+
+def _new_axes(layout: Layout, note: str) -> Axes:
+    """Axes in a new figure of the size that the layout and its note need.
+
+    We place them ourselves. A layout engine would narrow the levels to fit a long verdict or note.
+    """
+    level_inches = _level_inches(layout)
+    axes_width = level_inches * (BEFORE_ROOT + layout.depth + AFTER_TIPS)
+    axes_height = LINE_INCHES * len(layout.tips)
+
+    tips = [node for node in layout.nodes if node.path in layout.tips]
+    verdict_letters = max(len(_tip_label(node)) for node in tips)
+    verdicts_end = level_inches * (BEFORE_ROOT + layout.depth) + LETTER_INCHES * verdict_letters
+    width = max(axes_width, verdicts_end, LETTER_INCHES * len(note))
+    height = axes_height + 2 * MARGIN_INCHES
+
+    figure = plt.figure(figsize=(width, height), layout="none", FigureClass=TrueTypeFigure)
     if "inline" in plt.get_backend():
         plt.close(figure)  # or a notebook would show both pyplot's figure and the returned one
-    return figure.subplots()
+    return figure.add_axes((0, MARGIN_INCHES / height, axes_width / width, axes_height / height))
 
 
 def _text_style(ax: Axes, n_lines: int) -> dict[str, Any]:
@@ -157,6 +179,13 @@ def _text_style(ax: Axes, n_lines: int) -> dict[str, Any]:
 
 def _branch_label(node: PlainNode) -> str:
     return shorten(node.branch.strip(), BRANCH_LETTERS, lines=1)
+
+
+def _tip_label(node: PlainNode) -> str:
+    verdict = shorten(node.verdict, VERDICT_LETTERS, lines=1)
+    if node.attribute is None:
+        return verdict
+    return f"{verdict} …"
 
 
 def _draw_branch(ax: Axes, node: PlainNode, layout: Layout, style: dict[str, Any]) -> None:
@@ -178,11 +207,8 @@ def _draw_box(ax: Axes, node: PlainNode, layout: Layout, style: dict[str, Any]) 
         label = shorten(node.attribute, ATTRIBUTE_LETTERS)
         ax.text(x, y, label, ha="center", va="center", bbox=box, **style)
         return
-    label = shorten(node.verdict, VERDICT_LETTERS, lines=1)
-    if node.attribute is not None:
-        label += " …"
     box["facecolor"] = _pale(PALETTE[node.majority % len(PALETTE)])
-    ax.text(x - TIP_BOX, y, label, ha="left", va="center", bbox=box, **style)
+    ax.text(x - TIP_BOX, y, _tip_label(node), ha="left", va="center", bbox=box, **style)
 
 
 def _pale(colour: str) -> list[float]:

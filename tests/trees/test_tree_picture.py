@@ -1,7 +1,7 @@
 """A tree's picture is legible, and drawing it changes nothing else."""
 
 from io import BytesIO
-from itertools import combinations
+from itertools import combinations, product
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -75,6 +75,21 @@ def test_the_boxes_of_a_drawn_tree_never_overlap(height):
     boxes = [patch.get_window_extent() for patch in patches if patch]
     assert len(boxes) > 9
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 3])
+@pytest.mark.parametrize("kind", ["kind", "a long and wordy kind of a class"])
+def test_every_label_is_clear_of_the_others_and_inside_the_figure(depth, kind):
+    rows = list(product(["is absent", "is present"], repeat=3))
+    frame = pd.DataFrame(rows, columns=list("abc"))
+    frame["d"] = [f"{kind} {row.count('is absent') % 2}" for row in rows]
+    tree = rk.trees.grow_tree(rk.DecisionTable.from_frame(frame), "compatibility", prune=False)
+    assert tree.n_leaves == 8
+    figure = tree.plot(max_depth=depth)
+    figure.canvas.draw()
+    labels = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert not any(a.overlaps(b) for a, b in combinations(labels, 2))
+    assert all(figure.bbox.contains(*corner) for label in labels for corner in label.corners())
 
 
 def test_a_notebook_shows_a_tree_once(tree, monkeypatch):
