@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from ..drawing import PALETTE, TRUE_TYPE, font_family, shorten
 
@@ -164,7 +165,9 @@ def _new_axes(layout: Layout, note: str) -> Axes:
     width = max(axes_width, verdicts_end, LETTER_INCHES * len(note))
     height = axes_height + 2 * MARGIN_INCHES
 
-    figure = plt.figure(figsize=(width, height), layout="none", FigureClass=TrueTypeFigure)
+    # With layout="none", saving would bring in the engine of the global settings.
+    no_engine = PlaceHolderLayoutEngine(adjust_compatible=True, colorbar_gridspec=True)
+    figure = plt.figure(figsize=(width, height), layout=no_engine, FigureClass=TrueTypeFigure)
     if "inline" in plt.get_backend():
         plt.close(figure)  # or a notebook would show both pyplot's figure and the returned one
     return figure.add_axes((0, MARGIN_INCHES / height, axes_width / width, axes_height / height))

@@ -92,6 +92,16 @@ def test_every_label_is_clear_of_the_others_and_inside_the_figure(depth, kind):
     assert all(figure.bbox.contains(*corner) for label in labels for corner in label.corners())
 
 
+@pytest.mark.filterwarnings("error")
+def test_saving_twice_brings_in_no_layout_engine(tree):
+    with plt.rc_context({"figure.constrained_layout.use": True}):
+        figure = tree.plot()
+        first, second = BytesIO(), BytesIO()
+        figure.savefig(first, format="png")
+        figure.savefig(second, format="png")
+    assert first.getvalue() == second.getvalue()
+
+
 def test_a_notebook_shows_a_tree_once(tree, monkeypatch):
     monkeypatch.setattr(plt, "get_backend", lambda: "inline")
     open_before = plt.get_fignums()
