@@ -15,8 +15,8 @@ from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
 from .proof import Proof
-from .result import Reduct, begin, result, unmeasured_result
-from .time_limit import GRACE, TimeLimit, finds_first_loss
+from .result import Reduct, begin_unmeasured, result, unmeasured_result
+from .time_limit import GRACE, TimeLimit, start_limit
 
 PROVEN = math.inf  # as a lower bound: `result` lowers it to the answer's own cost
 
@@ -67,10 +67,10 @@ def optimal_reduct(
     (5.0, True)
     """
     began = clock()
-    objective = begin(table, relation, measure, epsilon, include)
-    if not finds_first_loss(objective, began, time_limit):
+    objective = begin_unmeasured(table, relation, measure, epsilon, include)
+    limit = start_limit(objective, began, time_limit)
+    if limit is None:
         return unmeasured_result(objective, objective.all, "optimal")
-    limit = TimeLimit(objective, began, time_limit)
     if objective.keeps(objective.include):
         return result(objective, sorted(objective.include), "optimal", lower_bound=PROVEN)
 
@@ -128,10 +128,10 @@ def backtracking_reduct(
     True
     """
     began = clock()
-    objective = begin(table, relation, measure, epsilon)
-    if not finds_first_loss(objective, began, time_limit):
+    objective = begin_unmeasured(table, relation, measure, epsilon)
+    limit = start_limit(objective, began, time_limit)
+    if limit is None:
         return unmeasured_result(objective, objective.all, "backtracking")
-    limit = TimeLimit(objective, began, time_limit)
     if objective.keeps([]):
         return result(objective, [], "backtracking", lower_bound=PROVEN)
 

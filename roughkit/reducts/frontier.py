@@ -17,9 +17,9 @@ from ..objectives import Objective
 from ..relations import Relation
 from ..table import DecisionTable, Names
 from .branch_and_bound import CHEAPER
-from .result import Reduct, begin, names_of, unmeasured_result, unproven_result
+from .result import Reduct, begin_unmeasured, names_of, unmeasured_result, unproven_result
 from .staircase import Staircase
-from .time_limit import TimeLimit, finds_first_loss
+from .time_limit import start_limit
 
 BUDGET_GROWTH = 1.15  # from one search to the next, when a frontier is proven piece by piece
 COLUMNS = ["cost", "loss", "attributes", "optimal"]
@@ -73,10 +73,10 @@ def frontier(
     3  35.0  0.00  (outlook, humidity, wind)     True
     """
     began = clock()
-    objective = begin(table, relation, measure, epsilon=0, include=include)
-    if not finds_first_loss(objective, began, time_limit):
+    objective = begin_unmeasured(table, relation, measure, epsilon=0, include=include)
+    limit = start_limit(objective, began, time_limit)
+    if limit is None:
         return _unmeasured_ends(objective)
-    limit = TimeLimit(objective, began, time_limit)
     stairs = Staircase(objective, limit)
     with limit.running(share=1 / 2):
         stairs.search(budget=math.inf)
@@ -154,7 +154,7 @@ def budget_reduct(
     (('outlook', 'humidity'), 0.36, True)
     """
     began = clock()
-    objective = begin(table, relation, measure, epsilon=0, include=include)
+    objective = begin_unmeasured(table, relation, measure, epsilon=0, include=include)
     budget = number("budget", budget, 0)
     included_cost = objective.cost(objective.include)
     if included_cost * CHEAPER > budget:  # CHEAPER allows for rounding in the sum
@@ -163,9 +163,9 @@ def budget_reduct(
             f"which is more than the budget of {budget:g}"
         )
 
-    if not finds_first_loss(objective, began, time_limit):
+    limit = start_limit(objective, began, time_limit)
+    if limit is None:
         return unmeasured_result(objective, sorted(objective.include), "budget")
-    limit = TimeLimit(objective, began, time_limit)
     stairs = Staircase(objective, limit, budget)
     if not stairs.is_proven(stairs.points[-1]):
         with limit.running():

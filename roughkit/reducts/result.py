@@ -92,23 +92,40 @@ def begin(
     epsilon: float = 0,
     include: Names = (),
 ) -> Objective:
-    """The objective of a search, with two checks for common mistakes.
+    """The objective of a search, with two checks for common mistakes."""
+    objective = begin_unmeasured(table, relation, measure, epsilon, include)
+    warn_of_a_score(objective)
+    return objective
 
-    It refuses measurements that the model would take for categories, and warns of a user's measure
-    that seems to be a score (more is better) and not a loss.
+
+def begin_unmeasured(
+    table: DecisionTable,
+    relation: Relation | None,
+    measure: Measure,
+    epsilon: float,
+    include: Names = (),
+) -> Objective:
+    """The objective, with no loss computed yet, so that a time limit can cover the first.
+
+    It refuses measurements that the model would take for categories.
     """
     objective = objectives.objective(
         table, relation=relation, measure=measure, epsilon=epsilon, include=include
     )
     if is_tolerance(objective.relation) and not wants_numbers(relation, measure):
         require_binned(table)
-    is_users_measure = callable(objective.measure) and not isinstance(measure, Ziarko)
+    return objective
+
+
+def warn_of_a_score(objective: Objective) -> None:
+    """Warn of a user's measure that seems to be a score (more is better), and not a loss."""
+    measure = objective.measure
+    is_users_measure = callable(measure) and not isinstance(measure, Ziarko)
     if is_users_measure and objective.full > objective.initial + TIE:
         warn(
             f"the measure {name_of(measure)} loses more with all attributes than with none, "
             "so the empty set keeps it; a measure must be a loss, where less is better"
         )
-    return objective
 
 
 def result(

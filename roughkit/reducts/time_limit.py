@@ -17,6 +17,7 @@ from ..relations import wants_numbers
 from .cost_sensitive import THETAS, fused_runs
 from .decomposition import decompose
 from .forward import by_least_loss
+from .result import warn_of_a_score
 
 GRACE = 1.0  # seconds past the time limit for which the heuristics may go on
 
@@ -85,7 +86,16 @@ class TimeLimit:
         return min(found, key=objective.cost, default=objective.all)
 
 
-def finds_first_loss(objective: Objective, began: float, seconds: float | None) -> bool:
+def start_limit(objective: Objective, began: float, seconds: float | None) -> TimeLimit | None:
+    """The limit of a search that used `begin_unmeasured`; None if it is too short for one loss."""
+    if not _finds_first_loss(objective, began, seconds):
+        return None
+    limit = TimeLimit(objective, began, seconds)
+    warn_of_a_score(objective)
+    return limit
+
+
+def _finds_first_loss(objective: Objective, began: float, seconds: float | None) -> bool:
     """Whether the loss under all attributes is found within the limit and its grace.
 
     That takes minutes on a long table if the relation compares every pair of rows. Under any

@@ -290,11 +290,10 @@ def test_a_measure_of_ones_own():
             )
 
 
-def test_a_gain_given_as_a_measure_is_announced():
+@pytest.mark.parametrize("search", [rk.forward_reduct, rk.optimal_reduct, rk.frontier])
+def test_a_gain_given_as_a_measure_is_announced(search):
     with pytest.warns(UserWarning, match="the measure <lambda> loses more with all attributes"):
-        rk.forward_reduct(
-            rk.datasets.load("zoo"), measure=lambda own, counts: own / counts.sum(axis=1)
-        )
+        search(rk.datasets.load("weather"), measure=lambda own, counts: own / counts.sum(axis=1))
 
 
 @given(tables(complete=True), st.sampled_from([0, 1, 5]))

@@ -169,7 +169,13 @@ def test_a_small_budget_does_not_wait_for_the_cheapest_reduct():
     assert rk.budget_reduct(rk.datasets.load("splice"), 2, measure="entropy").optimal
 
 
-def stopped_in_its_first_pass(search, **options):
+@pytest.fixture(params=["relation", "measure"])
+def own_part(request):
+    """Which part of the model is the user's. Either makes it compare all pairs of rows."""
+    return request.param
+
+
+def stopped_in_its_first_pass(search, own_part, **options):
     """What the search gives on attributes 0, 1 and 2, when one pass outlasts the limit."""
     values = np.random.default_rng(0).random((30_000, 3))
     table = rk.DecisionTable.from_frame(pd.DataFrame(values).assign(d=values[:, 0] > 0.5))
@@ -179,8 +185,17 @@ def stopped_in_its_first_pass(search, **options):
         compared.append(len(x))
         return abs(x - y) < 0.1
 
+    @rk.row_loss(monotone=True)
+    def nearest_enemy(related, own, labels):
+        compared.append(len(related))
+        return (related * (own != labels)).max(axis=1)
+
+    model = {"relation": rk.Pairwise(alike)}
+    if own_part == "measure":
+        table = rk.discretize(table)
+        model = {"measure": nearest_enemy}
     with ticking(0.1), pytest.warns(UserWarning) as caught:
-        found = search(table, relation=rk.Pairwise(alike), time_limit=1, **options)
+        found = search(table, time_limit=1, **model, **options)
     assert "every pair of the 30,000 rows" in str(caught[0].message)
     assert "too short to compare all pairs" in str(caught[-1].message)
     assert sum(compared) < 1000
@@ -195,15 +210,15 @@ def stopped_in_its_first_pass(search, **options):
         (rk.budget_reduct, {"budget": 2, "include": [1]}, (1,)),
     ],
 )
-def test_a_pass_over_all_pairs_stops_at_the_limit(search, options, attributes):
-    found = stopped_in_its_first_pass(search, **options)
+def test_a_pass_over_all_pairs_stops_at_the_limit(search, options, attributes, own_part):
+    found = stopped_in_its_first_pass(search, own_part, **options)
     assert found.attributes == attributes
     assert math.isnan(found.dependency)
     assert not found.optimal
 
 
-def test_a_frontier_with_no_time_for_one_pass_gives_its_two_ends():
-    found = stopped_in_its_first_pass(rk.frontier, include=[1])
+def test_a_frontier_with_no_time_for_one_pass_gives_its_two_ends(own_part):
+    found = stopped_in_its_first_pass(rk.frontier, own_part, include=[1])
     assert found["attributes"].tolist() == [(1,), (0, 1, 2)]
     assert found["cost"].tolist() == [1, 3]
     assert found["loss"].isna().all()
